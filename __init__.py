@@ -1,0 +1,7 @@
+"""Semilabel: land-cover maps from a raster and a handful of labels, or none."""
+
+
+def classFactory(iface: object) -> object:
+    from .plugin import SemilabelPlugin
+
+    return SemilabelPlugin()

@@ -1,0 +1,43 @@
+"""Semilabel without QGIS. These names are its public Python API; see docs/python.md."""
+
+from .errors import CanceledError, SemilabelError
+from .feedback import Feedback
+from .inputs import Extent, Image, LabelFeature, Labels, Polygons, Raster
+from .jobs.accuracy import assess_accuracy
+from .jobs.apply_model import apply_model
+from .jobs.bagging import classify_by_bagging
+from .jobs.bkm_svm import classify_by_bkm_svm
+from .jobs.mapping import MapFiles
+from .jobs.reference_sample import draw_reference_sample
+from .jobs.sieve import sieve
+from .jobs.suggest_labels import suggest_labels
+from .model import Model
+from .model_file import load_model, save_model
+from .raster.label_file import read_labels
+from .settings import BaggingSettings, BkmSvmSettings
+
+__all__ = [
+    "BaggingSettings",
+    "BkmSvmSettings",
+    "CanceledError",
+    "Extent",
+    "Feedback",
+    "Image",
+    "LabelFeature",
+    "Labels",
+    "MapFiles",
+    "Model",
+    "Polygons",
+    "Raster",
+    "SemilabelError",
+    "apply_model",
+    "assess_accuracy",
+    "classify_by_bagging",
+    "classify_by_bkm_svm",
+    "draw_reference_sample",
+    "load_model",
+    "read_labels",
+    "save_model",
+    "sieve",
+    "suggest_labels",
+]

@@ -1,0 +1,1 @@
+"""How far a map agrees with reference labels, and what that says about class areas."""

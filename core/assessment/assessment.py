@@ -1,0 +1,68 @@
+"""All that a reference sample says about a map."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..learning.arrays import Array
+from ..table import Table
+from .area_estimates import AreaEstimates
+from .confusion import Confusion
+
+SQUARE_METRES_PER_HECTARE = 10_000
+
+
+@dataclass(frozen=True)
+class Assessment:
+    confusion: Confusion
+    estimates: AreaEstimates
+    mapped_areas: Array
+    has_area: bool  # areas are square metres
+    has_intervals: bool  # the samples are points
+
+    @property
+    def overall_accuracy(self) -> float:
+        """Area-adjusted. The plain figure is `confusion.overall`."""
+        return self.estimates.overall
+
+    @property
+    def kappa(self) -> float:
+        return self.confusion.kappa
+
+    @property
+    def unsampled(self) -> Array:
+        """Which classes cover some of the map, but have no sample there."""
+        return (self.mapped_areas > 0) & (self.confusion.matrix.sum(axis=1) == 0)
+
+    def class_table(self) -> Table:
+        estimates, counts = self.estimates, self.confusion.matrix
+        hectares = 1 / SQUARE_METRES_PER_HECTARE if self.has_area else np.nan
+        interval = 1.0 if self.has_intervals else np.nan
+        sampled = np.where(self.unsampled, np.nan, 1)
+        measures = {
+            "users_accuracy": estimates.users,
+            "users_ci95": estimates.users_interval * interval,
+            "producers_accuracy": estimates.producers * sampled,
+            "producers_ci95": estimates.producers_interval * sampled * interval,
+            "f1": estimates.f1 * sampled,
+            "area_ha": estimates.areas * sampled * hectares,
+            "area_ci95_ha": estimates.area_interval * sampled * hectares * interval,
+            "area_share": estimates.areas * sampled / self.mapped_areas.sum(),
+            "mapped_area_ha": self.mapped_areas * hectares,
+            "plain_producers_accuracy": self.confusion.producers,
+            "plain_f1": self.confusion.f1,
+        }
+        rows = [
+            (
+                each.code,
+                each.name,
+                *(float(v[index]) if np.isfinite(v[index]) else None for v in measures.values()),
+                int(counts[index].sum()),
+                int(counts[:, index].sum()),
+            )
+            for index, each in enumerate(self.confusion.classes)
+        ]
+        totals = {"map_samples": int, "reference_samples": int}
+        return Table({"code": int, "name": str, **dict.fromkeys(measures, float), **totals}, rows)

@@ -1,0 +1,60 @@
+"""The confusion matrix, and the accuracies that are plain shares of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..learning.arrays import Array
+
+
+@dataclass(frozen=True)
+class AssessedClass:
+    code: int | None  # None for a class that the reference only names
+    name: str
+    color: str
+    map_position: int | None  # in the map's legend
+
+
+@dataclass(frozen=True)
+class Accuracies:
+    """Of a square matrix with map classes in rows. NaN where a share has nothing to divide."""
+
+    matrix: Array
+
+    @property
+    def overall(self) -> float:
+        return float(np.trace(self.matrix) / self.matrix.sum())
+
+    @property
+    def users(self) -> Array:
+        return _shares(np.diag(self.matrix), self.matrix.sum(axis=1))
+
+    @property
+    def producers(self) -> Array:
+        return _shares(np.diag(self.matrix), self.matrix.sum(axis=0))
+
+    @property
+    def f1(self) -> Array:
+        return _shares(2 * np.diag(self.matrix), self.matrix.sum(axis=0) + self.matrix.sum(axis=1))
+
+    @property
+    def kappa(self) -> float:
+        shares = self.matrix / self.matrix.sum()
+        chance = float(shares.sum(axis=0) @ shares.sum(axis=1))
+        return (self.overall - chance) / (1 - chance) if chance < 1 else float("nan")
+
+
+@dataclass(frozen=True)
+class Confusion(Accuracies):
+    classes: tuple[AssessedClass, ...]
+
+
+def cross_tabulate(mapped: Array, reference: Array, shape: tuple[int, int]) -> Array:
+    cells = np.ravel_multi_index((mapped, reference), shape)
+    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+
+
+def _shares(parts: Array, wholes: Array) -> Array:
+    return np.divide(parts, wholes, out=np.full(len(parts), np.nan), where=wholes > 0)

@@ -1,0 +1,45 @@
+"""Stops a run at once when a package is missing, and says how to install it."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from pathlib import Path
+
+from .errors import MissingPackageError
+from .translation import tr
+
+_MODULES = {"scipy": "scipy.optimize", "scikit-learn": "sklearn.svm", "matplotlib": "matplotlib"}
+
+
+def require(*packages: str) -> None:
+    for package in packages:
+        try:
+            importlib.import_module(_MODULES[package])
+        # A package built against another numpy fails with ValueError.
+        except (ImportError, ValueError) as error:
+            raise MissingPackageError(
+                tr(
+                    "This run needs {package}, which cannot be imported ({error}). "
+                    "Install it, then restart QGIS: {command}"
+                ).format(package=package, error=error, command=install_command(package))
+            ) from error
+
+
+def install_command(package: str) -> str:
+    if Path(sys.prefix, "conda-meta").is_dir():
+        return f"conda install -c conda-forge {package}"
+    if sys.platform == "win32":
+        return tr("in the OSGeo4W Shell, run: python -m pip install {package}").format(
+            package=package
+        )
+    if sys.platform == "darwin":
+        python = "/Applications/QGIS.app/Contents/MacOS/python"
+        return f"{python} -m pip install --user {package}"
+    if Path("/.flatpak-info").exists():
+        return f"flatpak run --command=pip3 org.qgis.qgis install --user {package}"
+    debian_name = package.replace("scikit-learn", "sklearn")
+    return (
+        f"sudo apt install python3-{debian_name} (Debian, Ubuntu); "
+        f"sudo dnf install python3-{package} (Fedora); pip install {package} (venv)"
+    )

@@ -1,0 +1,33 @@
+"""Every failure that a user can put right. Messages name the cause and the remedy."""
+
+
+class SemilabelError(Exception):
+    """Base of the errors below."""
+
+
+class ImageError(SemilabelError):
+    """A raster cannot be read, or holds nothing to classify."""
+
+
+class LabelError(SemilabelError):
+    """The training or reference labels cannot be used."""
+
+
+class SettingError(SemilabelError):
+    """A setting is out of range, or does not suit the data."""
+
+
+class ModelError(SemilabelError):
+    """A saved model is damaged, too new, or made for another kind of image."""
+
+
+class OutputError(SemilabelError):
+    """A result cannot be written where it was asked for."""
+
+
+class MissingPackageError(SemilabelError):
+    """A Python package that this run needs cannot be imported."""
+
+
+class CanceledError(SemilabelError):
+    """The user stopped the run."""

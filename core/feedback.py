@@ -1,0 +1,66 @@
+"""How a job talks to whoever started it: messages, progress and cancelling."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass, field, replace
+
+from .errors import CanceledError
+from .translation import tr
+
+_log = logging.getLogger("semilabel")
+
+
+class Feedback:
+    """Sends messages to the `semilabel` logger. Subclass it to show progress or to cancel."""
+
+    def info(self, message: str) -> None:
+        _log.info(message)
+
+    def warn(self, message: str) -> None:
+        _log.warning(message)
+
+    def progress(self, fraction: float) -> None:
+        """Hears how much of the job is done, from 0 to 1."""
+
+    def is_canceled(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One step's stretch of the progress bar. Keeps the warnings, which reports repeat."""
+
+    feedback: Feedback = field(default_factory=Feedback)
+    start: float = 0.0
+    end: float = 1.0
+    warnings: list[str] = field(default_factory=list)
+
+    def info(self, message: str) -> None:
+        self.feedback.info(message)
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(message)
+        self.feedback.warn(message)
+
+    def check(self) -> None:
+        if self.feedback.is_canceled():
+            raise CanceledError(tr("Canceled. No file was written or replaced."))
+
+    def advance(self, fraction: float) -> None:
+        self.check()
+        self.show(fraction)
+
+    def show(self, fraction: float) -> bool:
+        """Whether to go on. For callbacks that cannot raise."""
+        self.feedback.progress(self._at(fraction))
+        return not self.feedback.is_canceled()
+
+    def split(self, *efforts: float) -> list[Progress]:
+        """Consecutive stretches, each as long as its share of the effort."""
+        total = sum(efforts)
+        bounds = [self._at(sum(efforts[:step]) / total) for step in range(len(efforts) + 1)]
+        return [replace(self, start=start, end=end) for start, end in zip(bounds, bounds[1:])]
+
+    def _at(self, fraction: float) -> float:
+        return min(self.start + fraction * (self.end - self.start), self.end)

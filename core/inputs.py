@@ -1,0 +1,80 @@
+"""Plain descriptions of what a job reads. A CRS is WKT or a code such as "EPSG:32633"."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Union
+
+FilePath = Union[str, "os.PathLike[str]"]
+
+
+@dataclass(frozen=True)
+class Raster:
+    """Anything that GDAL opens, with what a user may have set on top of the file."""
+
+    path: FilePath
+    name: str = ""
+    crs: str = ""
+    open_options: Sequence[str] = ()
+    extra_nodata: Mapping[int, Sequence[tuple[float, float]]] = field(default_factory=dict)
+    ignore_nodata: Sequence[int] = ()  # numbers of the bands whose declared nodata is data
+
+    @property
+    def title(self) -> str:
+        return self.name or os.path.basename(self.path)
+
+
+@dataclass(frozen=True)
+class Polygons:
+    geometries: Sequence[bytes]  # WKB
+    name: str = "polygons"
+    crs: str = ""
+    path: str = ""
+
+
+Area = Union[Raster, Polygons]
+
+
+@dataclass(frozen=True)
+class Extent:
+    west: float
+    south: float
+    east: float
+    north: float
+    crs: str = ""
+
+
+@dataclass(frozen=True)
+class Image:
+    """Rasters stacked in order. `mask` limits what is learned and mapped; `extent` only crops."""
+
+    rasters: Sequence[Raster | FilePath]
+    mask: Area | None = None
+    extent: Extent | None = None
+    keep_zeros: bool = False  # a border of zeros is data
+
+
+@dataclass(frozen=True)
+class LabelFeature:
+    id: int
+    geometry: bytes | None  # WKB
+    value: object
+    name: object = None
+    color: object = None
+    style_name: str = ""
+    style_color: str = ""
+
+
+@dataclass(frozen=True)
+class Labels:
+    features: Sequence[LabelFeature]
+    name: str = "labels"
+    field: str = "class"
+    crs: str = ""
+    path: str = ""
+
+
+def as_raster(raster: Raster | FilePath) -> Raster:
+    return raster if isinstance(raster, Raster) else Raster(raster)

@@ -1,0 +1,1 @@
+"""One function a job: plain data in, files and plain data out."""

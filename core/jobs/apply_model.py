@@ -1,0 +1,94 @@
+"""Maps an image with a model that was fitted before."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..errors import ModelError, SettingError
+from ..feedback import Feedback, Progress
+from ..inputs import FilePath, Image
+from ..legend import name_key
+from ..model import Model
+from ..model_file import load_model
+from ..outputs import Outputs
+from ..raster.sampling import sample_within
+from ..raster.stack import Stack
+from ..raster.survey import describe_zero_border, no_valid_pixel
+from ..translation import tr
+from .mapping import MapFiles, as_map_files, stage_rasters, write_rasters
+from .running import running
+
+
+def apply_model(
+    image: Image,
+    model: Model | FilePath,
+    files: MapFiles | FilePath,
+    *,
+    feedback: Feedback | None = None,
+    threads: int | None = None,
+) -> Model:
+    """Writes the map, and the confidence and probabilities if `files` names them."""
+    files = as_map_files(files)
+    if not files.map:
+        raise SettingError(tr("Name a file for the map."))
+    with running(feedback) as progress:
+        fitted = model if isinstance(model, Model) else load_model(model)
+        stack = Stack(image, progress)
+        if len(stack.band_names) != fitted.band_count:
+            raise ModelError(
+                tr(
+                    "The model was trained on {expected} band(s), but “{layer}” has {found}. "
+                    "Give it the same bands, in the same order."
+                ).format(expected=fitted.band_count, layer=stack.title, found=len(stack.band_names))
+            )
+        stack.use([band.index for band in fitted.bands])
+        describe_zero_border(stack, progress)
+        with Outputs(stack.files, progress) as outputs:
+            rasters = stage_rasters(files, outputs)
+            _warn_of_other_order(fitted, stack, progress)
+            _warn_of_other_values(fitted, stack, progress)
+            write_rasters(fitted, stack, rasters, threads, progress)
+    return fitted
+
+
+def _warn_of_other_order(model: Model, stack: Stack, progress: Progress) -> None:
+    expected = [name_key(band.name) for band in model.bands]
+    found = [name_key(stack.band_names[band.index]) for band in model.bands]
+    if found != expected and sorted(found) == sorted(expected):
+        progress.warn(
+            tr("The bands seem to be in another order. The model expects: {bands}.").format(
+                bands=", ".join(band.name for band in model.bands)
+            )
+        )
+
+
+def _warn_of_other_values(model: Model, stack: Stack, progress: Progress) -> None:
+    rng = np.random.default_rng(0)
+    sample = sample_within(stack, stack.bounds.intersection(stack.extent), None, rng, progress)
+    if sample is None:
+        raise no_valid_pixel(stack)
+    lows, medians, highs = np.percentile(sample.draw(5000, rng).values, [1, 50, 99], axis=1)
+    strange = []
+    for band, low, median, high in zip(model.bands, lows, medians, highs):
+        span = band.high - band.low
+        shifted = not band.low - span / 4 <= median <= band.high + span / 4
+        # Reflectance can lie within the range of digital numbers, but only fills a sliver of it.
+        if shifted or not span / 200 <= high - low <= span * 20:
+            strange.append((band, low, high))
+    if len(strange) >= len(model.bands) / 4:
+        band, low, high = strange[0]
+        progress.warn(
+            tr(
+                "The values of {count} band(s) are far from those that the model learned on: "
+                "“{band}” runs from {low:.4g} to {high:.4g} here, and ran from {old_low:.4g} to "
+                "{old_high:.4g} in training. The map is probably wrong. Check that both images have "
+                "the same units, such as reflectance or digital numbers."
+            ).format(
+                count=len(strange),
+                band=band.name,
+                low=low,
+                high=high,
+                old_low=band.low,
+                old_high=band.high,
+            )
+        )

@@ -1,0 +1,107 @@
+"""The steps that both methods take, from labels and image to files."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Callable
+
+import numpy as np
+
+from ..classes import sort_into_classes
+from ..dependencies import require
+from ..errors import SettingError
+from ..feedback import Progress
+from ..inputs import Image, Labels, Raster
+from ..model import Model
+from ..model_file import save_model
+from ..outputs import RASTER_SUFFIXES, Outputs
+from ..raster.class_map import ClassMap
+from ..raster.labelled_pixels import LabelledPixels, training_pixels
+from ..raster.stack import Stack
+from ..raster.survey import survey
+from ..reports import classification as sections
+from ..reports.page import HTML_SUFFIXES
+from ..table import Table
+from ..translation import tr
+from .label_checks import describe_labels, label_counts, require_two_classes
+from .mapping import MapFiles, StagedRasters, stage_rasters, write_rasters
+from .training import Fitted, Scene
+from .validation import held_out_pixels, validate
+
+# Mapping this many pixels takes about as long as fitting.
+_PIXELS_PER_FIT = 6e6
+
+
+@dataclass(frozen=True)
+class Classification:
+    model: Model
+    samples: Table  # the pixels that the method labelled itself
+    validation_accuracy: float | None
+
+
+def classify(
+    fit: Callable[[Scene, LabelledPixels | None, Progress], Fitted],
+    image: Image,
+    labels: Labels | None,
+    validation: Labels | None,
+    files: MapFiles,
+    seed: int,
+    threads: int | None,
+    progress: Progress,
+) -> Classification:
+    if files.report and not files.map:
+        raise SettingError(tr("A report shows the map. Name a file for the map too."))
+    if files.report:
+        require("matplotlib")
+    known = sort_into_classes(labels, progress) if labels else None
+    withheld = sort_into_classes(validation, progress) if validation else None
+    stack = Stack(image, progress)
+    label_files = [each.path for each in (labels, validation) if each]
+    with Outputs(stack.files + label_files, progress) as outputs:
+        rasters = stage_rasters(files, outputs)
+        clusters = outputs.stage_if(files.clusters, RASTER_SUFFIXES)
+        model_file = outputs.stage_if(files.model, (".json",))
+        report = outputs.stage_if(files.report, HTML_SUFFIXES)
+        maps = rasters != StagedRasters(None)
+        effort = 0.1 + stack.extent.size / _PIXELS_PER_FIT
+        steps = progress.split(
+            0.2, 0.1, 0.1 * bool(withheld), 1, 0.2 * bool(withheld),
+            effort * maps, effort / 3 * bool(clusters), (1 + effort / 5) * bool(report),
+        )  # fmt: skip
+        surveying, reading, withholding, fitting, validating, mapping, clustering, reporting = steps
+
+        scene = Scene(stack, survey(stack, np.random.default_rng(seed), surveying), threads)
+        pixels = None
+        if known:
+            pixels = training_pixels(stack, known, reading)
+            describe_labels(pixels, progress)
+            pixels = pixels.without_empty_classes()
+            require_two_classes(known, pixels.legend)
+        held_out = held_out_pixels(scene, withheld, known, withholding) if withheld else None
+        fitted = fit(scene, pixels, fitting)
+        model = fitted.model
+        confusions = (
+            validate(model, scene, held_out.pixels, bool(report), validating) if held_out else {}
+        )
+
+        if maps:
+            pixel_counts = write_rasters(model, stack, rasters, threads, mapping)
+            for absent in np.flatnonzero(pixel_counts == 0):
+                progress.warn(
+                    tr("No pixel was mapped as “{name}”.").format(name=model.legend[absent].name)
+                )
+        if clusters and fitted.cluster_model:
+            write_rasters(fitted.cluster_model, stack, StagedRasters(clusters), threads, clustering)
+        if model_file:
+            save_model(model, model_file)
+        if report and rasters.map:
+            body = [
+                sections.map_section(ClassMap(Raster(rasters.map)), reporting),
+                sections.labels_section(pixels.legend, label_counts(pixels)) if pixels else "",
+                sections.signatures_section(model, *fitted.signatures),
+                *fitted.report_sections(),
+                sections.validation_section(confusions, held_out.trained_on) if held_out else "",
+            ]
+            sections.write_report(report, model, stack.title, labels, body, progress.warnings)
+    accuracy = confusions[max(confusions)].overall if confusions else None
+    return Classification(model, fitted.samples, accuracy)

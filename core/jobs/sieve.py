@@ -1,0 +1,46 @@
+"""Merges a class map's small patches into their surroundings, and keeps its legend."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..feedback import Feedback
+from ..inputs import FilePath, Raster, as_raster
+from ..legend import Legend, MapClass
+from ..outputs import RASTER_SUFFIXES, Outputs
+from ..raster.class_map import ClassMap
+from ..raster.writing import class_writer
+from ..settings import check_settings
+from .running import running
+
+DEFAULT_MINIMUM = 9
+
+
+def sieve(
+    class_map: Raster | FilePath,
+    output: FilePath,
+    minimum_pixels: int = DEFAULT_MINIMUM,
+    *,
+    shown_legend: Sequence[MapClass] = (),
+    feedback: Feedback | None = None,
+) -> Legend:
+    check_settings(minimum_pixels=minimum_pixels)
+    with running(feedback) as progress:
+        counting, copying, sieving, finishing = progress.split(2, 1, 6, 1)
+        source = ClassMap(as_raster(class_map), shown_legend)
+        with Outputs(source.files, progress) as outputs:
+            path = outputs.stage(output, RASTER_SUFFIXES)
+            legend = source.census(counting).legend
+            unsieved = path.parent / "unsieved" / path.name
+            unsieved.parent.mkdir()
+            with class_writer(unsieved, source.grid, legend) as copy:
+                for window, codes in source.chunks(copying):
+                    copy.write(
+                        window, np.nan_to_num(codes, nan=copy.nodata).astype(copy.dtype)[None]
+                    )
+                with class_writer(path, source.grid, legend) as writer:
+                    writer.write_sieved(copy, minimum_pixels, sieving)
+                    writer.finish(finishing)
+    return legend

@@ -1,0 +1,144 @@
+"""Says where the next labels should go."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..classes import sort_into_classes
+from ..dependencies import require
+from ..errors import ImageError
+from ..feedback import Feedback, Progress
+from ..inputs import Area, Image, Labels
+from ..learning.arrays import Array
+from ..learning.scaling import BandScaling, standard_scores
+from ..learning.suggestions import choose, clarity, contrast, doubt
+from ..legend import Legend
+from ..raster.claims import under_labels
+from ..raster.labelled_pixels import training_pixels
+from ..raster.masks import open_mask
+from ..raster.pixel_features import features_at
+from ..raster.sampling import ImageSample, PixelSample, sample_within
+from ..raster.stack import Stack
+from ..raster.survey import survey
+from ..settings import DEFAULT_SEED, BaggingSettings, check_settings
+from ..table import Table
+from ..translation import tr
+from .bagging import draw_samples, train
+from .label_checks import describe_labels
+from .running import running
+from .training import Scene
+
+DEFAULT_COUNT = 10
+_CANDIDATES = 2000
+_IMAGE_PIXELS = 3000
+
+
+def suggest_labels(
+    image: Image,
+    labels: Labels | None = None,
+    count: int = DEFAULT_COUNT,
+    *,
+    candidates: Area | None = None,
+    seed: int = DEFAULT_SEED,
+    feedback: Feedback | None = None,
+    threads: int | None = None,
+) -> Table:
+    """Ranked points within `candidates` and the image's extent."""
+    check_settings(suggestion_count=count)
+    settings, rng = BaggingSettings(seed=seed), np.random.default_rng(seed)
+    require("scipy")
+    with running(feedback) as progress:
+        surveying, labelling, reading, fitting, looking, choosing = progress.split(1, 1, 2, 4, 2, 2)
+        known = sort_into_classes(labels, progress) if labels else None
+        stack = Stack(image, progress)
+        scene = Scene(stack, survey(stack, rng, surveying), threads)
+        offered = _where_allowed(scene, candidates, rng, progress).draw(_CANDIDATES + count, rng)
+        pixels, rows, columns = None, np.empty(0, int), np.empty(0, int)
+        if known and known.features:
+            pixels = training_pixels(stack, known, labelling)
+            describe_labels(pixels, progress)
+            pixels, rows, columns = pixels.without_empty_classes(), pixels.rows, pixels.columns
+
+        samples = draw_samples(scene, rows, columns, settings, reading)
+        typical = scene.sample.draw(_IMAGE_PIXELS, rng)
+        both = np.append(offered.rows, typical.rows), np.append(offered.columns, typical.columns)
+        views = features_at(stack, samples.features, *both, threads, looking)
+        weights, posteriors = np.full(len(views), 1 / len(views)), None
+        if pixels and len(pixels.legend) > 1:
+            trained = train(pixels, samples, settings, fitting)
+            weights, ensemble = trained.weighting.weights_, trained.bagging.ensemble_
+            posteriors = ensemble.posteriors(ensemble.scores([view.T for view in views]))
+        else:
+            progress.info(
+                tr("With fewer than two classes, the points just cover the image's variety.")
+            )
+
+        gains = np.sqrt(weights).astype(np.float32)
+        x = np.hstack([view * gain for view, gain in zip(views, gains)])
+        labelled = np.hstack([view[: len(rows)] * gain for view, gain in zip(samples.views, gains)])
+        offers = len(offered.rows)
+        merit, demand = _clarities(offered, typical)
+        if posteriors is not None:
+            demand = demand * doubt(posteriors[:, offers:])
+        free = np.arange(offers)
+        if known and known.features:
+            free = free[~under_labels(stack.grid, known, offered.rows, offered.columns, looking)]
+        if not len(free):
+            raise _nowhere()
+        chosen = free[
+            choose(x[free], merit[free], x[offers:], demand, labelled, count, choosing.advance)
+        ]
+        if len(chosen) < count:
+            progress.warn(tr("There was only room for {count} point(s).").format(count=len(chosen)))
+        guesses: list[tuple[object, object, object]] = [(None, None, None)] * len(chosen)
+        if pixels and posteriors is not None:
+            guesses = _guesses(pixels.legend, posteriors[:, chosen])
+        return Table(
+            {"rank": int, "predicted": str, "runner_up": str, "confidence": float},
+            [(rank, *guess) for rank, guess in enumerate(guesses, 1)],
+            stack.grid.centres(offered.rows[chosen], offered.columns[chosen]),
+            stack.grid.crs,
+        )
+
+
+def _where_allowed(
+    scene: Scene, candidates: Area | None, rng: np.random.Generator, progress: Progress
+) -> ImageSample:
+    stack = scene.stack
+    if candidates is None and stack.extent == stack.grid.window:
+        return scene.sample
+    mask = open_mask(candidates, stack.grid) if candidates else None
+    bounds = stack.extent.intersection(stack.bounds).intersection(
+        mask.bounds if mask else stack.extent
+    )
+    sample = sample_within(stack, bounds, mask, rng, progress)
+    if sample is None:
+        raise _nowhere()
+    return sample
+
+
+def _nowhere() -> ImageError:
+    return ImageError(
+        tr("No valid, unlabelled pixel lies in the candidate area and the extent. Widen them.")
+    )
+
+
+def _clarities(offered: PixelSample, typical: PixelSample) -> tuple[Array, Array]:
+    scaling = standard_scores(typical.values)
+    contrasts = _contrast(offered, scaling), _contrast(typical, scaling)
+    measured = contrasts[1][np.isfinite(contrasts[1])]
+    usual = max(float(np.median(measured)), 1e-3) if len(measured) else 1.0
+    return clarity(contrasts[0], usual), clarity(contrasts[1], usual)
+
+
+def _contrast(pixels: PixelSample, scaling: BandScaling) -> Array:
+    blocks, valid = pixels.neighbourhoods()
+    return contrast(scaling.apply(blocks.reshape(len(blocks), -1)).reshape(blocks.shape), valid)
+
+
+def _guesses(legend: Legend, posteriors: Array) -> list[tuple[object, object, object]]:
+    winner, runner_up = np.argsort(-posteriors, axis=0, kind="stable")[:2]
+    return [
+        (legend[first].name, legend[second].name, confidence)
+        for first, second, confidence in zip(winner, runner_up, posteriors.max(axis=0).tolist())
+    ]

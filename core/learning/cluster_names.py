@@ -1,0 +1,35 @@
+"""Gives clusters the classes of the labels that fall in them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .arrays import Array
+from .bagging import UNLABELLED
+from .scales import ScaleWeighting
+from .scaling import FEATURE_SPREAD
+
+
+def automatic_cluster_count(classes: int) -> int:
+    return min(3 * classes, max(classes, 48))
+
+
+def name_clusters(clusters: Array, classes: Array, groups: Array, cluster_count: int) -> Array:
+    """Each cluster's commonest class among the labelled pixels, or -1 where none lies in it.
+
+    A group's pixels share one vote, so that a large polygon does not outvote many points.
+    """
+    votes = np.zeros((cluster_count, classes.max() + 1))
+    np.add.at(votes, (clusters, classes), 1 / np.bincount(groups)[groups])
+    return np.where(votes.any(axis=1), votes.argmax(axis=1), UNLABELLED)
+
+
+def supported_by_labels(
+    samples: Array, sample_classes: Array, labelled: Array, classes: Array, groups: Array, seed: int
+) -> Array:
+    """Which samples the labels alone would also put in their cluster's class."""
+    x = np.vstack([labelled, samples])
+    x = x * (FEATURE_SPREAD / max(float(np.sqrt(x.var(axis=0).sum())), 1e-6))
+    unknown = np.full(len(samples), UNLABELLED)
+    guide = ScaleWeighting(seed).fit([x], np.append(classes, unknown), np.append(groups, unknown))
+    return guide.consensus_[len(labelled) :] == sample_classes

@@ -1,0 +1,161 @@
+"""Views of each pixel in its surroundings, from the pixel alone to about a field's width."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .arrays import Array, affine, multiply
+from .scaling import FEATURE_SPREAD, BandScaling, robust_scores
+from .smoothing import roughness, smooth
+
+COMPONENTS = 16
+DISTANCES = (1, 2, 4, 8, 16, 2)
+# Each view: how many smoothing steps, and whether it sees noise-fraction or principal components.
+VIEWS = ((0, False), (1, False), (3, False), (3, True), (6, True))
+# An edge is this many times the usual contrast of neighbours, and less as the noise is smoothed.
+_FIRST_EDGE, _EDGE_DECLINE = 4.0, 0.65
+_TEXTURE_SPREAD = 0.4
+_PRINCIPAL_WHITENING, _NOISE_FRACTION_WHITENING = 0.2, 0.4
+_TINY = 1e-4
+
+
+@dataclass(frozen=True)
+class View:
+    steps: int
+    projection: Array  # (features, channels + 1)
+
+
+@dataclass(frozen=True)
+class Context:
+    """Bands become channels (components and one of texture), which are smoothed step by step."""
+
+    scaling: BandScaling
+    components: Array  # (channels - 1, bands + 1)
+    texture_floor: float
+    texture_gain: float
+    distances: tuple[int, ...]
+    edges: tuple[float, ...]
+    scales: tuple[View, ...]
+
+    @property
+    def halo(self) -> int:
+        return self.reach(max(view.steps for view in self.scales)) + 1
+
+    def reach(self, steps: int) -> int:
+        return sum(self.distances[:steps])
+
+    def views(self, values: Array, valid: Array) -> list[Array]:
+        """From (bands, rows, columns) with a halo, (features, pixels) inside it for each view."""
+        rows, width = valid.shape
+        valid, inner = valid.ravel(), slice(self.halo, -self.halo)
+        channels = self.channels(values.reshape(len(values), -1), valid, width)
+        done, views = 0, []
+        for view in self.scales:
+            for step in range(done, view.steps):
+                channels = smooth(channels, valid, width, self.distances[step], self.edges[step])
+            done = view.steps
+            core = channels.reshape(-1, rows, width)[:, inner, inner]
+            views.append(affine(view.projection, core.reshape(len(core), -1)))
+        return views
+
+    def channels(self, pixels: Array, valid: Array, width: int) -> Array:
+        components = affine(self.components, _compressed(self.scaling, pixels))
+        texture = np.log(roughness(components, valid, width) + np.float32(self.texture_floor))
+        return np.vstack([components, texture * np.float32(self.texture_gain)])
+
+    def standardised(self, samples: Sequence[Array]) -> tuple[Context, list[Array]]:
+        """Centres and scales each view on its (samples, features), and returns those as well."""
+        scales, standard = [], []
+        for view, x in zip(self.scales, samples):
+            mean = x.mean(axis=0, dtype=float)
+            gain = FEATURE_SPREAD / max(np.sqrt(x.var(axis=0, dtype=float).sum()), _TINY)
+            projection = view.projection.astype(float)
+            projection[:, -1] -= mean
+            scales.append(View(view.steps, (projection * gain).astype(np.float32)))
+            standard.append(((x - mean) * gain).astype(np.float32))
+        return replace(self, scales=tuple(scales)), standard
+
+
+def fit_context(pixels: Array, neighbourhoods: Array, valid: Array) -> Context:
+    """`pixels` is (bands, n). `neighbourhoods` is (bands, n, 3, 3) and `valid` is (n, 3, 3)."""
+    scaling = robust_scores(pixels)
+    compressed = _compressed(scaling, pixels).astype(float)
+    mean, spread = compressed.mean(axis=1), np.maximum(compressed.std(axis=1), _TINY)
+    flat, flat_valid = neighbourhoods.reshape(len(pixels), -1), valid.ravel()
+    noise = _neighbour_differences(_compressed(scaling, flat), valid) / spread[:, None]
+    standard = (compressed - mean[:, None]) / spread[:, None]
+    principal, noise_fraction = _components(standard, noise)
+
+    # One set of channels carries both kinds of component, so both are smoothed at the cost of one.
+    mixing, strengths, axes = np.linalg.svd(np.vstack([principal, noise_fraction]), False)
+    signs = _signs(axes)
+    weights = signs * strengths[:, None] * axes / spread
+    components = np.column_stack([weights, -weights @ mean]).astype(np.float32)
+    by_kind = np.split(mixing * signs.T, 2)
+
+    channels = multiply(components[:, :-1], _compressed(scaling, flat))
+    rough = roughness(channels, flat_valid, 3)[4::9]
+    floor = 0.1 * _usual(rough)
+    gain = _TEXTURE_SPREAD / max(float(np.log(rough + floor).std()), 0.5)
+    # Neighbours differ in texture too, by about a third of its variance.
+    contrast = _usual((_neighbour_differences(channels, valid) ** 2).sum(axis=0))
+    contrast += _TEXTURE_SPREAD**2 / 8
+    edges = tuple(_FIRST_EDGE * contrast * _EDGE_DECLINE**step for step in range(len(DISTANCES)))
+    scales = tuple(View(steps, _with_texture(by_kind[kind])) for steps, kind in VIEWS)
+    return Context(scaling, components, floor, gain, DISTANCES, edges, scales)
+
+
+def _compressed(scaling: BandScaling, pixels: Array) -> Array:
+    """Pulls in long tails, so that bright roofs and clouds do not dominate every distance."""
+    scores = scaling.apply(pixels)
+    divisor = np.abs(scores)
+    divisor += 2
+    scores /= np.sqrt(divisor, out=divisor)
+    return scores
+
+
+def _neighbour_differences(flat: Array, valid: Array) -> Array:
+    """Each neighbourhood's centre minus its valid right and lower neighbours."""
+    cells, paired = flat.reshape(len(flat), -1, 9), valid.reshape(-1, 9)
+    return np.hstack([(cells[:, :, 4] - cells[:, :, side])[:, paired[:, side]] for side in (5, 7)])
+
+
+def _components(standard: Array, differences: Array) -> tuple[Array, Array]:
+    """Principal and minimum-noise-fraction components, each (components, bands)."""
+    covariance = standard @ standard.T / standard.shape[1]
+    noise = differences @ differences.T / max(2 * differences.shape[1], 1)
+    noise_variances, noise_axes = np.linalg.eigh(noise)
+    whitener = (noise_axes / np.sqrt(np.maximum(noise_variances, 0) + 1e-6)) @ noise_axes.T
+
+    def leading(transform: Array, whitening: float) -> Array:
+        variances, axes = np.linalg.eigh(transform @ covariance @ transform)
+        variances, axes = variances[::-1][:COMPONENTS], axes.T[::-1][:COMPONENTS]
+        variances = np.maximum(variances, 1e-6 * variances[0] + 1e-12)
+        weights = variances[:, None] ** (-whitening / 2) * _signs(axes) * axes @ transform
+        return weights / np.sqrt((variances ** (1 - whitening)).sum())
+
+    return (
+        leading(np.eye(len(covariance)), _PRINCIPAL_WHITENING),
+        leading(whitener, _NOISE_FRACTION_WHITENING),
+    )
+
+
+def _signs(axes: Array) -> Array:
+    """LAPACK's signs are arbitrary. These make each row's largest entry positive."""
+    return np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
+
+
+def _usual(contrasts: Array) -> float:
+    """The median, leaving out the exact repeats of an upsampled image."""
+    positive = contrasts[contrasts > 0]
+    return float(np.median(positive)) if len(positive) > 0.2 * len(contrasts) else _TINY
+
+
+def _with_texture(mixing: Array) -> Array:
+    projection = np.zeros((len(mixing) + 1, mixing.shape[1] + 2), np.float32)
+    projection[:-1, :-2] = mixing
+    projection[-1, -2] = 1
+    return projection

@@ -1,0 +1,129 @@
+"""The three-layer network of Chi and Bruzzone (2005), with their weighted squared-error cost."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Callable
+
+import numpy as np
+
+from .arrays import Array, affine, raise_to, softmax
+
+_DECAY = 0.02
+_ITERATIONS = 80
+# Biases may move further than weights, or every hidden unit would bend at the mean pixel.
+_BIAS_DECAY_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Network:
+    """Rectified hidden units and softmax outputs. The last column of each layer is its bias."""
+
+    hidden: Array  # (units, features + 1)
+    output: Array  # (classes, units + 1)
+
+    @property
+    def width(self) -> int:
+        return len(self.hidden)
+
+    def scores(self, pixels: Array) -> Array:
+        return affine(self.output, raise_to(affine(self.hidden, pixels), 0))
+
+    @staticmethod
+    def summed(networks: Sequence[Network]) -> Network:
+        """One wide network whose scores are the sum of those of `networks`."""
+        weights = [network.output[:, :-1] for network in networks]
+        bias = np.sum([network.output[:, -1:] for network in networks], axis=0)
+        return Network(np.vstack([n.hidden for n in networks]), np.hstack([*weights, bias]))
+
+
+class WeightedSquaredError:
+    """Equation 4 (equation 3 where every weight is 1), plus weight decay."""
+
+    def __init__(self, x: Array, targets: Array, weights: Array, units: int, decay: float) -> None:
+        self.inputs = np.vstack([x.T, np.ones(len(x))])
+        self.targets = targets
+        self.weights = weights
+        self.units = units
+        self.decay = np.full(units * len(self.inputs) + len(targets) * (units + 1), decay)
+        for layer in self.layers(self.decay):
+            layer[:, -1] *= _BIAS_DECAY_SHARE
+
+    def layers(self, parameters: Array) -> tuple[Array, Array]:
+        split = self.units * len(self.inputs)
+        hidden, output = parameters[:split], parameters[split:]
+        return hidden.reshape(self.units, -1), output.reshape(-1, self.units + 1)
+
+    def __call__(self, parameters: Array) -> tuple[float, Array]:
+        """The cost and its gradient."""
+        hidden, output = self.layers(parameters)
+        activity = raise_to(hidden @ self.inputs, 0)
+        posteriors = softmax(output[:, :-1] @ activity + output[:, -1:])
+        error = posteriors - self.targets
+        by_posterior = error * self.weights
+        gradient = self.decay * parameters
+        cost = 0.5 * ((by_posterior * error).sum() + (gradient * parameters).sum())
+
+        by_score = posteriors * (by_posterior - (by_posterior * posteriors).sum(axis=0))
+        by_activity = (output[:, :-1].T @ by_score) * (activity > 0)
+        hidden_gradient, output_gradient = self.layers(gradient)
+        hidden_gradient += by_activity @ self.inputs.T
+        output_gradient[:, :-1] += by_score @ activity.T
+        output_gradient[:, -1] += by_score.sum(axis=1)
+        return float(cost), gradient
+
+
+class NetworkLearner:
+    """Fits a `Network` with L-BFGS.
+
+    `hidden_units=0` takes four more than there are classes, and more as labels grow.
+    `redundancy` is how many samples say the same thing, as a polygon's pixels do.
+    `on_iteration` is called between steps, and may raise to stop the fit.
+    """
+
+    def __init__(
+        self,
+        hidden_units: int = 0,
+        redundancy: float = 1.0,
+        seed: int = 0,
+        on_iteration: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.hidden_units = hidden_units
+        self.redundancy = redundancy
+        self.seed = seed
+        self.on_iteration = on_iteration
+
+    def fit(self, x: Array, y: Array, sample_weight: Array) -> NetworkLearner:
+        """`x` is (samples, features); `y` and `sample_weight` are (samples,)."""
+        from scipy.optimize import minimize
+
+        counted = sample_weight > 0
+        x, y, weights = x[counted], y[counted], sample_weight[counted]
+        self.classes_ = np.unique(y)
+        units = self.hidden_units or automatic_hidden_units(len(self.classes_), len(y))
+        targets = (y == self.classes_[:, None]).astype(float)
+        cost = WeightedSquaredError(x, targets, weights, units, _DECAY * self.redundancy**0.5)
+
+        start = np.random.default_rng(self.seed).normal(size=len(cost.decay))
+        hidden, output = cost.layers(start)
+        hidden *= 0.5
+        output *= 0.3 / np.sqrt(units)
+        best = minimize(
+            cost,
+            start,
+            jac=True,
+            method="L-BFGS-B",
+            callback=lambda _: self.on_iteration(),
+            options={"maxiter": _ITERATIONS, "ftol": 1e-5},
+        ).x
+        self.scorer_ = Network(*cost.layers(best.astype(np.float32)))
+        return self
+
+    def predict_proba(self, x: Array) -> Array:
+        """Posteriors, (samples, classes)."""
+        return softmax(self.scorer_.scores(x.T)).T
+
+
+def automatic_hidden_units(classes: int, samples: int) -> int:
+    return min(max(8, classes + 4) + min(samples // 400, 8), 64)

@@ -1,0 +1,56 @@
+"""Chooses the pixels whose labels would tell most."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .arrays import Advance, Array, distances, ignore_progress, raise_to
+
+# Keeps a share of attention on pixels that the model is sure of, and may be wrong about.
+_LEAST_DOUBT = 0.05
+
+
+def doubt(posteriors: Array) -> Array:
+    """One minus the winner's lead over the runner-up, from (classes, pixels)."""
+    runner_up, winner = np.sort(posteriors, axis=0)[-2:]
+    return 1 - (winner - runner_up) + _LEAST_DOUBT
+
+
+def contrast(neighbourhoods: Array, valid: Array) -> Array:
+    """How much each pixel differs from its most different neighbour; infinite beside nodata.
+
+    `neighbourhoods` is (bands, pixels, 3, 3), and `valid` is (pixels, 3, 3).
+    """
+    differences = ((neighbourhoods - neighbourhoods[:, :, 1:2, 1:2]) ** 2).sum(axis=0)
+    return np.sqrt(np.where(valid, differences, np.inf).max(axis=(1, 2)))
+
+
+def clarity(contrasts: Array, usual: float) -> Array:
+    """Near 1 inside an even patch, near 0 on an edge, where a person cannot tell the class."""
+    return 1 / (1 + (contrasts / (2 * usual)) ** 4) + 1e-6
+
+
+def choose(
+    candidates: Array,
+    merit: Array,
+    image: Array,
+    demand: Array,
+    known: Array,
+    count: int,
+    advance: Advance = ignore_progress,
+) -> list[int]:
+    """Indices of up to `count` candidates, best first. Feature arrays are (samples, features).
+
+    Each pick is the one that brings a label closest to the most `image` pixels, which count
+    by their `demand`. Pixels near a `known` label, or an earlier pick, have little to gain.
+    """
+    gaps = distances(candidates, image)
+    nearest = distances(image, known).min(axis=1) if len(known) else gaps.max(axis=0)
+    demand, chosen = demand.astype(np.float32), list[int]()
+    while len(chosen) < min(count, len(candidates)):
+        gains = (raise_to(nearest - gaps, 0) @ demand + 1e-6) * merit
+        gains[chosen] = -1
+        chosen.append(int(gains.argmax()))
+        nearest = np.minimum(nearest, gaps[chosen[-1]])
+        advance(len(chosen) / count)
+    return chosen

@@ -1,0 +1,87 @@
+"""A map's classes: their codes, names and colours."""
+
+from __future__ import annotations
+
+import colorsys
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+MAX_CLASSES = 255
+
+# Any two are at least 12 CIELAB units apart, in normal, protan, deutan and tritan vision.
+PALETTE = (
+    "#0077aa", "#ee9900", "#117733", "#eeee77", "#aa0011", "#bbeeff", "#7755dd", "#442233",
+    "#99bb66", "#dd88ff", "#00ffbb", "#440088", "#44bbaa", "#885566", "#113366", "#550000",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class MapClass:
+    code: int
+    name: str
+    color: str  # "#rrggbb"
+    label: str = ""  # the class field's text, where that is not the code
+
+    @property
+    def rgb(self) -> tuple[int, ...]:
+        return tuple(bytes.fromhex(self.color[1:]))
+
+
+@dataclass(frozen=True)
+class Legend:
+    classes: tuple[MapClass, ...]  # in code order
+    clusters: bool = False  # the codes mean nothing until they are matched to real classes
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    def __iter__(self) -> Iterator[MapClass]:
+        return iter(self.classes)
+
+    def __getitem__(self, position: int) -> MapClass:
+        return self.classes[position]
+
+    @property
+    def codes(self) -> list[int]:
+        return [each.code for each in self.classes]
+
+
+def cluster_legend(names: Sequence[str]) -> Legend:
+    return Legend(tuple(map(MapClass, count(1), names, spare_colors())), clusters=True)
+
+
+def spare_colors(taken: Sequence[str] = ()) -> Iterator[str]:
+    yield from (color for color in PALETTE if color not in taken)
+    for step in count():
+        hue, lightness = step * 0.618034 % 1, (0.35, 0.55, 0.75)[step % 3]
+        yield hex_color([round(255 * part) for part in colorsys.hls_to_rgb(hue, lightness, 0.6)])
+
+
+def hex_color(rgb: Sequence[int]) -> str:
+    return "#" + bytes(rgb[:3]).hex()
+
+
+def parse_color(text: str) -> str:
+    """Reads #rrggbb, #rgb, rrggbb and r,g,b[,a]. Anything else gives ""."""
+    text = text.strip().lower()
+    if re.fullmatch(r"#[0-9a-f]{3}", text):
+        return "#" + "".join(digit * 2 for digit in text[1:])
+    if re.fullmatch(r"#?[0-9a-f]{6}", text):
+        return "#" + text[-6:]
+    parts = re.match(r"(?:rgba?\()?\s*(\d+)[,;\s]+(\d+)[,;\s]+(\d+)", text)
+    rgb = [int(part) for part in parts.groups()] if parts else []
+    return hex_color(rgb) if rgb and max(rgb) < 256 else ""
+
+
+def tidy(value: object) -> str:
+    """A value as one line of text, without stray spaces or control characters."""
+    text = unicodedata.normalize("NFC", "" if value is None else str(value))
+    return " ".join(re.sub("[\x00-\x1f\x7f\u200b\ufeff\ufffe\uffff]", " ", text).split())
+
+
+def name_key(value: object) -> str:
+    """Equal for texts that differ only in case or spacing."""
+    return tidy(value).casefold()

@@ -1,0 +1,1 @@
+"""Everything that touches GDAL: band stacks, tiles, labelled pixels, writing and legends."""

@@ -1,0 +1,133 @@
+"""Pixel grids and windows on them. Pixel coordinates are (column, row), from the top left corner."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..learning.arrays import Array
+from .crs import reproject, transformation
+
+# Where QGIS draws a raster that has no georeference.
+NO_GEOREFERENCE = (0.0, 1.0, 0.0, 0.0, 0.0, -1.0)
+
+
+@dataclass(frozen=True)
+class Window:
+    row: int
+    column: int
+    rows: int
+    columns: int
+
+    @classmethod
+    def around(cls, rows: Array, columns: Array) -> Window:
+        top, left = int(rows.min()), int(columns.min())
+        return cls(top, left, int(rows.max()) + 1 - top, int(columns.max()) + 1 - left)
+
+    @classmethod
+    def of_centres(cls, points: Array) -> Window:
+        """The pixels whose centres lie in the bounds of (..., 2) pixel coordinates."""
+        known = points[np.isfinite(points).all(axis=-1)]
+        if not len(known):
+            return cls(0, 0, 0, 0)
+        bounds = np.round([known.min(axis=0), known.max(axis=0)], 6).clip(-(2**31), 2**31)
+        (left, top), (right, bottom) = np.ceil(bounds - 0.5).astype(np.int64).tolist()
+        return cls(top, left, bottom - top, right - left)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.columns
+
+    @property
+    def size(self) -> int:
+        return self.rows * self.columns
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        """In the order of GDAL's arguments."""
+        return self.column, self.row, self.columns, self.rows
+
+    def grown(self, margin: int) -> Window:
+        return Window(
+            self.row - margin,
+            self.column - margin,
+            self.rows + 2 * margin,
+            self.columns + 2 * margin,
+        )
+
+    def moved(self, rows: int, columns: int) -> Window:
+        return Window(self.row + rows, self.column + columns, self.rows, self.columns)
+
+    def intersection(self, other: Window) -> Window:
+        top, left = max(self.row, other.row), max(self.column, other.column)
+        bottom = min(self.row + self.rows, other.row + other.rows)
+        right = min(self.column + self.columns, other.column + other.columns)
+        return Window(top, left, max(bottom - top, 0), max(right - left, 0))
+
+    def slices_in(self, outer: Window) -> tuple[slice, slice]:
+        top, left = self.row - outer.row, self.column - outer.column
+        return slice(top, top + self.rows), slice(left, left + self.columns)
+
+    def tiles(self, size: int, panel: int | None = None) -> list[Window]:
+        """Row by row; with `panel`, down one panel of that many tiles after another."""
+        corners = [
+            (row, column)
+            for row in range(0, self.rows, size)
+            for column in range(0, self.columns, size)
+        ]
+        if panel:
+            corners.sort(key=lambda corner: corner[1] // (panel * size))
+        return [
+            Window(self.row + row, self.column + column, size, size).intersection(self)
+            for row, column in corners
+        ]
+
+    def lattice(self, nodes: int) -> Array:
+        """(nodes, nodes, 2) pixel coordinates, evenly spread from edge to edge."""
+        across = np.linspace(self.column, self.column + self.columns, nodes)
+        down = np.linspace(self.row, self.row + self.rows, nodes)
+        return np.stack(np.meshgrid(across, down), axis=-1)
+
+
+@dataclass(frozen=True)
+class Grid:
+    geotransform: tuple[float, ...]
+    rows: int
+    columns: int
+    crs: str
+
+    @property
+    def window(self) -> Window:
+        return Window(0, 0, self.rows, self.columns)
+
+    @property
+    def axes(self) -> Array:
+        """(2, 2): the map vector of one column, and of one row."""
+        return np.array(self.geotransform).reshape(2, 3)[:, 1:].T
+
+    def to_map(self, pixels: Array) -> Array:
+        return pixels @ self.axes + self.geotransform[::3]
+
+    def to_pixels(self, points: Array) -> Array:
+        return (points - self.geotransform[::3]) @ np.linalg.inv(self.axes)
+
+    def centres(self, rows: Array, columns: Array) -> Array:
+        return self.to_map(np.column_stack([columns, rows]) + 0.5)
+
+    def pixels_on(self, other: Grid, pixels: Array) -> Array:
+        return other.to_pixels(reproject(self.to_map(pixels), transformation(self.crs, other.crs)))
+
+    def cropped(self, window: Window) -> Grid:
+        x, y = self.to_map(np.array([window.column, window.row])).tolist()
+        _, a, b, _, d, e = self.geotransform
+        return Grid((x, a, b, y, d, e), window.rows, window.columns, self.crs)
+
+
+def interpolate(nodes: Array, rows: Array, columns: Array) -> Array:
+    """Bilinear values of a 2-D array, at every pair of fractional row and column indices."""
+    for axis, places in ((1, columns), (0, rows)):
+        lower = np.minimum(places.astype(int), nodes.shape[axis] - 2)
+        share = np.expand_dims(places - lower, 1 - axis)
+        nodes = nodes.take(lower, axis) * (1 - share) + nodes.take(lower + 1, axis) * share
+    return nodes

@@ -1,0 +1,60 @@
+"""The ground area of pixels, in any CRS."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..learning.arrays import Array
+from .crs import reproject, spatial_reference, transformation
+from .grid import Grid, Window, interpolate
+
+_NODES = 129
+# UTM and national grids stay within this, and people expect their 30 m pixel to be 900 m².
+_TOLERATED_DISTORTION = 0.01
+
+
+class GroundArea:
+    """Square metres a pixel; or 1 where the grid has no CRS to tell, and `known` is false."""
+
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
+        self._nodes: Array | None = None
+        reference = spatial_reference(grid.crs) if grid.crs else None
+        self.known = reference is not None
+        self._nominal = 1.0
+        if reference is None:
+            return
+        self._nominal = abs(float(np.linalg.det(grid.axes))) * reference.GetLinearUnits() ** 2
+        if reference.IsLocal():
+            return
+        nodes = _on_ellipsoid(grid)
+        projection = reference.GetAttrValue("PROJECTION") or ""
+        distorts = reference.IsGeographic() or projection.startswith("Mercator")
+        if distorts or (np.abs(nodes / self._nominal - 1) > _TOLERATED_DISTORTION).any():
+            self._nodes = np.nan_to_num(nodes, nan=float(np.nanmedian(nodes)))
+
+    def of(self, window: Window) -> Array:
+        """(rows, columns)."""
+        if self._nodes is None:
+            return np.broadcast_to(self._nominal, window.shape)
+        rows = (window.row + np.arange(window.rows)) / max(self._grid.rows - 1, 1)
+        columns = (window.column + np.arange(window.columns)) / max(self._grid.columns - 1, 1)
+        return interpolate(self._nodes, rows * (_NODES - 1), columns * (_NODES - 1))
+
+
+def _on_ellipsoid(grid: Grid) -> Array:
+    """Areas on a lattice from the first pixel to the last, as cross products of their sides."""
+    geographic = spatial_reference(grid.crs).CloneGeogCS()
+    to_angles = transformation(grid.crs, geographic.ExportToWkt())
+    major, minor = geographic.GetSemiMajor(), geographic.GetSemiMinor()
+    centres = Window(0, 0, grid.rows - 1, grid.columns - 1).lattice(_NODES) + 0.5
+
+    def in_space(offset: Array) -> Array:
+        angles = reproject(grid.to_map(centres + offset), to_angles) * geographic.GetAngularUnits()
+        cos, sin = np.cos(angles), np.sin(angles)
+        normal = major**2 / np.hypot(major * cos[..., 1], minor * sin[..., 1])
+        ring, height = normal * cos[..., 1], normal * sin[..., 1] * (minor / major) ** 2
+        return np.stack([ring * cos[..., 0], ring * sin[..., 0], height], axis=-1)
+
+    across, down = (in_space(half) - in_space(-half) for half in np.eye(2) / 2)
+    return np.linalg.norm(np.cross(across, down), axis=-1)

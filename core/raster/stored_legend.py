@@ -1,0 +1,73 @@
+"""A legend as GDAL keeps it with a raster: attribute table, colour table and category names."""
+
+from __future__ import annotations
+
+from osgeo import gdal
+
+from ..legend import Legend, MapClass, hex_color, tidy
+
+_CLUSTERS_KEY = "SEMILABEL_CLUSTERS"
+_RGB_USAGES = (gdal.GFU_Red, gdal.GFU_Green, gdal.GFU_Blue)
+_LABEL_COLUMN = "Label"
+
+
+def write_legend(dataset: gdal.Dataset, legend: Legend) -> None:
+    band = dataset.GetRasterBand(1)
+    table = gdal.RasterAttributeTable()
+    table.CreateColumn("Value", gdal.GFT_Integer, gdal.GFU_MinMax)
+    table.CreateColumn("Class", gdal.GFT_String, gdal.GFU_Name)
+    for name, usage in zip(("Red", "Green", "Blue"), _RGB_USAGES):
+        table.CreateColumn(name, gdal.GFT_Integer, usage)
+    table.CreateColumn(_LABEL_COLUMN, gdal.GFT_String, gdal.GFU_Generic)
+    table.SetRowCount(len(legend))
+    for row, each in enumerate(legend):
+        for column, value in enumerate((each.code, each.name, *each.rgb, each.label)):
+            table.SetValueAsString(row, column, str(value))
+    band.SetDefaultRAT(table)
+    # For wider types, QGIS would list all 65,536 entries of a colour table.
+    if band.DataType == gdal.GDT_Byte:
+        colors, names = gdal.ColorTable(), [""] * (max(legend.codes) + 1)
+        for each in legend:
+            colors.SetColorEntry(each.code, each.rgb)
+            names[each.code] = each.name
+        band.SetColorTable(colors)
+        band.SetCategoryNames(names)
+    if legend.clusters:
+        dataset.SetMetadataItem(_CLUSTERS_KEY, "YES")
+
+
+def read_legend(dataset: gdal.Dataset) -> Legend:
+    """Whatever the file says of its codes. Names and colours that it lacks are empty."""
+    band = dataset.GetRasterBand(1)
+    names = {code: name for code, name in enumerate(band.GetCategoryNames() or []) if name}
+    palette = band.GetColorTable()
+
+    def color(code: int) -> str:
+        known = palette and code < palette.GetCount()
+        return hex_color(palette.GetColorEntry(code)) if known else ""
+
+    classes = {code: MapClass(code, tidy(name), color(code)) for code, name in names.items()}
+    classes.update((each.code, each) for each in _table_classes(band.GetDefaultRAT()))
+    clusters = dataset.GetMetadataItem(_CLUSTERS_KEY) == "YES"
+    return Legend(tuple(classes[code] for code in sorted(classes)), clusters)
+
+
+def _table_classes(table: gdal.RasterAttributeTable | None) -> list[MapClass]:
+    if table is None:
+        return []
+    columns = range(table.GetColumnCount())
+    texts = [column for column in columns if table.GetTypeOfCol(column) == gdal.GFT_String]
+    if not texts:
+        return []
+    value, name = table.GetColOfUsage(gdal.GFU_MinMax), table.GetColOfUsage(gdal.GFU_Name)
+    rgb = [table.GetColOfUsage(usage) for usage in _RGB_USAGES]
+    labels = [column for column in texts if table.GetNameOfCol(column) == _LABEL_COLUMN]
+    return [
+        MapClass(
+            table.GetValueAsInt(row, value) if value >= 0 else row,
+            tidy(table.GetValueAsString(row, name if name >= 0 else texts[0])),
+            hex_color([table.GetValueAsInt(row, c) % 256 for c in rgb]) if min(rgb) >= 0 else "",
+            tidy(table.GetValueAsString(row, labels[0])) if labels else "",
+        )
+        for row in range(table.GetRowCount())
+    ]

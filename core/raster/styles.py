@@ -1,0 +1,40 @@
+"""QGIS styles for the rasters that are written, as the text of a .qml file."""
+
+from __future__ import annotations
+
+from html import escape
+
+from ..legend import Legend
+
+_VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
+
+
+def class_style(legend: Legend) -> str:
+    entries = "".join(
+        f'<paletteEntry value="{each.code}" color="{each.color}" alpha="255" '
+        f'label="{escape(each.name)}"/>\n'
+        for each in legend
+    )
+    return _document("paletted", "", f"<colorPalette>\n{entries}</colorPalette>")
+
+
+def probability_style() -> str:
+    """Shows the first band from 0 to 1."""
+    stops = "".join(
+        f'<item value="{step / 4}" color="{color}" alpha="255" label="{step / 4}"/>\n'
+        for step, color in enumerate(_VIRIDIS)
+    )
+    return _document(
+        "singlebandpseudocolor",
+        ' classificationMin="0" classificationMax="1"',
+        '<rastershader><colorrampshader colorRampType="INTERPOLATED" minimumValue="0" '
+        f'maximumValue="1" labelPrecision="1">\n{stops}</colorrampshader></rastershader>',
+    )
+
+
+def _document(renderer: str, attributes: str, body: str) -> str:
+    return (
+        '<qgis version="3.22.0" styleCategories="Symbology">\n<pipe>\n'
+        f'<rasterrenderer type="{renderer}" band="1" opacity="1" alphaBand="-1"{attributes}>\n'
+        f"{body}\n</rasterrenderer>\n</pipe>\n</qgis>\n"
+    )

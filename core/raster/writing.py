@@ -1,0 +1,129 @@
+"""Writes tiled, compressed and styled GeoTIFFs, a tile at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from types import TracebackType
+from typing import Callable
+
+import numpy as np
+from osgeo import gdal, gdal_array
+
+from ..errors import OutputError
+from ..feedback import Progress
+from ..learning.arrays import Array
+from ..legend import Legend
+from ..translation import tr
+from .gdal_errors import gdal_failures, raising
+from .grid import NO_GEOREFERENCE, Grid, Window
+from .stored_legend import write_legend
+from .styles import class_style, probability_style
+
+PROBABILITY_NODATA = -1.0
+_BLOCK = 256
+_OVERVIEWS_ABOVE = 2048
+_SMALLEST_OVERVIEW = 512
+
+
+def class_storage(codes: Sequence[int]) -> tuple[type, int]:
+    """The narrowest type for the codes, and a nodata value that none of them uses."""
+    for dtype in (np.uint8, np.uint16, np.int16):
+        limits = np.iinfo(dtype)
+        if limits.min <= min(codes) and max(codes) <= limits.max:
+            spare = (0, *range(limits.max, limits.max - len(codes), -1))
+            return dtype, next(value for value in spare if value not in codes)
+    return np.int32, np.iinfo(np.int32).max
+
+
+class RasterWriter:
+    """A context manager that always closes the file. Call `finish` when every tile is written."""
+
+    def __init__(
+        self, path: Path, grid: Grid, bands: int, dtype: type, nodata: float, tile_size: int
+    ) -> None:
+        self.path, self.dtype, self.nodata = path, dtype, nodata
+        block = min(tile_size, _BLOCK)
+        options = ["TILED=YES", f"BLOCKXSIZE={block}", f"BLOCKYSIZE={block}", "INTERLEAVE=BAND"]
+        options += ["COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"]
+        options += ["PREDICTOR=3"] if dtype is np.float32 else []
+        with raising(self._failure):
+            self.dataset = gdal.GetDriverByName("GTiff").Create(
+                str(path),
+                grid.columns,
+                grid.rows,
+                bands,
+                gdal_array.NumericTypeCodeToGDALTypeCode(dtype),
+                options,
+            )
+        if grid.geotransform != NO_GEOREFERENCE or grid.crs:
+            self.dataset.SetGeoTransform(grid.geotransform)
+        if grid.crs:
+            self.dataset.SetProjection(grid.crs)
+        for number in range(1, bands + 1):
+            self.dataset.GetRasterBand(number).SetNoDataValue(nodata)
+
+    def __enter__(self) -> RasterWriter:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        with gdal_failures():
+            self.dataset = None
+
+    def write(self, window: Window, layers: Array) -> None:
+        """`layers` is (bands, rows, columns)."""
+        with raising(self._failure):
+            for number, layer in enumerate(layers, 1):
+                band = self.dataset.GetRasterBand(number)
+                band.WriteArray(layer, window.column, window.row)
+                band.FlushCache()  # or GDAL would hold the whole map in its cache
+
+    def write_sieved(self, source: RasterWriter, minimum_pixels: int, progress: Progress) -> None:
+        band = source.dataset.GetRasterBand(1)
+        with self._cancelable(progress) as callback:
+            target = self.dataset.GetRasterBand(1)
+            gdal.SieveFilter(band, band.GetMaskBand(), target, minimum_pixels, 8, callback=callback)
+
+    def finish(self, progress: Progress) -> None:
+        longest = max(self.dataset.RasterXSize, self.dataset.RasterYSize)
+        factors = [2**level for level in range(1, 31) if longest >> level >= _SMALLEST_OVERVIEW]
+        with self._cancelable(progress) as callback:
+            if longest > _OVERVIEWS_ABOVE:
+                self.dataset.BuildOverviews("NEAREST", factors, callback)
+            self.dataset.FlushCache()
+            self.dataset = None
+
+    @contextmanager
+    def _cancelable(self, progress: Progress) -> Iterator[Callable[..., bool]]:
+        try:
+            with raising(self._failure):
+                yield lambda fraction, *_: progress.show(fraction)
+        finally:
+            progress.check()  # GDAL reports a cancel as a failure
+
+    def _failure(self, reason: str) -> OutputError:
+        return OutputError(
+            tr("Cannot write “{name}” ({reason}). Check that the disk has room.").format(
+                name=self.path.name, reason=reason
+            )
+        )
+
+
+def class_writer(path: Path, grid: Grid, legend: Legend, tile_size: int = _BLOCK) -> RasterWriter:
+    path.with_suffix(".qml").write_text(class_style(legend), encoding="utf-8")
+    writer = RasterWriter(path, grid, 1, *class_storage(legend.codes), tile_size)
+    write_legend(writer.dataset, legend)
+    return writer
+
+
+def probability_writer(
+    path: Path, grid: Grid, names: Sequence[str], tile_size: int
+) -> RasterWriter:
+    path.with_suffix(".qml").write_text(probability_style(), encoding="utf-8")
+    writer = RasterWriter(path, grid, len(names), np.float32, PROBABILITY_NODATA, tile_size)
+    for number, name in enumerate(names, 1):
+        writer.dataset.GetRasterBand(number).SetDescription(name)
+    return writer

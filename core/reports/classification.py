@@ -1,0 +1,115 @@
+"""The report of a classification."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..assessment.assessment import SQUARE_METRES_PER_HECTARE
+from ..assessment.confusion import Confusion
+from ..feedback import Progress
+from ..inputs import Labels
+from ..learning.arrays import Array
+from ..legend import Legend
+from ..model import Model
+from ..raster.class_map import ClassMap
+from ..translation import tr
+from .accuracy import PREVIEW_SIZE, confusion_table
+from .charts import color_key, draw_lines, embed, map_preview, new_chart
+from .page import number, paragraphs, percent, section, swatch, table, write_page
+
+
+def write_report(
+    path: Path,
+    model: Model,
+    image_name: str,
+    labels: Labels | None,
+    sections: Sequence[str],
+    warnings: Sequence[str],
+) -> None:
+    method = tr("Semilabeled bagging") if model.method == "bagging" else "BKM-SVM"
+    settings: dict[str, object] = {tr("Image"): image_name}
+    settings[tr("Bands used")] = f"{len(model.bands)} / {model.band_count}"
+    if labels:
+        settings[tr("Labels")] = f"{labels.name} ({labels.field})"
+    settings |= {
+        name.upper(): tr("automatic") if value is None else value
+        for name, value in model.settings.items()
+    }
+    write_page(path, f"{method}: {image_name}", sections, warnings, settings, [model.method])
+
+
+def map_section(class_map: ClassMap, progress: Progress) -> str:
+    census = class_map.census(progress)
+    rows = [
+        (
+            swatch(each.color, each.name),
+            each.code,
+            f"{pixels:,}",
+            number(area / SQUARE_METRES_PER_HECTARE if census.has_area else None),
+            percent(area / census.areas.sum()),
+        )
+        for each, pixels, area in zip(census.legend, census.pixels, census.areas)
+    ]
+    note = tr(
+        "These areas count the map's pixels, errors and all. A reference sample corrects them."
+    )
+    return section(
+        tr("Map and class areas"),
+        map_preview(class_map.overview(PREVIEW_SIZE), census.legend, tr("The map")),
+        table((tr("Class"), tr("Code"), tr("Pixels"), tr("Area (ha)"), tr("Share")), rows),
+        paragraphs([note]),
+    )
+
+
+def labels_section(legend: Legend, counts: Sequence[tuple[int, int]]) -> str:
+    rows = [(swatch(each.color, each.name), *count) for each, count in zip(legend, counts)]
+    return section(tr("Labels used"), table((tr("Class"), tr("Features"), tr("Pixels")), rows))
+
+
+def signatures_section(model: Model, values: Array, classes: Array) -> str:
+    means = np.array([values[classes == each].mean(axis=0) for each in range(len(model.legend))])
+    low, high = np.array([(band.low, band.high) for band in model.bands]).T
+    figure, panels = new_chart(2)
+    views = {
+        tr("Mean value"): means,
+        tr("Within the band's usual range"): (means - low) / np.where(high > low, high - low, 1),
+    }
+    for axes, (title, lines) in zip(panels, views.items()):
+        numbers = [band.index + 1 for band in model.bands]
+        draw_lines(axes, numbers, lines, (each.color for each in model.legend))
+        axes.set(title=title, xlabel=tr("Band"))
+    title = tr("Spectral signatures")
+    return section(title, embed(figure, title), color_key(model.legend))
+
+
+def validation_section(by_members: Mapping[int, Confusion], trained_on: int) -> str:
+    final = by_members[max(by_members)]
+    note = tr(
+        "{accuracy:.1%} of {count:,} validation pixels are right, and kappa is {kappa:.3f}. "
+        "Another {trained_on:,} were left out because they are also training labels. "
+        "These figures describe the validation pixels, not the map's area."
+    ).format(
+        accuracy=final.overall, count=final.matrix.sum(), kappa=final.kappa, trained_on=trained_on
+    )
+    curves = _member_curves(by_members) if len(by_members) > 1 else ""
+    return section(tr("Validation"), paragraphs([note]), confusion_table(final), curves)
+
+
+def _member_curves(by_members: Mapping[int, Confusion]) -> str:
+    """Figures 2 and 3 of Chi and Bruzzone."""
+    confusions = list(by_members.values())
+    colors = [each.color for each in confusions[0].classes]
+    panels = (
+        (tr("Overall accuracy (%)"), [[each.overall] for each in confusions], ["#222222"]),
+        (tr("User's accuracy (%)"), [each.users for each in confusions], colors),
+        (tr("Producer's accuracy (%)"), [each.producers for each in confusions], colors),
+    )
+    figure, all_axes = new_chart(len(panels))
+    for axes, (title, shares, line_colors) in zip(all_axes, panels):
+        draw_lines(axes, list(by_members), 100 * np.array(shares).T, line_colors)
+        axes.set(title=title, xlabel=tr("Members"))
+    chart = embed(figure, tr("Accuracy against the number of members"))
+    return chart + color_key(confusions[0].classes)

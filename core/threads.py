@@ -1,0 +1,40 @@
+"""Work on several threads, while reading and writing stay on the calling one."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Callable, TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# One thread reads, so more workers than this would only hold more tiles in memory.
+MAX_WORKERS = 8
+
+
+def map_in_order(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int | None
+) -> Iterator[Result]:
+    """Like `Executor.map`, but takes items only as fast as they are worked off."""
+    workers = min(threads or os.cpu_count() or 1, MAX_WORKERS)
+
+    def work(item: Item) -> Result:
+        with np.errstate(all="ignore"):
+            return function(item)
+
+    if workers == 1:
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(workers) as pool:
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
