@@ -12,6 +12,7 @@ from ..dependencies import require
 from ..errors import SettingError
 from ..feedback import Progress
 from ..inputs import Image, Labels, Raster
+from ..legend import Legend
 from ..model import Model
 from ..model_file import save_model
 from ..outputs import RASTER_SUFFIXES, Outputs
@@ -37,6 +38,7 @@ class Classification:
     model: Model
     samples: Table  # the pixels that the method labelled itself
     validation_accuracy: float | None
+    clusters: Legend | None
 
 
 def classify(
@@ -104,4 +106,5 @@ def classify(
             ]
             sections.write_report(report, model, stack.title, labels, body, progress.warnings)
     accuracy = confusions[max(confusions)].overall if confusions else None
-    return Classification(model, fitted.samples, accuracy)
+    cluster_legend = fitted.cluster_model.legend if fitted.cluster_model else None
+    return Classification(model, fitted.samples, accuracy, cluster_legend)

@@ -1,0 +1,106 @@
+"""The toolbox entry that assesses a map."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterFeatureSink
+
+from ..core import Feedback, assess_accuracy
+from ..core.translation import tr
+from . import parameters as p
+from .base import Entry, Results, Work
+from .compat import ANY_TABLE
+from .labels import read_labels
+from .rasters import read_class_map
+from .request import Request
+from .tables import input_files, table_output
+
+
+class Accuracy(Entry):
+    def name(self) -> str:
+        return "accuracy"
+
+    def displayName(self) -> str:
+        return tr("Assess accuracy and class areas")
+
+    def tags(self) -> list[str]:
+        return tr("confusion matrix,kappa,validation,area estimation").split(",")
+
+    def help_paragraphs(self) -> Sequence[str]:
+        return (
+            tr(
+                "Compares any class map with reference labels. Gives the confusion matrix, and "
+                "area-adjusted accuracies and class areas with 95% intervals (Olofsson et al. 2014)."
+            ),
+            tr(
+                "The intervals hold for random points, such as those of “Draw a reference sample”. "
+                "Polygons and lines get none. Reference labels on nodata are left out and counted."
+            ),
+        )
+
+    def initAlgorithm(self, configuration: object = None) -> None:
+        reference = p.features(
+            "REFERENCE",
+            tr("Reference labels"),
+            False,
+            tr("Points, lines or polygons with the true class. Never the training labels."),
+        )
+        class_field = p.field(
+            "CLASS_FIELD",
+            tr("Class field"),
+            "REFERENCE",
+            False,
+            tr("The map's codes, or the names in its legend."),
+        )
+        matching = p.choice(
+            "MATCHING",
+            tr("Match classes by"),
+            tr(
+                "auto matches numbers to codes, text to names, and a label-free Semilabel map by "
+                "best overlap. Choose clusters for another tool's label-free map."
+            ),
+        )
+        class_table = p.explained(
+            QgsProcessingParameterFeatureSink(
+                "CLASS_TABLE", tr("Class table"), ANY_TABLE, None, True
+            ),
+            tr("A row a class, with its accuracies, area and intervals."),
+        )
+        report = p.report_output(tr("One HTML page with the map, the estimates and the matrix."))
+        self.add(p.class_map(), reference, class_field, p.advanced(matching), class_table, report)
+        for name, label in (
+            ("OVERALL_ACCURACY", tr("Overall accuracy, area-adjusted (0 to 1)")),
+            ("OVERALL_ACCURACY_CI95", tr("Half-width of its 95% interval")),
+            ("PLAIN_ACCURACY", tr("Share of the reference samples that are right")),
+            ("KAPPA", tr("Kappa of the plain counts")),
+        ):
+            self.addOutput(QgsProcessingOutputNumber(name, label))
+
+    def plan(self, request: Request) -> Work:
+        class_map, shown = read_class_map(request)
+        reference = read_labels(request, "REFERENCE", request.get("String", "CLASS_FIELD"))
+
+        def work(request: Request, feedback: Feedback) -> Results:
+            report = request.file_output("REPORT")
+            with table_output(request, "CLASS_TABLE", input_files(class_map, reference)) as write:
+                found = assess_accuracy(
+                    class_map,
+                    reference,
+                    report,
+                    matching=request.get("EnumString", "MATCHING"),
+                    shown_legend=shown,
+                    feedback=feedback,
+                )
+                files = {"CLASS_TABLE": write(found.class_table()), "REPORT": report}
+            interval = found.estimates.overall_interval if found.has_intervals else None
+            return {
+                "OVERALL_ACCURACY": found.overall_accuracy,
+                "OVERALL_ACCURACY_CI95": interval,
+                "PLAIN_ACCURACY": found.confusion.overall,
+                "KAPPA": None if math.isnan(found.kappa) else found.kappa,
+                **{name: path for name, path in files.items() if path},
+            }
+
+        return work

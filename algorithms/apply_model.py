@@ -1,0 +1,54 @@
+"""The toolbox entry that applies a saved model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from qgis.core import QgsProcessingParameterFile
+
+from ..core import Feedback, MapFiles, apply_model
+from ..core.translation import tr
+from . import parameters as p
+from .base import Entry, Results, Work, thread_count
+from .classifier import map_results
+from .rasters import read_image
+from .request import Request
+from .styling import style_map_files
+
+
+class ApplyModel(Entry):
+    def name(self) -> str:
+        return "applymodel"
+
+    def displayName(self) -> str:
+        return tr("Apply a saved model")
+
+    def help_paragraphs(self) -> Sequence[str]:
+        return (
+            tr("Maps another date or tile with a model that either method has saved."),
+            tr(
+                "The image needs the same bands as the one trained on, in the same order and "
+                "units. The log warns if its values look different."
+            ),
+            tr("A pixel that is nodata in any band that the model uses is nodata in the map."),
+        )
+
+    def initAlgorithm(self, configuration: object = None) -> None:
+        model = p.explained(
+            QgsProcessingParameterFile(
+                "MODEL", tr("Model"), fileFilter=tr("JSON files") + " (*.json)"
+            ),
+            tr("The .json file from a training run's Model output."),
+        )
+        self.add(p.image(), model, *p.image_limits(), *p.map_outputs())
+
+    def plan(self, request: Request) -> Work:
+        image, model_file = read_image(request), request.get("File", "MODEL")
+
+        def work(request: Request, feedback: Feedback) -> Results:
+            files = MapFiles(*map(request.raster_output, ("OUTPUT", "CONFIDENCE", "PROBABILITIES")))
+            model = apply_model(image, model_file, files, feedback=feedback, threads=thread_count())
+            style_map_files(request.context, files, model.legend)
+            return map_results(files)
+
+        return work

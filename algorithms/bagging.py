@@ -1,0 +1,104 @@
+"""The toolbox entry for semilabeled bagging."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..core import BaggingSettings, classify_by_bagging
+from ..core.translation import tr
+from . import parameters as p
+from .base import Entry, Work
+from .classifier import nodata_help, plan_classification, validation_accuracy_output
+from .request import Request
+
+
+class Bagging(Entry):
+    def name(self) -> str:
+        return "bagging"
+
+    def displayName(self) -> str:
+        return tr("Classify from a few labels (semilabeled bagging)")
+
+    def tags(self) -> list[str]:
+        return tr("land cover,classification,supervised,semi-supervised,train").split(",")
+
+    def help_paragraphs(self) -> Sequence[str]:
+        return (
+            tr(
+                "Makes a land-cover map from an image and as few as two to five labels a class. "
+                "The defaults need no tuning."
+            ),
+            tr(
+                "Small neural networks learn in turn from your labels and from pixels that the "
+                "one before was sure of, and then vote (Chi and Bruzzone 2005). They also see each "
+                "pixel's surroundings, at the scales that predict your labels best."
+            ),
+            tr(
+                "The map takes its colours from the training layer's style. The log gives a rough "
+                "accuracy, and names labels that look wrong."
+            ),
+            nodata_help(),
+        )
+
+    def initAlgorithm(self, configuration: object = None) -> None:
+        defaults = BaggingSettings()
+        settings = (
+            p.choice(
+                "CONTEXT",
+                tr("Use each pixel's surroundings"),
+                tr("auto lets the labels choose how far to look. off classifies single pixels."),
+            ),
+            p.number(
+                "MEMBERS",
+                tr("Ensemble members"),
+                defaults.members,
+                tr("How many classifiers vote. More are steadier, and slower."),
+            ),
+            p.number(
+                "RATIO",
+                tr("Semilabeled pixels for each labelled one"),
+                defaults.ratio,
+                tr("How many pixels a member takes from the one before. 0 uses the labels alone."),
+            ),
+            p.number(
+                "THRESHOLD",
+                tr("Least probability of a semilabeled pixel"),
+                defaults.threshold,
+                tr("A member only passes on pixels of which it is surer than this."),
+            ),
+            p.choice(
+                "LEARNER",
+                tr("Base learner"),
+                tr("mlp is a small neural network. svm is slower, and needs scikit-learn."),
+            ),
+            p.number(
+                "HIDDEN_UNITS",
+                tr("Hidden units (0 = automatic)"),
+                defaults.hidden_units,
+                tr("The size of each network. 0 suits it to the classes and labels."),
+            ),
+            p.choice(
+                "VOTING",
+                tr("Voting"),
+                tr(
+                    "soft pools the members' probabilities. majority counts their votes, as the "
+                    "paper does, and settles ties by the soft vote."
+                ),
+            ),
+        )
+        self.add(p.image(), *p.training(optional=False), *p.image_limits(), *p.validation())
+        self.add(*map(p.advanced, settings), p.seed(), *p.map_outputs(), *p.training_outputs())
+        self.addOutput(validation_accuracy_output())
+
+    def plan(self, request: Request) -> Work:
+        settings = BaggingSettings(
+            context=request.get("EnumString", "CONTEXT"),
+            members=request.get("Int", "MEMBERS"),
+            ratio=request.get("Double", "RATIO"),
+            threshold=request.get("Double", "THRESHOLD"),
+            learner=request.get("EnumString", "LEARNER"),
+            hidden_units=request.get("Int", "HIDDEN_UNITS"),
+            voting=request.get("EnumString", "VOTING"),
+            seed=request.get("Int", "SEED"),
+        )
+        return plan_classification(request, classify_by_bagging, settings)

@@ -1,0 +1,95 @@
+"""What every toolbox entry shares: its two phases, errors, feedback, icon and help."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from typing import Any, Callable
+
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+)
+from qgis.PyQt.QtGui import QIcon
+
+from ..core import Feedback, SemilabelError
+from .request import Request
+
+ICONS = Path(__file__).resolve().parents[1] / "icons"
+
+Results = dict[str, Any]
+Work = Callable[[Request, Feedback], Results]
+
+
+class QgisFeedback(Feedback):
+    def __init__(self, feedback: QgsProcessingFeedback) -> None:
+        self._feedback = feedback
+
+    def info(self, message: str) -> None:
+        self._feedback.pushInfo(message)
+
+    def warn(self, message: str) -> None:
+        self._feedback.pushWarning(message)
+
+    def progress(self, fraction: float) -> None:
+        self._feedback.setProgress(100 * fraction)
+
+    def is_canceled(self) -> bool:
+        return bool(self._feedback.isCanceled())
+
+
+def thread_count() -> int | None:
+    """QGIS's "max cores to use" setting, or None for all of them."""
+    limit = int(QgsApplication.maxThreads())
+    return limit if limit > 0 else None
+
+
+class Entry(QgsProcessingAlgorithm):
+    """`plan` copies what it needs from the layers on the main thread, and returns the work."""
+
+    def plan(self, request: Request) -> Work:
+        raise NotImplementedError
+
+    def help_paragraphs(self) -> Sequence[str]:
+        raise NotImplementedError
+
+    def add(self, *parameters: Any) -> None:
+        for parameter in parameters:
+            self.addParameter(parameter)
+
+    def createInstance(self) -> Entry:
+        return type(self)()
+
+    def svgIconPath(self) -> str:
+        return str(ICONS / f"{self.name()}.svg")
+
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def shortHelpString(self) -> str:
+        return "".join(f"<p>{escape(text, quote=False)}</p>" for text in self.help_paragraphs())
+
+    def prepareAlgorithm(
+        self, parameters: Results, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> bool:
+        self._work: Work | SemilabelError
+        try:
+            self._work = self.plan(Request(self, parameters, context))
+        except SemilabelError as error:
+            # Raised here, it would reach scripts and models without its message.
+            self._work = error
+        return True
+
+    def processAlgorithm(
+        self, parameters: Results, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> Results:
+        try:
+            if isinstance(self._work, SemilabelError):
+                raise self._work
+            return self._work(Request(self, parameters, context), QgisFeedback(feedback))
+        except SemilabelError as error:
+            raise QgsProcessingException(str(error)) from None

@@ -1,0 +1,71 @@
+"""What the two methods' toolbox entries share."""
+
+from __future__ import annotations
+
+from typing import Callable
+
+from qgis.core import QgsProcessingOutputNumber
+
+from ..core import Feedback, MapFiles
+from ..core.jobs.classification import Classification
+from ..core.raster.styles import class_style
+from ..core.translation import tr
+from .base import Results, Work, thread_count
+from .labels import read_training, read_validation
+from .rasters import read_image
+from .request import Request
+from .styling import style_by_code, style_map_files, style_raster
+from .tables import input_files, table_output
+
+
+def nodata_help() -> str:
+    return tr(
+        "A pixel that is nodata in any band is nodata in the map. Empty and constant bands are "
+        "dropped, and a border of zeros counts as nodata."
+    )
+
+
+def validation_accuracy_output() -> QgsProcessingOutputNumber:
+    return QgsProcessingOutputNumber("VALIDATION_ACCURACY", tr("Accuracy on the validation labels"))
+
+
+def map_results(files: MapFiles) -> Results:
+    paths = {("output" if name == "map" else name): path for name, path in vars(files).items()}
+    return {name.upper(): path for name, path in paths.items() if path}
+
+
+def plan_classification(
+    request: Request, classify: Callable[..., Classification], settings: object
+) -> Work:
+    image, labels, validation = (
+        read_image(request),
+        read_training(request),
+        read_validation(request),
+    )
+
+    def work(request: Request, feedback: Feedback) -> Results:
+        makes_clusters = request.algorithm.parameterDefinition("CLUSTERS") is not None
+        files = MapFiles(
+            *map(request.raster_output, ("OUTPUT", "CONFIDENCE", "PROBABILITIES")),
+            request.raster_output("CLUSTERS") if makes_clusters else None,
+            *map(request.file_output, ("MODEL", "REPORT")),
+        )
+        with table_output(request, "SAMPLES", input_files(image, labels, validation)) as write:
+            result = classify(
+                image,
+                labels,
+                files,
+                settings,
+                validation=validation,
+                feedback=feedback,
+                threads=thread_count(),
+            )
+            samples = write(result.samples)
+        style_map_files(request.context, files, result.model.legend)
+        style_by_code(request.context, samples, result.model.legend)
+        if result.clusters:
+            style_raster(request.context, files.clusters, class_style(result.clusters))
+        extras = {"SAMPLES": samples, "VALIDATION_ACCURACY": result.validation_accuracy}
+        return map_results(files) | {k: v for k, v in extras.items() if v is not None}
+
+    return work

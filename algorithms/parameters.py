@@ -1,0 +1,246 @@
+"""Parameters, with the help that each must have, and the groups that entries share."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterExtent,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterMapLayer,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterRasterLayer,
+)
+
+from ..core.settings import CHOICES, DEFAULT_SEED, LIMITS
+from ..core.translation import tr
+from .compat import ADVANCED, ANY_TABLE, DOUBLE, INTEGER, POINTS, POLYGONS, RASTER
+
+Parameter = Any
+
+
+def explained(parameter: Parameter, help_text: str) -> Parameter:
+    parameter.setHelp(help_text)
+    return parameter
+
+
+def advanced(parameter: Parameter) -> Parameter:
+    parameter.setFlags(parameter.flags() | ADVANCED)
+    return parameter
+
+
+def choice(name: str, label: str, help_text: str) -> Parameter:
+    options = list(CHOICES[name.lower()])
+    return explained(
+        QgsProcessingParameterEnum(
+            name, label, options, defaultValue=options[0], usesStaticStrings=True
+        ),
+        help_text,
+    )
+
+
+def number(
+    name: str, label: str, default: float | None, help_text: str, setting: str = ""
+) -> Parameter:
+    """Optional where there is no default. `setting` names its limits, if `name` does not."""
+    low, high = LIMITS[setting or name.lower()]
+    kind = DOUBLE if isinstance(default, float) else INTEGER
+    parameter = QgsProcessingParameterNumber(name, label, kind, default, default is None, low, high)
+    parameter.setMetadata({"widget_wrapper": {"decimals": 2}})
+    return explained(parameter, help_text)
+
+
+def switch(name: str, label: str, default: bool, help_text: str) -> Parameter:
+    return explained(QgsProcessingParameterBoolean(name, label, default), help_text)
+
+
+def area(name: str, label: str, help_text: str) -> Parameter:
+    return explained(
+        QgsProcessingParameterMapLayer(name, label, optional=True, types=[RASTER, POLYGONS]),
+        help_text,
+    )
+
+
+def features(name: str, label: str, optional: bool, help_text: str) -> Parameter:
+    return explained(
+        QgsProcessingParameterFeatureSource(name, label, [ANY_TABLE], optional=optional), help_text
+    )
+
+
+def field(name: str, label: str, parent: str, optional: bool, help_text: str) -> Parameter:
+    return explained(
+        QgsProcessingParameterField(name, label, None, parent, optional=optional), help_text
+    )
+
+
+def raster_output(name: str, label: str, help_text: str, optional: bool = True) -> Parameter:
+    return explained(
+        QgsProcessingParameterRasterDestination(name, label, None, optional, not optional),
+        help_text,
+    )
+
+
+def point_output(name: str, label: str, help_text: str, optional: bool = False) -> Parameter:
+    return explained(
+        QgsProcessingParameterFeatureSink(name, label, POINTS, None, optional, not optional),
+        help_text,
+    )
+
+
+def report_output(help_text: str) -> Parameter:
+    html = tr("HTML files") + " (*.html)"
+    return explained(
+        QgsProcessingParameterFileDestination("REPORT", tr("Report"), html, None, True, False),
+        help_text,
+    )
+
+
+def seed() -> Parameter:
+    help_text = tr("The same inputs and seed always give the same result.")
+    return advanced(number("SEED", tr("Random seed"), DEFAULT_SEED, help_text))
+
+
+def class_map() -> Parameter:
+    return explained(
+        QgsProcessingParameterRasterLayer("MAP", tr("Class map")),
+        tr("One band of whole class codes, made by Semilabel or any other tool."),
+    )
+
+
+def image() -> Parameter:
+    return explained(
+        QgsProcessingParameterMultipleLayers("INPUT", tr("Image (one or more rasters)"), RASTER),
+        tr(
+            "One multiband raster, or several that are stacked in the order given. Other "
+            "resolutions, extents and CRSs are aligned to the finest grid over the common area."
+        ),
+    )
+
+
+def image_limits() -> list[Parameter]:
+    mask = area(
+        "MASK",
+        tr("Mask"),
+        tr(
+            "Only pixels inside these polygons, or where this raster is neither 0 nor nodata, "
+            "are learned from and mapped."
+        ),
+    )
+    extent = explained(
+        QgsProcessingParameterExtent("EXTENT", tr("Limit the result to"), optional=True),
+        tr("Crops the result, for a quick preview. Labels and pixels outside it still train."),
+    )
+    keep_zeros = switch(
+        "KEEP_ZEROS",
+        tr("Zeros at the border are data"),
+        False,
+        tr(
+            "Where a corner of the image is 0 in its bands, such pixels are taken for nodata. "
+            "Tick this if they are real values."
+        ),
+    )
+    return [extent, advanced(mask), advanced(keep_zeros)]
+
+
+def training(optional: bool) -> list[Parameter]:
+    return [
+        features(
+            "TRAINING",
+            tr("Training labels"),
+            optional,
+            tr(
+                "Points, lines or polygons in any CRS, or a table with longitude and latitude "
+                "columns. Five points a class make a good start."
+            ),
+        ),
+        field(
+            "CLASS_FIELD",
+            tr("Class field"),
+            "TRAINING",
+            optional,
+            tr(
+                "Class names, or whole numbers. Numbers become the pixel values; names are "
+                "numbered from 1 in alphabetical order."
+            ),
+        ),
+        advanced(
+            field(
+                "NAME_FIELD",
+                tr("Class name field"),
+                "TRAINING",
+                True,
+                tr("Names for the legend, where the class field holds codes."),
+            )
+        ),
+        advanced(
+            field(
+                "COLOR_FIELD",
+                tr("Class colour field"),
+                "TRAINING",
+                True,
+                tr(
+                    "Colours such as #228b22, green or 34,139,34, for classes that the training "
+                    "layer's own style does not tell apart."
+                ),
+            )
+        ),
+    ]
+
+
+def validation() -> list[Parameter]:
+    layer = features(
+        "VALIDATION",
+        tr("Validation labels"),
+        True,
+        tr("Separate labels on which to score the map. They are never trained on."),
+    )
+    class_field = field(
+        "VALIDATION_FIELD",
+        tr("Validation class field"),
+        "VALIDATION",
+        True,
+        tr("Needed only where it is not named like the training labels' class field."),
+    )
+    return [advanced(layer), advanced(class_field)]
+
+
+def map_outputs() -> list[Parameter]:
+    return [
+        raster_output(
+            "OUTPUT", tr("Map"), tr("A GeoTIFF of class codes, with its legend."), optional=False
+        ),
+        raster_output(
+            "CONFIDENCE",
+            tr("Confidence"),
+            tr("The winning class's probability, 0 to 1. Low values show where to doubt the map."),
+        ),
+        advanced(
+            raster_output(
+                "PROBABILITIES", tr("Class probabilities"), tr("A band a class, in code order.")
+            )
+        ),
+    ]
+
+
+def training_outputs() -> list[Parameter]:
+    samples = point_output(
+        "SAMPLES",
+        tr("Samples that the method labelled"),
+        tr("The pixels that were labelled automatically and trained on, so you can check them."),
+        optional=True,
+    )
+    model = explained(
+        QgsProcessingParameterFileDestination(
+            "MODEL", tr("Model"), tr("JSON files") + " (*.json)", None, True, False
+        ),
+        tr("Saves what was learned, to apply it to another date or tile."),
+    )
+    report = report_output(tr("One HTML page with the map, areas, labels, settings and papers."))
+    return [advanced(samples), model, report]

@@ -1,0 +1,48 @@
+"""The Semilabel group in the Processing toolbox."""
+
+from __future__ import annotations
+
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from ..core.outputs import RASTER_SUFFIXES
+from ..core.version import version
+from .accuracy import Accuracy
+from .apply_model import ApplyModel
+from .bagging import Bagging
+from .base import ICONS
+from .bkm_svm import BkmSvm
+from .load_sample import LoadSample
+from .reference_sample import ReferenceSample
+from .sieve import Sieve
+from .suggest_labels import SuggestLabels
+
+ENTRIES = (LoadSample, Bagging, BkmSvm, ApplyModel, Sieve, SuggestLabels, ReferenceSample, Accuracy)
+
+
+class SemilabelProvider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "semilabel"
+
+    def name(self) -> str:
+        return "Semilabel"
+
+    def versionInfo(self) -> str:
+        return version()
+
+    def svgIconPath(self) -> str:
+        return str(ICONS / "semilabel.svg")
+
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return [suffix[1:] for suffix in RASTER_SUFFIXES]
+
+    def supportedOutputRasterLayerFormatAndExtensions(self) -> list[tuple[str, str]]:
+        """QGIS 4 asks this in place of the method above."""
+        return [("GTiff", each) for each in self.supportedOutputRasterLayerExtensions()]
+
+    def loadAlgorithms(self) -> None:
+        for entry in ENTRIES:
+            self.addAlgorithm(entry())

@@ -1,0 +1,50 @@
+"""One run's parameter values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingUtils,
+    QgsVectorLayer,
+)
+
+from .compat import plain
+
+
+@dataclass(frozen=True)
+class Request:
+    algorithm: QgsProcessingAlgorithm
+    parameters: dict[str, Any]
+    context: QgsProcessingContext
+
+    def get(self, kind: str, name: str, *more: object) -> Any:
+        """`get("Int", "SEED")` is the algorithm's `parameterAsInt` for SEED."""
+        convert = getattr(self.algorithm, f"parameterAs{kind}")
+        return convert(self.parameters, name, self.context, *more)
+
+    def has(self, name: str) -> bool:
+        return plain(self.parameters.get(name)) not in (None, "")
+
+    def raster_output(self, name: str) -> str | None:
+        return self.get("OutputLayer", name) or None
+
+    def file_output(self, name: str) -> str | None:
+        return self.get("FileOutput", name) or None
+
+    def vector_layer(self, name: str) -> QgsVectorLayer | None:
+        """Also where only selected or filtered features were asked for."""
+        value = self.parameters.get(name)
+        if not isinstance(value, QgsProcessingFeatureSourceDefinition):
+            return self.get("VectorLayer", name)
+        reference = value.source.valueAsString(self.context.expressionContext())[0]
+        return QgsProcessingUtils.mapLayerFromString(reference, self.context)
+
+    def is_in_project(self, layer: Any) -> bool:
+        """Other layers were loaded for this run alone, and without their styles."""
+        project = self.context.project()
+        return project is not None and project.mapLayer(layer.id()) is not None

@@ -1,0 +1,89 @@
+"""The toolbox entry that says where to label next."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from qgis.core import QgsField, QgsFieldConstraints
+
+from ..core import Feedback, suggest_labels
+from ..core.jobs.suggest_labels import DEFAULT_COUNT
+from ..core.translation import tr
+from . import parameters as p
+from .base import Entry, Results, Work, thread_count
+from .compat import new_field
+from .labels import read_training
+from .rasters import read_area, read_image
+from .request import Request
+from .tables import input_files, table_output
+
+
+class SuggestLabels(Entry):
+    def name(self) -> str:
+        return "suggestlabels"
+
+    def displayName(self) -> str:
+        return tr("Suggest where to label next")
+
+    def tags(self) -> list[str]:
+        return tr("active learning,field work,sampling").split(",")
+
+    def help_paragraphs(self) -> Sequence[str]:
+        return (
+            tr(
+                "Ranks the places where a label would improve the map most: uncertain, typical of "
+                "much of the image, unlike your labels and each other, and away from edges and "
+                "nodata. With no labels, it plans a first field trip."
+            ),
+            tr(
+                "Fill in the empty class field, merge the points with your training labels, and "
+                "classify again. Do not use them to assess accuracy: they are not random."
+            ),
+        )
+
+    def initAlgorithm(self, configuration: object = None) -> None:
+        count = p.number(
+            "COUNT",
+            tr("Number of points"),
+            DEFAULT_COUNT,
+            tr("Several small rounds teach more than one large one."),
+            "suggestion_count",
+        )
+        candidates = p.area(
+            "CANDIDATES",
+            tr("Where points may fall"),
+            tr(
+                "Polygons, or a raster that is neither 0 nor nodata there, such as land within "
+                "reach. It does not change what is learned."
+            ),
+        )
+        points = p.point_output(
+            "OUTPUT",
+            tr("Suggested points"),
+            tr("With rank, predicted class, runner-up, confidence and an empty class field."),
+        )
+        self.add(p.image(), *p.training(optional=True), count, candidates)
+        self.add(*p.image_limits(), p.seed(), points)
+
+    def plan(self, request: Request) -> Work:
+        image, labels = read_image(request), read_training(request)
+        candidates = read_area(request, "CANDIDATES")
+        to_fill_in = new_field("class", str)
+        if labels:
+            to_fill_in = QgsField(request.get("Source", "TRAINING").fields().field(labels.field))
+            to_fill_in.setConstraints(QgsFieldConstraints())
+
+        def work(request: Request, feedback: Feedback) -> Results:
+            with table_output(request, "OUTPUT", input_files(image, labels, candidates)) as write:
+                points = suggest_labels(
+                    image,
+                    labels,
+                    request.get("Int", "COUNT"),
+                    candidates=candidates,
+                    seed=request.get("Int", "SEED"),
+                    feedback=feedback,
+                    threads=thread_count(),
+                )
+                return {"OUTPUT": write(points, to_fill_in)}
+
+        return work

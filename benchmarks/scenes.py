@@ -1,0 +1,166 @@
+"""Benchmark scenes, draws of labels from their truth, and scoring."""
+
+import argparse
+import logging
+import struct
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from osgeo import gdal, ogr
+from scipy import ndimage
+from scipy.optimize import linear_sum_assignment
+
+from semilabel.core import Image, LabelFeature, Labels, MapFiles
+
+gdal.UseExceptions()
+logging.getLogger("semilabel").setLevel(logging.ERROR)
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Training labels, and the same as flat pixel indices and classes."""
+
+    labels: Labels
+    pixels: np.ndarray
+    classes: np.ndarray
+
+
+class Scene:
+    def __init__(self, folder):
+        self.name, self.image = folder.name, Image([folder / "scene.tif"])
+        dataset = gdal.Open(str(folder / "scene.tif"))
+        self.geotransform = dataset.GetGeoTransform()
+        values = dataset.ReadAsArray().astype(np.float32)
+        nodata = dataset.GetRasterBand(1).GetNoDataValue()
+        self.valid = (np.isfinite(values) & (values != nodata)).all(axis=0)
+        self.values = np.where(self.valid, values, 0).reshape(len(values), -1).T
+        self.truth = read(folder / "truth.tif").astype(int) * self.valid
+        self.codes = np.unique(self.truth[self.truth > 0])
+
+    def points(self, pixels, classes=None):
+        classes = self.truth.flat[pixels] if classes is None else classes
+        features = []
+        for pixel, code in zip(pixels, classes):
+            row, column = divmod(int(pixel), self.truth.shape[1])
+            point = gdal.ApplyGeoTransform(self.geotransform, column + 0.5, row + 0.5)
+            features.append(LabelFeature(int(pixel), struct.pack("<BIdd", 1, 1, *point), int(code)))
+        return Draw(Labels(features), np.asarray(pixels), np.asarray(classes))
+
+    def per_class(self, counts, rng):
+        """`counts` pixels of each class, and at most half of a class."""
+        chosen = []
+        for code, count in zip(self.codes, np.broadcast_to(counts, self.codes.shape)):
+            pixels = np.flatnonzero(self.truth == code)
+            chosen.extend(rng.choice(pixels, min(count, len(pixels) // 2), replace=False))
+        return self.points(chosen)
+
+    def in_proportion(self, total, rng):
+        """At least one pixel a class, as Chi and Bruzzone drew theirs."""
+        sizes = np.array([(self.truth == code).sum() for code in self.codes])
+        counts = np.ones(len(sizes), int)
+        while counts.sum() < total:
+            counts[np.argmax(total * sizes / sizes.sum() - counts)] += 1
+        return self.per_class(counts, rng)
+
+    def with_mistakes(self, draw, share, rng):
+        classes = draw.classes.copy()
+        for wrong in rng.choice(len(classes), round(share * len(classes)), replace=False):
+            classes[wrong] = rng.choice(self.codes[self.codes != classes[wrong]])
+        return self.points(draw.pixels, classes)
+
+    def polygons(self, count, rng):
+        """Whole patches of the truth: `count` a class, at most half, and of 9 pixels if it has any."""
+        chosen = np.zeros_like(self.truth)
+        for code in self.codes:
+            patches, found = ndimage.label(self.truth == code)
+            sizes = np.bincount(patches.ravel())[1:]
+            eligible = np.flatnonzero(sizes >= 9) if (sizes >= 9).any() else np.arange(found)
+            taken = rng.permutation(eligible)[: min(count, max(len(eligible) // 2, 1))]
+            chosen[np.isin(patches, taken + 1)] = code
+        pixels = np.flatnonzero(chosen)
+        return Draw(self._outlines(chosen), pixels, chosen.flat[pixels])
+
+    def tested(self, pixels):
+        """The labelled pixels more than 2 rows or columns from every one of `pixels`."""
+        trained = np.zeros(self.truth.shape, bool)
+        trained.flat[pixels] = True
+        return (self.truth > 0) & ~ndimage.maximum_filter(trained, 5)
+
+    def accuracy(self, classes, pixels):
+        return 100 * (classes == self.truth)[self.tested(pixels)].mean()
+
+    def cluster_accuracy(self, clusters):
+        """After the best one-to-one match of clusters to classes, on all labelled pixels."""
+        counts = np.zeros((clusters.max() + 1, self.truth.max() + 1))
+        np.add.at(counts, (clusters[self.truth > 0], self.truth[self.truth > 0]), 1)
+        return 100 * counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum()
+
+    def classify(self, method, labels, settings=None):
+        """The map and its confidence, through the same job that QGIS runs."""
+        with tempfile.TemporaryDirectory() as folder:
+            files = MapFiles(Path(folder, "map.tif"), Path(folder, "confidence.tif"))
+            method(self.image, labels, files, settings, threads=1)
+            return read(files.map), read(files.confidence)
+
+    def _outlines(self, classes):
+        raster = gdal.GetDriverByName("MEM").Create("", *classes.shape[::-1], 1, gdal.GDT_Int32)
+        raster.SetGeoTransform(self.geotransform)
+        band = raster.GetRasterBand(1)
+        band.WriteArray(classes)
+        source = (ogr.GetDriverByName("MEM") or ogr.GetDriverByName("Memory")).CreateDataSource("")
+        layer = source.CreateLayer("patches")
+        layer.CreateField(ogr.FieldDefn("code", ogr.OFTInteger))
+        gdal.Polygonize(band, band, layer, 0)
+        return Labels(
+            [LabelFeature(f.GetFID(), bytes(f.geometry().ExportToWkb()), f["code"]) for f in layer]
+        )
+
+
+@cache
+def load(folder):
+    return Scene(folder)
+
+
+def read(path):
+    return gdal.Open(str(path)).ReadAsArray()
+
+
+def arguments(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("scenes", type=Path, help="a folder of folders with scene.tif, truth.tif")
+    parser.add_argument("--draws", type=int, default=10)
+    parser.add_argument("--first-draw", type=int, default=0, help="other seeds, for tuning")
+    return parser
+
+
+def scene_folders(options):
+    return sorted(path.parent for path in options.scenes.glob("*/truth.tif"))
+
+
+def over_draws(trial, folders, options):
+    """{scene: {figure: mean}} of `trial(folder, seed)`, which returns {figure: value}."""
+    seeds = range(options.first_draw, options.first_draw + options.draws)
+    with ProcessPoolExecutor() as pool:
+        runs = {f.name: [pool.submit(trial, f, seed) for seed in seeds] for f in folders}
+        results = {name: [run.result() for run in each] for name, each in runs.items()}
+    return {
+        name: {figure: np.nanmean([draw[figure] for draw in draws]) for figure in draws[0]}
+        for name, draws in results.items()
+    }
+
+
+def means(by_scene):
+    figures = next(iter(by_scene.values()))
+    return {figure: np.nanmean([row[figure] for row in by_scene.values()]) for figure in figures}
+
+
+def print_table(title, rows, digits=1):
+    """Markdown, from {row name: {column name: number}}."""
+    columns = list(next(iter(rows.values())))
+    print(f"\n| {title} | {' | '.join(map(str, columns))} |\n|---|{'---:|' * len(columns)}")
+    for name, row in rows.items():
+        print(f"| {name} | {' | '.join(f'{row[c]:.{digits}f}' for c in columns)} |", flush=True)
