@@ -14,6 +14,7 @@ from .jobs.suggest_labels import suggest_labels
 from .model import Model
 from .model_file import load_model, save_model
 from .raster.label_file import read_labels
+from .raster.mosaic import write_mosaic
 from .settings import BaggingSettings, BkmSvmSettings
 
 __all__ = [
@@ -40,4 +41,5 @@ __all__ = [
     "save_model",
     "sieve",
     "suggest_labels",
+    "write_mosaic",
 ]

@@ -106,6 +106,8 @@ def _features(entry: dict[str, Any]) -> Features:
         float(entry["texture_gain"]),
         tuple(map(int, entry["distances"])),
         tuple(map(float, entry["edges"])),
+        float(entry["line_coherence"]),
+        float(entry["line_keenness"]),
         tuple(View(int(view["steps"]), _numbers(view["projection"])) for view in entry["scales"]),
     )
 

@@ -9,14 +9,17 @@ import numpy as np
 
 from .arrays import Array, affine, multiply
 from .scaling import FEATURE_SPREAD, BandScaling, robust_scores
-from .smoothing import roughness, smooth
+from .smoothing import STRUCTURE_REACH, coherence, contrasts, roughness, smooth
 
 COMPONENTS = 16
 DISTANCES = (1, 2, 4, 8, 16, 2)
 # Each view: how many smoothing steps, and whether it sees noise-fraction or principal components.
 VIEWS = ((0, False), (1, False), (3, False), (3, True), (6, True))
 # An edge is this many times the usual contrast of neighbours, and less as the noise is smoothed.
-_FIRST_EDGE, _EDGE_DECLINE = 4.0, 0.65
+_FIRST_EDGE, _EDGE_DECLINE = 5.0, 0.65
+# In a busy image that would erase roads. So where change is coherent, this contrast is an edge
+# in any case. For scale, the components' variances add up to 2.
+_LINE_COHERENCE, _LINE_EDGE = 0.4, 0.7
 _TEXTURE_SPREAD = 0.4
 _PRINCIPAL_WHITENING, _NOISE_FRACTION_WHITENING = 0.2, 0.4
 _TINY = 1e-4
@@ -38,11 +41,13 @@ class Context:
     texture_gain: float
     distances: tuple[int, ...]
     edges: tuple[float, ...]
+    line_coherence: float
+    line_keenness: float
     scales: tuple[View, ...]
 
     @property
     def halo(self) -> int:
-        return self.reach(max(view.steps for view in self.scales)) + 1
+        return self.reach(max(view.steps for view in self.scales)) + STRUCTURE_REACH
 
     def reach(self, steps: int) -> int:
         return sum(self.distances[:steps])
@@ -51,20 +56,26 @@ class Context:
         """From (bands, rows, columns) with a halo, (features, pixels) inside it for each view."""
         rows, width = valid.shape
         valid, inner = valid.ravel(), slice(self.halo, -self.halo)
-        channels = self.channels(values.reshape(len(values), -1), valid, width)
+        channels, keenness = self._channels(values.reshape(len(values), -1), valid, width)
         done, views = 0, []
         for view in self.scales:
             for step in range(done, view.steps):
-                channels = smooth(channels, valid, width, self.distances[step], self.edges[step])
+                channels = smooth(
+                    channels, valid, keenness, width, self.distances[step], self.edges[step]
+                )
             done = view.steps
             core = channels.reshape(-1, rows, width)[:, inner, inner]
             views.append(affine(view.projection, core.reshape(len(core), -1)))
         return views
 
-    def channels(self, pixels: Array, valid: Array, width: int) -> Array:
+    def _channels(self, pixels: Array, valid: Array, width: int) -> tuple[Array, Array]:
+        """The unsmoothed channels, and each pixel's keenness to keep an edge."""
         components = affine(self.components, _compressed(self.scaling, pixels))
-        texture = np.log(roughness(components, valid, width) + np.float32(self.texture_floor))
-        return np.vstack([components, texture * np.float32(self.texture_gain)])
+        found = contrasts(components, valid, width)
+        texture = np.log(roughness(*found) + np.float32(self.texture_floor))
+        lines = np.square(np.square(coherence(*found, width, self.edges[0]) / self.line_coherence))
+        keenness = 1 + self.line_keenness * lines / (1 + lines)
+        return np.vstack([components, texture * np.float32(self.texture_gain)]), keenness
 
     def standardised(self, samples: Sequence[Array]) -> tuple[Context, list[Array]]:
         """Centres and scales each view on its (samples, features), and returns those as well."""
@@ -97,7 +108,7 @@ def fit_context(pixels: Array, neighbourhoods: Array, valid: Array) -> Context:
     by_kind = np.split(mixing * signs.T, 2)
 
     channels = multiply(components[:, :-1], _compressed(scaling, flat))
-    rough = roughness(channels, flat_valid, 3)[4::9]
+    rough = roughness(*contrasts(channels, flat_valid, 3))[4::9]
     floor = 0.1 * _usual(rough)
     gain = _TEXTURE_SPREAD / max(float(np.log(rough + floor).std()), 0.5)
     # Neighbours differ in texture too, by about a third of its variance.
@@ -105,7 +116,10 @@ def fit_context(pixels: Array, neighbourhoods: Array, valid: Array) -> Context:
     contrast += _TEXTURE_SPREAD**2 / 8
     edges = tuple(_FIRST_EDGE * contrast * _EDGE_DECLINE**step for step in range(len(DISTANCES)))
     scales = tuple(View(steps, _with_texture(by_kind[kind])) for steps, kind in VIEWS)
-    return Context(scaling, components, floor, gain, DISTANCES, edges, scales)
+    keenness = max(edges[0] / _LINE_EDGE - 1, 0.0)
+    return Context(
+        scaling, components, floor, gain, DISTANCES, edges, _LINE_COHERENCE, keenness, scales
+    )
 
 
 def _compressed(scaling: BandScaling, pixels: Array) -> Array:
@@ -148,10 +162,10 @@ def _signs(axes: Array) -> Array:
     return np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
 
 
-def _usual(contrasts: Array) -> float:
+def _usual(values: Array) -> float:
     """The median, leaving out the exact repeats of an upsampled image."""
-    positive = contrasts[contrasts > 0]
-    return float(np.median(positive)) if len(positive) > 0.2 * len(contrasts) else _TINY
+    positive = values[values > 0]
+    return float(np.median(positive)) if len(positive) > 0.2 * len(values) else _TINY
 
 
 def _with_texture(mixing: Array) -> Array:

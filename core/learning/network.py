@@ -10,8 +10,8 @@ import numpy as np
 
 from .arrays import Array, affine, raise_to, softmax
 
-_DECAY = 0.02
-_ITERATIONS = 80
+_DECAY = 0.05
+_ITERATIONS = 50
 # Biases may move further than weights, or every hidden unit would bend at the mean pixel.
 _BIAS_DECAY_SHARE = 0.1
 
@@ -54,6 +54,20 @@ class WeightedSquaredError:
         split = self.units * len(self.inputs)
         hidden, output = parameters[:split], parameters[split:]
         return hidden.reshape(self.units, -1), output.reshape(-1, self.units + 1)
+
+    def start(self, rng: np.random.Generator) -> Array:
+        """Random hidden units, and outputs fitted to them by least squares.
+
+        From random outputs, the squared error of a softmax often gives up on a small class.
+        """
+        parameters = rng.normal(0, 0.5, len(self.decay))
+        hidden, output = self.layers(parameters)
+        activity = np.vstack([raise_to(hidden @ self.inputs, 0), self.inputs[-1]])
+        weighted = activity * self.weights
+        normal = weighted @ activity.T + np.eye(len(activity))
+        centred = self.targets - 1 / len(self.targets)
+        output[:] = 3 * np.linalg.solve(normal, weighted @ centred.T).T
+        return parameters
 
     def __call__(self, parameters: Array) -> tuple[float, Array]:
         """The cost and its gradient."""
@@ -105,13 +119,9 @@ class NetworkLearner:
         targets = (y == self.classes_[:, None]).astype(float)
         cost = WeightedSquaredError(x, targets, weights, units, _DECAY * self.redundancy**0.5)
 
-        start = np.random.default_rng(self.seed).normal(size=len(cost.decay))
-        hidden, output = cost.layers(start)
-        hidden *= 0.5
-        output *= 0.3 / np.sqrt(units)
         best = minimize(
             cost,
-            start,
+            cost.start(np.random.default_rng(self.seed)),
             jac=True,
             method="L-BFGS-B",
             callback=lambda _: self.on_iteration(),

@@ -1,0 +1,35 @@
+"""Joins maps of one model into a styled virtual raster."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from osgeo import gdal
+
+from ..errors import OutputError
+from ..inputs import FilePath
+from ..legend import Legend
+from ..translation import tr
+from .gdal_errors import raising
+from .stored_legend import write_legend
+from .styles import class_style
+
+
+def write_mosaic(maps: Sequence[FilePath], path: FilePath, legend: Legend) -> None:
+    """Written in place, because a VRT names its sources relative to itself."""
+
+    def failure(reason: str) -> OutputError:
+        return OutputError(
+            tr("Cannot join the maps in “{path}” ({reason}). They must share a CRS.").format(
+                path=path, reason=reason
+            )
+        )
+
+    with raising(failure):
+        mosaic = gdal.BuildVRT(os.fspath(path), list(map(os.fspath, maps)), options=["-strict"])
+    write_legend(mosaic, legend)
+    with raising(failure):
+        mosaic.FlushCache()
+    Path(path).with_suffix(".qml").write_text(class_style(legend), encoding="utf-8")
