@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Advance = Callable[[float], None]
 
+_PIECE_VALUES = 2**19
 _WIDEST_PRODUCT = 256
 # OpenBLAS starts its own threads above this many multiplications, and they would fight ours.
 _SINGLE_THREAD_PRODUCT = 2**18
@@ -17,6 +18,11 @@ _SINGLE_THREAD_PRODUCT = 2**18
 
 def ignore_progress(fraction: float) -> None:
     """The `Advance` of a caller that shows no progress."""
+
+
+def piece_size(layers: int) -> int:
+    """How many pixels to work on at a time, so that an array of `layers` stays in the cache."""
+    return _WIDEST_PRODUCT * min(max(_PIECE_VALUES // layers // _WIDEST_PRODUCT, 1), 64)
 
 
 def multiply(matrix: Array, pixels: Array) -> Array:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .arrays import Array, affine, multiply
+from .arrays import Array, affine, multiply, piece_size
 from .scaling import FEATURE_SPREAD, BandScaling, robust_scores
 from .smoothing import STRUCTURE_REACH, coherence, contrasts, roughness, smooth
 
@@ -60,22 +60,27 @@ class Context:
         done, views = 0, []
         for view in self.scales:
             for step in range(done, view.steps):
-                channels = smooth(
-                    channels, valid, keenness, width, self.distances[step], self.edges[step]
-                )
+                smooth(channels, valid, keenness, width, self.distances[step], self.edges[step])
             done = view.steps
-            core = channels.reshape(-1, rows, width)[:, inner, inner]
-            views.append(affine(view.projection, core.reshape(len(core), -1)))
+            views.append(_projected(view, channels.reshape(-1, rows, width)[:, inner, inner]))
         return views
 
     def _channels(self, pixels: Array, valid: Array, width: int) -> tuple[Array, Array]:
         """The unsmoothed channels, and each pixel's keenness to keep an edge."""
-        components = affine(self.components, _compressed(self.scaling, pixels))
+        channels = np.empty((len(self.components) + 1, len(valid)), np.float32)
+        components, step = channels[:-1], piece_size(len(pixels))
+        for start in range(0, len(valid), step):
+            piece = slice(start, start + step)
+            components[:, piece] = affine(
+                self.components, _compressed(self.scaling, pixels[:, piece])
+            )
         found = contrasts(components, valid, width)
-        texture = np.log(roughness(*found) + np.float32(self.texture_floor))
-        lines = np.square(np.square(coherence(*found, width, self.edges[0]) / self.line_coherence))
-        keenness = 1 + self.line_keenness * lines / (1 + lines)
-        return np.vstack([components, texture * np.float32(self.texture_gain)]), keenness
+        texture = np.log(roughness(found, valid, width) + np.float32(self.texture_floor))
+        channels[-1] = texture * np.float32(self.texture_gain)
+        lines = np.square(
+            np.square(coherence(found, valid, width, self.edges[0]) / self.line_coherence)
+        )
+        return channels, 1 + self.line_keenness * lines / (1 + lines)
 
     def standardised(self, samples: Sequence[Array]) -> tuple[Context, list[Array]]:
         """Centres and scales each view on its (samples, features), and returns those as well."""
@@ -108,7 +113,7 @@ def fit_context(pixels: Array, neighbourhoods: Array, valid: Array) -> Context:
     by_kind = np.split(mixing * signs.T, 2)
 
     channels = multiply(components[:, :-1], _compressed(scaling, flat))
-    rough = roughness(*contrasts(channels, flat_valid, 3))[4::9]
+    rough = roughness(contrasts(channels, flat_valid, 3), flat_valid, 3)[4::9]
     floor = 0.1 * _usual(rough)
     gain = _TEXTURE_SPREAD / max(float(np.log(rough + floor).std()), 0.5)
     # Neighbours differ in texture too, by about a third of its variance.
@@ -120,6 +125,16 @@ def fit_context(pixels: Array, neighbourhoods: Array, valid: Array) -> Context:
     return Context(
         scaling, components, floor, gain, DISTANCES, edges, _LINE_COHERENCE, keenness, scales
     )
+
+
+def _projected(view: View, channels: Array) -> Array:
+    count, rows, width = channels.shape
+    features = np.empty((len(view.projection), rows * width), np.float32)
+    step = max(piece_size(count) // width, 1)
+    for top in range(0, rows, step):
+        piece = channels[:, top : top + step].reshape(count, -1)
+        features[:, top * width : (top + step) * width] = affine(view.projection, piece)
+    return features
 
 
 def _compressed(scaling: BandScaling, pixels: Array) -> Array:

@@ -9,12 +9,10 @@ from typing import Protocol
 
 import numpy as np
 
-from .arrays import Array, softmax, winners
+from .arrays import Array, piece_size, softmax, winners
 from .network import Network
 
 VOTING_RULES = ("soft", "majority")
-# Values in the widest array of one piece: small enough for the processor's cache.
-_PIECE_VALUES = 2**19
 
 
 class Scorer(Protocol):
@@ -45,8 +43,7 @@ class Ensemble:
 
     def scores(self, views: Sequence[Array]) -> Array:
         """(classes, pixels), highest for the winner, from (features, pixels) for each view."""
-        widest = max(member.scorer.width for member in self._voters)
-        step = 256 * min(max(_PIECE_VALUES // widest // 256, 1), 32)
+        step = piece_size(max(member.scorer.width for member in self._voters))
         pieces = [
             self._vote([view[:, start : start + step] for view in views])
             for start in range(0, views[0].shape[1], step)

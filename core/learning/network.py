@@ -91,7 +91,7 @@ class WeightedSquaredError:
 class NetworkLearner:
     """Fits a `Network` with L-BFGS.
 
-    `hidden_units=0` takes four more than there are classes, and more as labels grow.
+    `hidden_units=0` takes two more than there are classes, and more as labels grow.
     `redundancy` is how many samples say the same thing, as a polygon's pixels do.
     `on_iteration` is called between steps, and may raise to stop the fit.
     """
@@ -136,4 +136,4 @@ class NetworkLearner:
 
 
 def automatic_hidden_units(classes: int, samples: int) -> int:
-    return min(max(8, classes + 4) + min(samples // 400, 8), 64)
+    return min(max(6, classes + 2) + min(samples // 400, 8), 64)

@@ -14,82 +14,101 @@ from .arrays import Array
 # Sums of three at these distances make a 9 by 9 window.
 _WINDOW_DISTANCES = (1, 3)
 STRUCTURE_REACH = 1 + sum(_WINDOW_DISTANCES)
-_PIECE = 16384
+_PIECE = 32768
 
 
 def smooth(
     channels: Array, valid: Array, keenness: Array, width: int, distance: int, edge: float
-) -> Array:
-    """Mixes each pixel with the similar ones `distance` away, along rows and then columns.
+) -> None:
+    """In place, mixes each pixel with the similar ones `distance` away, along rows and then columns.
 
     Two pixels mix at half strength where their squared difference, times the greater of their
     `keenness`, is `edge`. Nodata does not mix at all.
     """
+    keenness = keenness / np.float32(edge)
     for step in (distance, distance * width):
-        channels = _diffuse(channels, valid, keenness / np.float32(edge), step)
-    return channels
-
-
-def _diffuse(channels: Array, valid: Array, keenness: Array, step: int) -> Array:
-    result = np.empty_like(channels)
-    result[:, :step] = channels[:, :step]
-    strength = (valid[step:] & valid[:-step]) * np.float32(1 / 3)
-    for here, there in _pairs(len(valid), step):
-        flow = channels[:, there] - channels[:, here]
-        contrast = _squared_length(flow)
-        contrast *= np.maximum(keenness[here], keenness[there])
-        contrast *= contrast
-        contrast += 1
-        flow *= np.divide(strength[here], contrast, out=contrast)
-        np.subtract(channels[:, there], flow, out=result[:, there])
-        result[:, here] += flow
-    return result
-
-
-def contrasts(channels: Array, valid: Array, width: int) -> tuple[Array, Array]:
-    """Squared differences from the valid neighbours on both sides, and how many those are.
-
-    Both are (4, pixels): along the row, the column and the two diagonals.
-    """
-    totals, counts = np.zeros((2, 4, len(valid)), np.float32)
-    for total, count, step in zip(totals, counts, (1, width, width + 1, width - 1)):
+        # A piece's flow waits until the next piece has read the values that it changes.
+        waiting: list[tuple[slice, slice, Array]] = []
         for here, there in _pairs(len(valid), step):
-            paired = (valid[here] & valid[there]).astype(np.float32)
-            contrast = _squared_length(channels[:, there] - channels[:, here]) * paired
-            for side in (here, there):
-                total[side] += contrast
-                count[side] += paired
-    return totals, counts
+            flow = channels[:, there] - channels[:, here]
+            contrast = _squared_length(flow)
+            contrast *= np.maximum(keenness[here], keenness[there])
+            contrast *= contrast
+            contrast += 1
+            flow *= (valid[here] & valid[there]) * np.float32(1 / 3) / contrast
+            if waiting:
+                _exchange(channels, *waiting.pop())
+            waiting.append((here, there, flow))
+        if waiting:
+            _exchange(channels, *waiting.pop())
 
 
-def roughness(totals: Array, counts: Array) -> Array:
+def _exchange(channels: Array, here: slice, there: slice, flow: Array) -> None:
+    channels[:, there] -= flow
+    channels[:, here] += flow
+
+
+def contrasts(channels: Array, valid: Array, width: int) -> Array:
+    """Each pixel's summed squared differences from its valid neighbours on both sides.
+
+    (4, pixels): along the row, the column and the two diagonals.
+    """
+    totals = np.zeros((4, len(valid)), np.float32)
+    for total, step in zip(totals, _directions(width)):
+        for here, there in _pairs(len(valid), step):
+            contrast = _squared_length(channels[:, there] - channels[:, here])
+            contrast *= valid[here] & valid[there]
+            total[here] += contrast
+            total[there] += contrast
+    return totals
+
+
+def roughness(totals: Array, valid: Array, width: int) -> Array:
     """From `contrasts`, each pixel's mean squared difference from its four nearest neighbours."""
-    return (totals[0] + totals[1]) / np.maximum(counts[0] + counts[1], 1)
+    return (totals[0] + totals[1]) / np.maximum(_neighbours(valid, (1, width)), 1)
 
 
-def coherence(totals: Array, counts: Array, width: int, edge: float) -> Array:
+def coherence(totals: Array, valid: Array, width: int, edge: float) -> Array:
     """From `contrasts`, how much nearby change runs one way, as it does beside a road or river.
 
     It is near 0 in noise, speckle and suburbs, which change alike in all directions.
     """
     # Saturating keeps one bright roof from outweighing a faint, long line.
     change = totals / (totals + np.float32(edge))
-    whole = counts.min(axis=0) == 2
-    tensor = np.stack([change[0] - change[1], change[2] - change[3], change.mean(axis=0)]) * whole
+    change *= (_neighbours(valid, _directions(width)) == 8).astype(np.float32)
+    along, across, total = (
+        _window_sum(part, width)
+        for part in (change[0] - change[1], change[2] - change[3], change.sum(axis=0))
+    )
+    return np.sqrt(along * along + across * across) / (total / 4 + 1)
+
+
+def _directions(width: int) -> tuple[int, ...]:
+    return 1, width, width + 1, width - 1
+
+
+def _neighbours(valid: Array, steps: tuple[int, ...]) -> Array:
+    counts = np.zeros(len(valid), np.uint8)
+    for step in steps:
+        counts[step:] += valid[:-step]
+        counts[:-step] += valid[step:]
+    return counts
+
+
+def _window_sum(values: Array, width: int) -> Array:
     for distance in _WINDOW_DISTANCES:
         for step in (distance, distance * width):
-            summed = tensor.copy()
-            summed[:, step:] += tensor[:, :-step]
-            summed[:, :-step] += tensor[:, step:]
-            tensor = summed
-    return np.sqrt(_squared_length(tensor[:2])) / (tensor[2] + 1)
+            summed = values.copy()
+            summed[step:] += values[:-step]
+            summed[:-step] += values[step:]
+            values = summed
+    return values
 
 
 def _pairs(count: int, step: int) -> list[tuple[slice, slice]]:
     """Each pixel and the one `step` further on, in pieces that fit the processor's cache."""
-    bounds = [
-        (start, min(start + _PIECE, count - step)) for start in range(0, count - step, _PIECE)
-    ]
+    piece = max(_PIECE, step)
+    bounds = [(start, min(start + piece, count - step)) for start in range(0, count - step, piece)]
     return [(slice(start, end), slice(start + step, end + step)) for start, end in bounds]
 
 

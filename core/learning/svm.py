@@ -98,7 +98,7 @@ class ParameterSearch:
 def search_parameters(
     x: Array, y: Array, weights: Array, seed: int, advance: Advance
 ) -> ParameterSearch:
-    """Cross-validates every other power of two, then the neighbours of the best pair."""
+    """Cross-validates every third power of two, then the neighbours of the best pair."""
     from sklearn import config_context
     from sklearn.model_selection import StratifiedKFold
     from sklearn.svm import SVC
@@ -133,7 +133,7 @@ def search_parameters(
         first = np.lexsort((vector_counts.ravel(), -agreement.ravel()))[0]
         return divmod(int(first), len(EXPONENTS))
 
-    coarse = range(0, len(EXPONENTS), 2)
+    coarse = range(1, len(EXPONENTS), 3)
     with config_context(assume_finite=True):
         for row in coarse:
             for column in coarse:

@@ -82,7 +82,8 @@ class RasterReader:
 
     def read(self, window: Window, bands: Sequence[SourceBand], dtype: type = np.float32) -> Array:
         """(bands, rows, columns), for a window inside the raster."""
-        raw = np.empty((len(bands), *window.shape), np.result_type(*{b.dtype for b in bands}))
+        exact_type = np.result_type(dtype, *{band.dtype for band in bands})
+        raw = np.empty((len(bands), *window.shape), exact_type)
         with raising(self._unreadable):
             self.dataset.ReadAsArray(
                 *window.box,
@@ -97,15 +98,17 @@ class RasterReader:
                 self.dataset.GetRasterBand(number).ReadAsArray(*window.box)
                 for number in self.alpha_numbers
             ]
-        values: Array = raw.astype(dtype)
+        values: Array = raw.astype(dtype, copy=False)
         for band, stored, layer in zip(bands, raw, values):
-            if (band.scale, band.offset) != (1, 0):
-                layer[:] = stored.astype(float) * band.scale + band.offset
+            if band.dtype == np.int8:  # before GDAL 3.7, these are read as unsigned
+                layer[:] = stored[:] = (stored + 128) % 256 - 128
             gaps = [mask == 0 for mask in alphas]
             if band.mask_number:
                 gaps.append(hidden[band.mask_number] == 0)
             if band.nodata is not None:
                 gaps.append(stored == band.nodata)
+            if (band.scale, band.offset) != (1, 0):
+                layer[:] = stored.astype(float) * band.scale + band.offset
             if band.dtype.kind == "f" or band.dtype.itemsize == 8:
                 gaps.append(np.abs(layer) > _LARGEST_VALUE)
             for low, high in np.array(self.raster.extra_nodata.get(band.number, ()), dtype):
@@ -117,7 +120,6 @@ class RasterReader:
     def _band(self, number: int, listed_bad: bool) -> SourceBand:
         band = self.dataset.GetRasterBand(number)
         dtype = np.dtype(gdal_array.GDALTypeCodeToNumericTypeCode(band.DataType))
-        # Before GDAL 3.7, signed bytes are bytes with a note.
         if dtype == np.uint8 and "PIXELTYPE" in band.GetMetadata("IMAGE_STRUCTURE"):
             dtype = np.dtype(np.int8)
         if dtype.kind == "c":
@@ -127,10 +129,8 @@ class RasterReader:
                 )
             )
         nodata = None if number in self.raster.ignore_nodata else band.GetNoDataValue()
-        if nodata is not None and dtype.kind == "f":
-            nodata = float(dtype.type(nodata))
-        elif nodata is not None:
-            nodata = int(nodata) if float(nodata).is_integer() else None
+        if nodata is not None:
+            nodata = float(np.float32(nodata) if dtype == np.float32 else nodata)
         flags = band.GetMaskFlags()
         masked = flags not in (gdal.GMF_ALL_VALID, gdal.GMF_NODATA) and not flags & gdal.GMF_ALPHA
         mask_number = (1 if flags & gdal.GMF_PER_DATASET else number) if masked else None
