@@ -24,6 +24,7 @@ from ..core.errors import OutputError
 from ..core.feedback import Progress
 from ..core.inputs import Area, FilePath, as_raster
 from ..core.outputs import Outputs
+from ..core.raster.label_file import count_features
 from ..core.table import Table
 from ..core.translation import tr
 from .compat import NO_GEOMETRY, POINT_GEOMETRY, WRITER_OK, new_field
@@ -110,8 +111,10 @@ def _write_file(request: Request, path: Path, table: Table, empty_field: QgsFiel
     written = writer.hasError() == WRITER_OK and writer.addFeatures(
         _features(table, fields, as_text)
     )
-    if not (written and writer.flushBuffer()):
-        raise _failed(path.name, writer.errorMessage())
+    written, reason = written and writer.flushBuffer(), writer.errorMessage()
+    del writer  # closes the file, and may fail without a word
+    if not written or (table.rows and count_features(path) != len(table.rows)):
+        raise _failed(path.name, reason or tr("the file is incomplete"))
 
 
 def _geometry_kind(table: Table) -> tuple[Any, QgsCoordinateReferenceSystem]:

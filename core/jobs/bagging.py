@@ -54,7 +54,7 @@ def classify_by_bagging(
     def fit(scene: Scene, pixels: LabelledPixels | None, progress: Progress) -> Fitted:
         if pixels is None:
             raise LabelError(tr("Bagging needs training labels. Without any, use BKM-SVM."))
-        reading, fitting = progress.split(1, 2)
+        reading, fitting = progress.split(1, 4)
         samples = draw_samples(scene, pixels.rows, pixels.columns, chosen, reading)
         return _fit(scene, pixels, samples, chosen, fitting)
 

@@ -26,10 +26,7 @@ def piece_size(layers: int) -> int:
 
 
 def multiply(matrix: Array, pixels: Array) -> Array:
-    """`matrix @ pixels` in float32, as many small products of one fixed shape.
-
-    The fixed shape makes a pixel's result the same to the last bit wherever it lies in a tile.
-    """
+    """`matrix @ pixels` in float32, as many products too small for BLAS to start threads."""
     features, count = pixels.shape
     if count % _WIDEST_PRODUCT:
         padded = np.pad(pixels, ((0, 0), (0, -count % _WIDEST_PRODUCT)))

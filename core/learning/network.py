@@ -10,7 +10,7 @@ import numpy as np
 
 from .arrays import Array, affine, raise_to, softmax
 
-_DECAY = 0.05
+_DECAY = 0.04
 _ITERATIONS = 50
 # Biases may move further than weights, or every hidden unit would bend at the mean pixel.
 _BIAS_DECAY_SHARE = 0.1
@@ -91,7 +91,7 @@ class WeightedSquaredError:
 class NetworkLearner:
     """Fits a `Network` with L-BFGS.
 
-    `hidden_units=0` takes two more than there are classes, and more as labels grow.
+    `hidden_units=0` suits the size to the classes and samples.
     `redundancy` is how many samples say the same thing, as a polygon's pixels do.
     `on_iteration` is called between steps, and may raise to stop the fit.
     """
@@ -136,4 +136,5 @@ class NetworkLearner:
 
 
 def automatic_hidden_units(classes: int, samples: int) -> int:
-    return min(max(6, classes + 2) + min(samples // 400, 8), 64)
+    """Few, as in the paper: small networks differ more, and the ensemble gains from that."""
+    return min(max(4, classes - 2) + min(samples // 200, 8), 64)

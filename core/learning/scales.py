@@ -17,7 +17,9 @@ KERNEL_WIDTH = 10.0
 RIDGE = 0.1
 _MAX_LABELS = 800
 # With this many independent labels, an error e times the least gets 1/e of the best weight.
-_LABELS_PER_UNIT_OF_EVIDENCE = 6.0
+_LABELS_PER_UNIT_OF_EVIDENCE = 5.0
+# Where every view does well, small differences must not hand the whole vote to the smoothest.
+_ERROR_FLOOR = 0.15
 _SUSPECT_MARGIN = 0.5
 
 
@@ -54,7 +56,7 @@ class ScaleWeighting:
         # Each class counts by its share of the image, and each of its groups alike.
         shares = np.bincount(scores.mean(axis=0).argmax(axis=1), minlength=y.max() + 1) / len(y)
         importance = testable * ((shares + 0.01) / class_groups)[classes] / sizes[group_of]
-        errors = ((left_out - targets) ** 2).sum(axis=2) @ importance + 1e-12
+        errors = (((left_out - targets) ** 2).sum(axis=2) + _ERROR_FLOOR) @ importance + 1e-12
         evidence = len(np.unique(group_of[testable])) / _LABELS_PER_UNIT_OF_EVIDENCE
         weights = (errors.min() / errors) ** evidence
 

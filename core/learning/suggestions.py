@@ -27,7 +27,7 @@ def contrast(neighbourhoods: Array, valid: Array) -> Array:
 
 def clarity(contrasts: Array, usual: float) -> Array:
     """Near 1 inside an even patch, near 0 on an edge, where a person cannot tell the class."""
-    return 1 / (1 + (contrasts / (2 * usual)) ** 4) + 1e-6
+    return 1 / (1 + (contrasts / (2 * usual)) ** 8) + 1e-6
 
 
 def choose(

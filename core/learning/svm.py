@@ -63,7 +63,8 @@ class SvmLearner:
         """`x` is (samples, features); `y` and `sample_weight` are (samples,)."""
         from sklearn.svm import SVC
 
-        svc = SVC(C=self.c, gamma=self.gamma).fit(x, y, sample_weight=sample_weight)
+        # Without a seed of its own, SVC draws on numpy's global generator.
+        svc = SVC(C=self.c, gamma=self.gamma, random_state=0).fit(x, y, sample_weight=sample_weight)
         self.classes_ = svc.classes_
         count = len(svc.classes_)
         owners = np.repeat(np.arange(count), svc.n_support_)
@@ -119,7 +120,7 @@ def search_parameters(
 
     def cross_validate(row: int, column: int) -> None:
         kernel = np.exp(-(2.0 ** EXPONENTS[column]) * squared_distances)
-        svc = SVC(C=2.0 ** EXPONENTS[row], kernel="precomputed")
+        svc = SVC(C=2.0 ** EXPONENTS[row], kernel="precomputed", random_state=0)
         right = 0.0
         for train, test in splits:
             svc.fit(kernel[np.ix_(train, train)], y[train], sample_weight=weights[train])

@@ -57,3 +57,13 @@ def read_labels(
     reference = source.GetSpatialRef()
     crs = columns.crs if columns else reference.ExportToWkt() if reference else ""
     return Labels(features, title, fields[value], crs, os.fspath(path))
+
+
+def count_features(path: FilePath) -> int:
+    """0 if the file cannot be read."""
+    count = 0
+    with gdal_failures():
+        dataset = gdal.OpenEx(os.fspath(path), gdal.OF_VECTOR)
+        layers = range(dataset.GetLayerCount() if dataset else 0)
+        count = sum(dataset.GetLayer(index).GetFeatureCount() for index in layers)
+    return count

@@ -90,11 +90,16 @@ class RasterWriter:
     def finish(self, progress: Progress) -> None:
         longest = max(self.dataset.RasterXSize, self.dataset.RasterYSize)
         factors = [2**level for level in range(1, 31) if longest >> level >= _SMALLEST_OVERVIEW]
+        factors = factors if longest > _OVERVIEWS_ABOVE else []
+        has_legend = self.dataset.GetRasterBand(1).GetDefaultRAT() is not None
         with self._cancelable(progress) as callback:
-            if longest > _OVERVIEWS_ABOVE:
+            if factors:
                 self.dataset.BuildOverviews("NEAREST", factors, callback)
             self.dataset.FlushCache()
             self.dataset = None
+        with raising(self._failure):
+            if not _is_whole(self.path, len(factors), has_legend):
+                raise self._failure(tr("the file is incomplete"))
 
     @contextmanager
     def _cancelable(self, progress: Progress) -> Iterator[Callable[..., bool]]:
@@ -110,6 +115,29 @@ class RasterWriter:
                 name=self.path.name, reason=reason
             )
         )
+
+
+def _is_whole(path: Path, overviews: int, has_legend: bool) -> bool:
+    """GDAL does not always report that its last write failed, so look at what is on the disk."""
+    dataset = gdal.Open(str(path))
+    if dataset is None or (has_legend and dataset.GetRasterBand(1).GetDefaultRAT() is None):
+        return False
+    size = path.stat().st_size
+    for number in range(1, dataset.RasterCount + 1):
+        band = dataset.GetRasterBand(number)
+        if band.GetOverviewCount() != overviews:
+            return False
+        for level in (band, *map(band.GetOverview, range(overviews))):
+            side = level.GetBlockSize()[0]
+            for block in Window(0, 0, level.YSize, level.XSize).tiles(side):
+                place = f"{block.column // side}_{block.row // side}"
+                start, length = (
+                    int(level.GetMetadataItem(f"BLOCK_{part}_{place}", "TIFF") or 0)
+                    for part in ("OFFSET", "SIZE")
+                )
+                if not length or start + length > size:
+                    return False
+    return True
 
 
 def class_writer(path: Path, grid: Grid, legend: Legend, tile_size: int = _BLOCK) -> RasterWriter:

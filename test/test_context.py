@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from scenery import TRUTH, VALUES, Listener, labels, paint, point, points, read, write_raster
+
+from semilabel.core import BaggingSettings, Image, MapFiles, classify_by_bagging
+from semilabel.core.learning.scales import ScaleWeighting, touching_groups
+
+
+@pytest.fixture
+def classify(tmp_path):
+    def run(values, rows, nodata=None, **settings):
+        image, log = Image([write_raster(tmp_path / "image.tif", values, nodata)]), Listener()
+        files = MapFiles(tmp_path / "map.tif", tmp_path / "confidence.tif")
+        classify_by_bagging(image, labels(rows), files, BaggingSettings(**settings), feedback=log)
+        return read(files.map), read(files.confidence), log.log
+
+    return run
+
+
+def test_context_wins_on_noisy_fields(classify):
+    noisy = paint(noise=40)
+    alone, confidence, _ = classify(noisy, points(), context="off")
+    together, _, log = classify(noisy, points())
+    assert (together == TRUTH).mean() > (alone == TRUTH).mean() + 0.1
+    assert "smooth within fields" in log
+    assert "Rough accuracy estimate" in log
+    assert confidence[alone != TRUTH].mean() < confidence[alone == TRUTH].mean() - 0.05
+
+
+def test_a_road_and_a_river_one_pixel_wide_survive(classify):
+    truth = TRUTH.copy()
+    truth[16, :36] = 2
+    truth[np.arange(20, 40), np.arange(10, 30)] = 3
+    classes, _, _ = classify(paint(truth), points())
+    assert (classes == truth)[truth != TRUTH].mean() > 0.9
+    assert (classes == truth).mean() > 0.98
+
+
+def test_what_nodata_holds_does_not_bleed(classify):
+    results = []
+    for nodata in (0, 65535):
+        values = VALUES.copy()
+        values[:, 26:32, 20:50] = nodata
+        results.append(classify(values, points(), nodata, members=3)[1])
+    assert np.array_equal(*results)
+
+
+def test_a_wrong_label_is_named(classify):
+    _, _, log = classify(VALUES, [*points(), (point(54, 12), "urban")], members=1)
+    assert "1 label(s) look wrong" in log
+    assert "feature 15 (“urban”, more like “water”)" in log
+
+
+def test_one_label_a_class_gives_a_map_and_no_estimate(classify):
+    classes, _, log = classify(VALUES, points()[::5])
+    assert (classes == TRUTH).mean() > 0.95
+    assert "no accuracy estimate" in log
+
+
+def test_pixels_of_one_polygon_do_not_vouch_for_each_other():
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(20), 10)
+    y = groups % 2
+    fine = (2 * y + rng.normal(0, 0.7, 200))[:, None]
+    wide = rng.normal(0, 2, (20, 4))[groups]  # tells polygons apart, but not classes
+    assert ScaleWeighting().fit([fine, wide], y, np.arange(200)).weights_[1] > 0.9
+    assert ScaleWeighting().fit([fine, wide], y, groups).weights_[0] > 0.9
+
+
+def test_touching_points_of_one_class_are_one_group():
+    rows, columns = np.array([0, 1, 1, 9, 20]), np.array([0, 1, 2, 9, 20])
+    groups = touching_groups(rows, columns, np.array([0, 0, 1, 0, 0]), np.array([0, 1, 2, 3, 3]))
+    assert groups.tolist() == [0, 0, 1, 2, 2]

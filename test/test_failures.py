@@ -1,0 +1,138 @@
+"""Bad input stops early, names the cause and the remedy, and leaves every file as it was."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from osgeo import gdal
+from qgis.core import QgsRasterLayer
+from scenery import GEOTRANSFORM, TRUTH, UTM, VALUES, point, points, write_raster, write_vector
+
+
+@pytest.fixture(params=["UseExceptions", "DontUseExceptions"], autouse=True)
+def gdal_mode(request, qgis_app):
+    before = gdal.GetUseExceptions()
+    getattr(gdal, request.param)()
+    yield
+    gdal.UseExceptions() if before else gdal.DontUseExceptions()
+
+
+def grid_of_points(values):
+    return [(point(*divmod(index, 60)), value) for index, value in enumerate(values)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "crs", "expected"),
+    [
+        (points(), "EPSG:32610", "wrong CRS"),
+        (points(), "EPSG:4326", "wrong CRS"),
+        (points()[:5], UTM, "needs two"),
+        (points({1: 0.31, 2: 0.5, 3: 2.0}), UTM, "measurements such as 0.31"),
+        (grid_of_points(range(40)), UTM, "unique ids"),
+        (grid_of_points([f"plot {n}" for n in range(40)]), UTM, "unique ids"),
+        (grid_of_points([n // 2 for n in range(600)]), UTM, "the limit is 255"),
+    ],
+)
+def test_labels_that_cannot_train(toolbox, rows, crs, expected):
+    training = write_vector(toolbox.path("plots.gpkg"), rows, crs=crs)
+    message = toolbox.refusal(toolbox.bagging, TRAINING=training)
+    assert expected in message
+    assert "plots" in message
+
+
+@pytest.mark.parametrize("parameter", ["CLASS_FIELD", "NAME_FIELD", "COLOR_FIELD"])
+def test_no_such_field(toolbox, parameter):
+    message = toolbox.refusal(toolbox.bagging, **{parameter: "klass"})
+    assert "no field “klass”. Choose one of: fid, class" in message
+
+
+def test_the_feature_id_is_no_class(toolbox):
+    assert "unique ids" in toolbox.refusal(toolbox.bagging, CLASS_FIELD="fid")
+
+
+def test_labels_without_a_class_field(toolbox):
+    assert "No class field" in toolbox.refusal(toolbox.bkmsvm, TRAINING=toolbox.labels)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("a,b,class\n1,2,x\n", "no coordinate columns"), ("lon,lat,class\n15°E,45°N,x\n", "15°E")],
+)
+def test_a_table_without_usable_positions(toolbox, text, expected):
+    Path(toolbox.path("table.csv")).write_text(text, encoding="utf-8")
+    assert expected in toolbox.refusal(toolbox.bagging, TRAINING=toolbox.path("table.csv"))
+
+
+def test_a_web_map(toolbox):
+    tiles = QgsRasterLayer(
+        f"type=xyz&url={toolbox.folder.as_uri()}/{{z}}/{{x}}/{{y}}.png", "Streets", "wms"
+    )
+    message = toolbox.refusal(toolbox.bagging, INPUT=[tiles])
+    assert "“Streets”" in message
+    assert "GeoTIFF" in message
+
+
+@pytest.mark.parametrize(("name", "driver"), [("cut.tif", "GTiff"), ("cut.bsq", "ENVI")])
+def test_a_truncated_file(toolbox, name, driver):
+    path = toolbox.path(name)
+    gdal.Translate(path, toolbox.image, format=driver).FlushCache()
+    os.truncate(path, os.path.getsize(path) * 3 // 4)
+    message = toolbox.refusal(toolbox.bagging, INPUT=[path])
+    assert "cut" in message
+    assert "truncated" in message
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (np.full(VALUES.shape, np.nan), "no valid pixel"),
+        (np.zeros(VALUES.shape, np.uint8), "no valid pixel"),
+        (np.where([TRUTH == 1, TRUTH != 1], VALUES[:2], np.nan), "no valid pixel"),
+        (VALUES.astype(np.complex64), "complex"),
+        (np.ones((2001, 2, 2), np.uint8), "1 to 2000"),
+    ],
+)
+def test_images_with_nothing_to_classify(toolbox, values, expected):
+    image = write_raster(toolbox.path("odd.tif"), values)
+    assert expected in toolbox.refusal(toolbox.bagging, INPUT=[image])
+
+
+def test_things_that_do_not_overlap(toolbox):
+    far = write_raster(toolbox.path("far.tif"), geotransform=(600000, *GEOTRANSFORM[1:]))
+    assert "do not overlap" in toolbox.refusal(toolbox.bagging, INPUT=[toolbox.image, far])
+    assert "covers no part" in toolbox.refusal(toolbox.bagging, MASK=far)
+    assert "extent holds no pixel" in toolbox.refusal(toolbox.bagging, EXTENT=f"0,9,0,9 [{UTM}]")
+
+
+def test_more_clusters_than_distinct_pixels(toolbox):
+    image = write_raster(toolbox.path("flat.tif"), TRUTH.astype(np.uint8))
+    assert "only 3 distinct" in toolbox.refusal(toolbox.bkmsvm, INPUT=[image], CLUSTER_COUNT=4)
+
+
+@pytest.mark.parametrize(
+    ("parameter", "name", "expected"),
+    [
+        ("OUTPUT", "image.tif", "also an input"),
+        ("SAMPLES", "labels.gpkg", "also an input"),
+        ("OUTPUT", "nowhere/map.tif", "Cannot write"),
+        ("SAMPLES", "nowhere/samples.gpkg", "Cannot write"),
+        ("OUTPUT", "map.png", ".tif"),
+        ("MODEL", "model.pkl", ".json"),
+    ],
+)
+def test_outputs_that_cannot_be_written(toolbox, parameter, name, expected):
+    assert expected in toolbox.refusal(toolbox.bagging, **{parameter: toolbox.path(name)})
+
+
+def test_an_output_inside_a_vrt_or_over_the_labels_table(toolbox):
+    gdal.BuildVRT(toolbox.path("image.vrt"), [toolbox.image]).FlushCache()
+    parameters = {"INPUT": [toolbox.path("image.vrt")], "OUTPUT": toolbox.image}
+    assert "also an input" in toolbox.refusal(toolbox.bagging, **parameters)
+    table = f"ogr:dbname='{toolbox.labels}' table=\"labels\" (geom)"
+    assert "also an input" in toolbox.refusal(toolbox.bagging, SAMPLES=table)
+
+
+def test_two_outputs_of_one_name(toolbox):
+    same = dict.fromkeys(("OUTPUT", "CONFIDENCE"), toolbox.path("map.tif"))
+    assert "Two outputs" in toolbox.refusal(toolbox.bagging, **same)

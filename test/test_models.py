@@ -1,0 +1,128 @@
+import json
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import shown_classes
+from hypothesis import given
+from hypothesis import strategies as st
+from qgis.core import QgsRasterLayer
+from scenery import ROOT, TRUTH, UTM, VALUES, paint, read, write_raster
+
+from semilabel.core import Image, MapFiles, apply_model, load_model
+from semilabel.core.errors import ModelError
+
+STORED = Path(__file__).parent / "models"
+KINDS = ["bagging-context", "bagging-pixels-svm", "bkmsvm"]
+CONTEXT = str(STORED / "v1-bagging-context.json")
+
+
+@pytest.mark.parametrize(
+    ("entry", "settings"),
+    [
+        ("bagging", {}),
+        ("bagging", {"CONTEXT": "off", "VOTING": "majority"}),
+        ("bagging", {"LEARNER": "svm"}),
+        ("bkmsvm", {}),
+    ],
+)
+def test_a_saved_model_gives_exactly_the_training_runs_map(toolbox, entry, settings):
+    values = np.pad(np.insert(VALUES, 1, 7, axis=0), ((0, 0), (0, 9), (0, 9)))
+    toolbox.image = write_raster(toolbox.path("awkward.tif"), values)
+    trained = getattr(toolbox, entry)(MODEL=toolbox.path("model.json"), **settings)
+    applied = toolbox.classify("applymodel", MODEL=trained["MODEL"])
+    assert applied.same_as(trained)
+    assert applied.legend == trained.legend
+    assert "far from" not in applied.log
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_version_1_models_still_give_their_answers(tmp_path, kind):
+    files = MapFiles(tmp_path / "map.tif", probabilities=tmp_path / "p.tif")
+    apply_model(Image([STORED / "image.tif"]), STORED / f"v1-{kind}.json", files)
+    assert np.allclose(read(files.probabilities), read(STORED / f"v1-{kind}.tif"), atol=1e-3)
+
+
+def test_another_tile(toolbox):
+    truth = TRUTH.T[::-1]
+    other = write_raster(toolbox.path("other.tif"), paint(truth, seed=5), crs="EPSG:32634")
+    assert (toolbox.classify("applymodel", INPUT=[other], MODEL=CONTEXT).map == truth).mean() > 0.97
+
+
+def test_neighbouring_extents_join_with_no_seam(toolbox):
+    def confidence(extent):
+        return read(toolbox.classify("applymodel", MODEL=CONTEXT, EXTENT=extent)["CONFIDENCE"])
+
+    halves = [f"{x},4999000,5001000 [{UTM}]" for x in ("499000,500335", "500335,501000")]
+    assert np.allclose(np.hstack([confidence(half) for half in halves]), confidence(None))
+
+
+def test_the_wrong_number_of_bands(toolbox):
+    image = write_raster(toolbox.path("three.tif"), VALUES[:3])
+    message = toolbox.refusal(toolbox.classify, entry="applymodel", INPUT=[image], MODEL=CONTEXT)
+    assert "trained on 4 band(s)" in message
+
+
+@pytest.mark.parametrize("factor", [1e-3, 100])
+def test_other_units_get_a_warning(toolbox, factor):
+    image = write_raster(toolbox.path("units.tif"), VALUES * float(factor))
+    assert "far from those" in toolbox.classify("applymodel", INPUT=[image], MODEL=CONTEXT).log
+
+
+@pytest.mark.parametrize(
+    ("spoil", "expected"),
+    [
+        (lambda text: text[:-40], "damaged"),
+        (lambda text: "[1, 2]", "not a Semilabel model"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "newer format version 2"),
+        (lambda text: text.replace('"hidden": [[', '"hidden": [[NaN, '), "damaged"),
+    ],
+)
+def test_files_that_are_refused_by_name(toolbox, spoil, expected):
+    path = Path(toolbox.path("bad.json"))
+    path.write_text(spoil(Path(CONTEXT).read_text()))
+    message = toolbox.refusal(toolbox.classify, entry="applymodel", MODEL=str(path))
+    assert expected in message
+    assert "bad.json" in message
+
+
+@given(kind=st.sampled_from(KINDS), data=st.data())
+def test_a_model_that_lacks_any_part_is_refused(tmp_path, kind, data):
+    document = json.loads((STORED / f"v1-{kind}.json").read_text())
+    parent = document
+    while True:
+        key = data.draw(st.sampled_from(list(parent)))
+        child = parent[key][0] if isinstance(parent[key], list) else parent[key]
+        if key == "settings" or not isinstance(child, dict) or data.draw(st.booleans()):
+            break
+        parent = child
+    del parent[key]
+    (tmp_path / "model.json").write_text(json.dumps(document))
+    with pytest.raises(ModelError):
+        load_model(tmp_path / "model.json")
+
+
+def test_a_model_can_be_sent_to_another_process():
+    model, valid = load_model(CONTEXT), np.ones((90, 90), bool)
+    values = np.pad(VALUES, ((0, 0), (15, 15), (9, 9)), mode="edge").astype(np.float32)
+    sent = pickle.loads(pickle.dumps(model))
+    assert np.array_equal(sent.scores(values, valid), model.scores(values, valid))
+
+
+def test_the_dask_example_equals_a_single_run(toolbox):
+    (toolbox.folder / "tiles").mkdir()
+    for row, column in ((0, 0), (0, 36), (30, 0), (30, 36)):
+        write_raster(
+            toolbox.path(f"tiles/{row}-{column}.tif"),
+            paint(noise=25)[:, row : row + 30, column : column + 36],
+            geotransform=(500000 + 10 * column, 10, 0, 5000000 - 10 * row, 0, -10),
+        )
+    command = [sys.executable, ROOT / "scripts/dask_mosaic.py", CONTEXT, "tiles", "maps"]
+    subprocess.run(command, cwd=toolbox.folder, check=True, timeout=200)
+    whole = write_raster(toolbox.path("whole.tif"), paint(noise=25))
+    single = toolbox.classify("applymodel", INPUT=[whole], MODEL=CONTEXT)
+    assert np.array_equal(read(toolbox.path("maps/map.vrt")), single.map)
+    assert shown_classes(QgsRasterLayer(toolbox.path("maps/map.vrt"))) == single.legend
