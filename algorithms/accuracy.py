@@ -32,7 +32,8 @@ class Accuracy(Entry):
         return (
             tr(
                 "Compares any class map with reference labels. Gives the confusion matrix, and "
-                "area-adjusted accuracies and class areas with 95% intervals (Olofsson et al. 2014)."
+                "area-adjusted accuracies and class areas with 95% intervals "
+                "(Olofsson et al. 2014)."
             ),
             tr(
                 "The intervals hold for random points, such as those of “Draw a reference sample”. "

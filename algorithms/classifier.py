@@ -46,9 +46,12 @@ def plan_classification(
     def work(request: Request, feedback: Feedback) -> Results:
         makes_clusters = request.algorithm.parameterDefinition("CLUSTERS") is not None
         files = MapFiles(
-            *map(request.raster_output, ("OUTPUT", "CONFIDENCE", "PROBABILITIES")),
-            request.raster_output("CLUSTERS") if makes_clusters else None,
-            *map(request.file_output, ("MODEL", "REPORT")),
+            map=request.raster_output("OUTPUT"),
+            confidence=request.raster_output("CONFIDENCE"),
+            probabilities=request.raster_output("PROBABILITIES"),
+            clusters=request.raster_output("CLUSTERS") if makes_clusters else None,
+            model=request.file_output("MODEL"),
+            report=request.file_output("REPORT"),
         )
         with table_output(request, "SAMPLES", input_files(image, labels, validation)) as write:
             result = classify(

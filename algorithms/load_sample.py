@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import tempfile
 from collections.abc import Sequence
+from operator import methodcaller
 from pathlib import Path
 
 from qgis.core import (
@@ -60,7 +61,9 @@ class LoadSample(Entry):
         return self._load
 
     def _load(self, request: Request, feedback: Feedback) -> Results:
-        context, folder = request.context, tempfile.mkdtemp(dir=QgsProcessingUtils.tempFolder())
+        context = request.context
+        # Results load in the order of their paths, so this prefix puts the image under the map.
+        folder = tempfile.mkdtemp(prefix="+sample-", dir=QgsProcessingUtils.tempFolder())
         results = {}
         for name, file in _FILES.items():
             results[name] = str(shutil.copyfile(SAMPLES / file, Path(folder, file)))
@@ -69,7 +72,7 @@ class LoadSample(Entry):
             details = QgsProcessingContext.LayerDetails(title, context.project(), name)
             details.forceName = True
             context.addLayerToLoadOnCompletion(results[name], details)
-            when_loaded(context, results[name], lambda layer, qml=style: layer.loadNamedStyle(qml))
+            when_loaded(context, results[name], methodcaller("loadNamedStyle", style))
         if path := request.raster_output("OUTPUT"):
             labels = read_labels(results["TRAINING"], "code", "class", "color")
             image = Image([results["IMAGE"]])

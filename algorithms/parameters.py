@@ -75,9 +75,10 @@ def features(name: str, label: str, optional: bool, help_text: str) -> Parameter
 
 
 def field(name: str, label: str, parent: str, optional: bool, help_text: str) -> Parameter:
-    return explained(
-        QgsProcessingParameterField(name, label, None, parent, optional=optional), help_text
-    )
+    parameter = QgsProcessingParameterField(name, label, None, parent, optional=optional)
+    if name == "CLASS_FIELD":
+        parameter.setGuiDefaultValueOverride("class")  # or the dialog offers the feature id
+    return explained(parameter, help_text)
 
 
 def raster_output(name: str, label: str, help_text: str, optional: bool = True) -> Parameter:

@@ -9,6 +9,7 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
+    QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
     QgsVectorLayer,
 )
@@ -27,11 +28,18 @@ class Request:
         convert = getattr(self.algorithm, f"parameterAs{kind}")
         return convert(self.parameters, name, self.context, *more)
 
+    def value(self, name: str) -> object:
+        """As it was given, but out of the wrapper in which dialogs put a destination."""
+        value = self.parameters.get(name)
+        if isinstance(value, QgsProcessingOutputLayerDefinition):
+            return value.sink.valueAsString(self.context.expressionContext())[0]
+        return plain(value)
+
     def has(self, name: str) -> bool:
-        return plain(self.parameters.get(name)) not in (None, "")
+        return self.value(name) not in (None, "")
 
     def raster_output(self, name: str) -> str | None:
-        return self.get("OutputLayer", name) or None
+        return self.get("OutputLayer", name) if self.has(name) else None
 
     def file_output(self, name: str) -> str | None:
         return self.get("FileOutput", name) or None

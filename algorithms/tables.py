@@ -15,7 +15,6 @@ from qgis.core import (
     QgsFields,
     QgsGeometry,
     QgsPointXY,
-    QgsProcessingOutputLayerDefinition,
     QgsVectorFileWriter,
 )
 
@@ -52,9 +51,7 @@ def table_output(request: Request, name: str, inputs: Sequence[FilePath]) -> Ite
 
     A file only takes its name when the block ends without an error.
     """
-    destination = request.parameters.get(name)
-    if isinstance(destination, QgsProcessingOutputLayerDefinition):
-        destination = destination.sink.valueAsString(request.context.expressionContext())[0]
+    destination = request.value(name)
     if not request.has(name):
         yield lambda *_: None
     elif not isinstance(destination, str) or re.match(r"\w\w+:|TEMPORARY_OUTPUT$", destination):

@@ -73,7 +73,7 @@ class Scene:
         return self.points(draw.pixels, classes)
 
     def polygons(self, count, rng):
-        """Whole patches of the truth: `count` a class, at most half, and of 9 pixels if it has any."""
+        """Whole patches of the truth: `count` a class, at most half, of 9 pixels if possible."""
         chosen = np.zeros_like(self.truth)
         for code in self.codes:
             patches, found = ndimage.label(self.truth == code)

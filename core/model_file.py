@@ -12,7 +12,7 @@ import numpy as np
 from .errors import ModelError
 from .inputs import FilePath
 from .learning.arrays import Array
-from .learning.context import DISTANCES, Context, View
+from .learning.context import Context, View
 from .learning.ensemble import VOTING_RULES, Ensemble, Member, Scorer
 from .learning.network import Network
 from .learning.scaling import BandScaling
@@ -24,6 +24,7 @@ from .translation import tr
 FORMAT = "semilabel-model"
 VERSION = 1
 
+_LONGEST_STEP = 64
 _KINDS = {BandScaling: "bands", Context: "context", Network: "network", SupportVectorMachine: "svm"}
 
 
@@ -98,7 +99,7 @@ def _features(entry: dict[str, Any]) -> Features:
     if entry["kind"] == "bands":
         return _scaling(entry)
     _check(entry["kind"] == "context", "kind of features")
-    _check(all(1 <= each <= max(DISTANCES) for each in entry["distances"]), "distances")
+    _check(all(1 <= each <= _LONGEST_STEP for each in entry["distances"]), "distances")
     return Context(
         _scaling(entry["scaling"]),
         _numbers(entry["components"]),

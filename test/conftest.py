@@ -1,5 +1,7 @@
 import importlib.util
 import os
+import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -65,3 +67,40 @@ def clean(qgis_app, tmp_path_factory):
     from harness import Toolbox
 
     return Toolbox(tmp_path_factory.mktemp("clean")).bagging()
+
+
+@pytest.fixture(scope="session")
+def clone(tmp_path_factory):
+    """A clean repository of the working tree, under a name that is no Python identifier."""
+    folder = tmp_path_factory.mktemp("clone") / "semi-label.main"
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".git", "*_cache", "__pycache__"))
+    identity = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
+    for command in (["init"], ["add", "."], [*identity, "commit", "-m", "Test"]):
+        subprocess.run(["git", *command], cwd=folder, check=True, capture_output=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def plugin_zip(clone):
+    subprocess.run([sys.executable, "-I", "-S", "scripts/package"], cwd=clone, check=True)
+    (archive,) = (clone / "dist").glob("*.zip")
+    return archive
+
+
+@pytest.fixture(scope="session")
+def installed(plugin_zip, tmp_path_factory):
+    """The environment of a new QGIS profile that has only the zip, and cannot see the checkout."""
+    config = tmp_path_factory.mktemp("config")
+    shutil.unpack_archive(plugin_zip, config / "profiles/default/python/plugins")
+    (config / "profiles/default/QGIS").mkdir()
+    (config / "profiles/default/QGIS/QGIS3.ini").write_text(
+        "[PythonPlugins]\nsemilabel=true\nprocessing=true\n"
+        "[core]\nNewsFeed\\httpsfeedqgisorg\\disabled=true\n"
+        "[app]\nnews-feed\\items\\httpsfeedqgisorg\\disabled=true\n"
+        "[fonts]\ndownloadMissingFonts=false\n"
+        "[plugins]\nautomatically-check-for-updates=false\n"
+    )
+    paths = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    others = os.pathsep.join(path for path in paths if not Path(path, "semilabel").exists())
+    changes = {"QGIS_CUSTOM_CONFIG_PATH": str(config), "QGIS_PLUGINPATH": "", "PYTHONPATH": others}
+    return os.environ | changes

@@ -86,7 +86,7 @@ def _compare(
 ) -> tuple[Array, int]:
     """The (map classes, reference classes) counts, and how many features gave any."""
     shape = len(legend), reference_classes
-    counts, used = np.zeros(shape, np.int64), set()
+    counts, used = np.zeros(shape, np.int64), set[int]()
     for tile in claims.tiles(1024, progress):
         codes = tile.pick(source.read(tile.window))
         shapes, mapped = tile.shapes[~np.isnan(codes)], codes[~np.isnan(codes)]

@@ -81,8 +81,8 @@ def _warn_of_other_values(model: Model, stack: Stack, progress: Progress) -> Non
             tr(
                 "The values of {count} band(s) are far from those that the model learned on: "
                 "“{band}” runs from {low:.4g} to {high:.4g} here, and ran from {old_low:.4g} to "
-                "{old_high:.4g} in training. The map is probably wrong. Check that both images have "
-                "the same units, such as reflectance or digital numbers."
+                "{old_high:.4g} in training. The map is probably wrong. Check that both images "
+                "have the same units, such as reflectance or digital numbers."
             ).format(
                 count=len(strange),
                 band=band.name,

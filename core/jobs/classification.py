@@ -88,7 +88,7 @@ def classify(
 
         if maps:
             pixel_counts = write_rasters(model, stack, rasters, threads, mapping)
-            for absent in np.flatnonzero(pixel_counts == 0):
+            for absent in np.flatnonzero(pixel_counts == 0).tolist():
                 progress.warn(
                     tr("No pixel was mapped as “{name}”.").format(name=model.legend[absent].name)
                 )

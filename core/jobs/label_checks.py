@@ -60,7 +60,7 @@ def warn_of_outvoted_classes(
     for position, each in enumerate(legend):
         own = predicted[classes == position]
         if (own == position).mean() < 0.5:
-            rival = np.bincount(own[own != position]).argmax()
+            rival = int(np.bincount(own[own != position]).argmax())
             progress.warn(
                 tr(
                     "Class “{name}” is being outvoted: most of its own labelled pixels are mapped "

@@ -76,7 +76,7 @@ def _allocate(areas: Array, pixels: Array, count: int, minimum: int) -> Array:
 def _draw(
     source: ClassMap, codes: Array, quotas: Array, rng: np.random.Generator, progress: Progress
 ) -> Array:
-    """(3, points): row, column and class. The least keys win, and a larger pixel gets smaller keys."""
+    """(3, points): row, column and class. The least keys win; larger pixels get smaller keys."""
     keys, drawn = np.empty(0), np.empty((3, 0), int)
     to_beat = np.where(quotas > 0, np.inf, 0)
     for window, values in source.chunks(progress):

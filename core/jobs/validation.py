@@ -53,7 +53,7 @@ def held_out_pixels(
 def validate(
     model: Model, scene: Scene, pixels: LabelledPixels, every_size: bool, progress: Progress
 ) -> dict[int, Confusion]:
-    """Confusion matrices by number of members: for all of them, or with `every_size` for fewer too."""
+    """Confusion matrices by number of members: all of them, and with `every_size` fewer too."""
     reading, voting = progress.split(1, 1)
     views = features_at(
         scene.stack, model.features, pixels.rows, pixels.columns, scene.threads, reading

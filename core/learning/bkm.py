@@ -47,7 +47,7 @@ def cluster(
 
 
 def bipartition(x: Array, count: int) -> list[Array]:
-    """Step 2. Splits the most scattered region at the mean of its most variable band, repeatedly."""
+    """Step 2. Keeps splitting the most scattered region at the mean of its most variable band."""
     regions, scatters = [x], [_scatter(x)]
     while len(regions) < count:
         widest = int(np.argmax([scatter.sum() for scatter in scatters]))

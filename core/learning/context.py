@@ -12,7 +12,7 @@ from .scaling import FEATURE_SPREAD, BandScaling, robust_scores
 from .smoothing import STRUCTURE_REACH, coherence, contrasts, roughness, smooth
 
 COMPONENTS = 16
-DISTANCES = (1, 2, 4, 8, 16, 2)
+DISTANCES = (1, 2, 4, 8, 12, 3)
 # Each view: how many smoothing steps, and whether it sees noise-fraction or principal components.
 VIEWS = ((0, False), (1, False), (3, False), (3, True), (6, True))
 # An edge is this many times the usual contrast of neighbours, and less as the noise is smoothed.
@@ -20,7 +20,7 @@ _FIRST_EDGE, _EDGE_DECLINE = 5.0, 0.65
 # In a busy image that would erase roads. So where change is coherent, this contrast is an edge
 # in any case. For scale, the components' variances add up to 2.
 _LINE_COHERENCE, _LINE_EDGE = 0.4, 0.7
-_TEXTURE_SPREAD = 0.4
+_TEXTURE_SPREAD = 0.3
 _PRINCIPAL_WHITENING, _NOISE_FRACTION_WHITENING = 0.2, 0.4
 _TINY = 1e-4
 

@@ -137,4 +137,4 @@ class NetworkLearner:
 
 def automatic_hidden_units(classes: int, samples: int) -> int:
     """Few, as in the paper: small networks differ more, and the ensemble gains from that."""
-    return min(max(4, classes - 2) + min(samples // 200, 8), 64)
+    return min(max(4, 3 * classes // 2 - 4) + min(samples // 200, 8), 64)

@@ -86,7 +86,7 @@ class ScaleWeighting:
         return float(np.average(right, weights=1 / sizes[group_of]))
 
     def suspects(self, y: Array, features: Array) -> list[tuple[int, int]]:
-        """(sample, likelier class) for each feature that the other labels contradict, worst first."""
+        """(sample, likelier class) for each feature that the others contradict, worst first."""
         found = []
         for feature in np.unique(features[self.tested_]):
             within = features[self.tested_] == feature
@@ -98,7 +98,7 @@ class ScaleWeighting:
 
 
 def touching_groups(rows: Array, columns: Array, classes: Array, shapes: Array) -> Array:
-    """Numbers the groups of pixels that vouch for each other: one shape, or one class side by side."""
+    """Numbers the pixels that vouch for each other: one shape, or one class side by side."""
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
     from scipy.spatial import KDTree

@@ -20,7 +20,7 @@ _PIECE = 32768
 def smooth(
     channels: Array, valid: Array, keenness: Array, width: int, distance: int, edge: float
 ) -> None:
-    """In place, mixes each pixel with the similar ones `distance` away, along rows and then columns.
+    """In place, mixes each pixel with similar ones `distance` away, along rows and then columns.
 
     Two pixels mix at half strength where their squared difference, times the greater of their
     `keenness`, is `edge`. Nodata does not mix at all.

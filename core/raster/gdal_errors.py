@@ -11,7 +11,7 @@ from osgeo import gdal
 
 @contextmanager
 def gdal_failures() -> Iterator[list[str]]:
-    """Collects this thread's failures in place of raising or printing them. One may end the block."""
+    """Collects this thread's failures, raised or not. One that is raised ends the block."""
     failures: list[str] = []
 
     def collect(level: int, number: int, message: str) -> None:

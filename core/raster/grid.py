@@ -1,4 +1,4 @@
-"""Pixel grids and windows on them. Pixel coordinates are (column, row), from the top left corner."""
+"""Pixel grids and windows on them. Pixel coordinates are (column, row), from the top left."""
 
 from __future__ import annotations
 

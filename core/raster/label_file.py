@@ -61,9 +61,8 @@ def read_labels(
 
 def count_features(path: FilePath) -> int:
     """0 if the file cannot be read."""
-    count = 0
     with gdal_failures():
         dataset = gdal.OpenEx(os.fspath(path), gdal.OF_VECTOR)
         layers = range(dataset.GetLayerCount() if dataset else 0)
-        count = sum(dataset.GetLayer(index).GetFeatureCount() for index in layers)
-    return count
+        return sum(dataset.GetLayer(index).GetFeatureCount() for index in layers)
+    return 0

@@ -28,7 +28,9 @@ def write_mosaic(maps: Sequence[FilePath], path: FilePath, legend: Legend) -> No
         )
 
     with raising(failure):
-        mosaic = gdal.BuildVRT(os.fspath(path), list(map(os.fspath, maps)), options=["-strict"])
+        mosaic = gdal.BuildVRT(
+            os.fspath(path), [os.fspath(each) for each in maps], options=["-strict"]
+        )
     write_legend(mosaic, legend)
     with raising(failure):
         mosaic.FlushCache()

@@ -61,7 +61,7 @@ class RasterReader:
 
     def reopen(self) -> None:
         """Also frees the blocks that GDAL has cached for this file."""
-        self.dataset = None
+        self.dataset: gdal.Dataset = None
         with gdal_failures() as failures:
             self.dataset = gdal.OpenEx(
                 os.fspath(self.raster.path),

@@ -26,7 +26,7 @@ class Shape:
     dimension: int
 
     def burn(self, window: Window) -> Array:
-        """Which pixels of `window` the shape covers: for a polygon, those with their centre in it."""
+        """Which pixels of `window` the shape covers: for a polygon, by their centres."""
         if self.geometry is None:
             return np.ones(window.shape, bool)
         return burn([self.geometry], window)

@@ -62,7 +62,8 @@ def swatch(color: str, name: str) -> Html:
 
 
 def percent(share: float | None, interval: float | None = None) -> str:
-    return number(*(None if each is None else 100 * each for each in (share, interval)), unit="%")
+    share, interval = (None if each is None else 100 * each for each in (share, interval))
+    return number(share, interval, "%")
 
 
 def number(value: float | None, interval: float | None = None, unit: str = "") -> str:

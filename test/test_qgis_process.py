@@ -1,0 +1,83 @@
+"""The zip, in an empty profile, from the command line."""
+
+import json
+import os
+
+import numpy as np
+import pytest
+from harness import qgis_process, shown_classes
+from qgis.core import QgsRasterLayer
+from scenery import SAMPLES, read, records
+
+IMAGE, TRAINING, REFERENCE = (
+    SAMPLES / n for n in ("landsat.tif", "training.gpkg", "reference.gpkg")
+)
+LABELS = {"TRAINING": TRAINING, "CLASS_FIELD": "class"}
+
+
+def results(done):
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)["results"]
+
+
+def refusal(done):
+    assert done.returncode == 1
+    assert "Traceback" not in done.stderr
+    return done.stderr
+
+
+def hiding(env, folder, *modules):
+    for module in modules:
+        (folder / f"{module}.py").write_text(f"raise ImportError('no {module} here')")
+    return env | {"PYTHONPATH": os.pathsep.join([str(folder), env["PYTHONPATH"]])}
+
+
+def test_the_samples_map_without_scikit_learn(installed, tmp_path, qgis_app):
+    env, output = hiding(installed, tmp_path, "sklearn", "threadpoolctl"), tmp_path / "a map é.tif"
+    done = qgis_process("bagging", env, INPUT=IMAGE, **LABELS, VALIDATION=REFERENCE, OUTPUT=output)
+    assert results(done)["VALIDATION_ACCURACY"] > 0.55
+    assert set(np.unique(read(output))) == set(range(8))
+    assert shown_classes(QgsRasterLayer(str(output)))[-1] == (7, "water", "#0077bb")
+    message = refusal(qgis_process("bkmsvm", env, INPUT=IMAGE, OUTPUT=output))
+    assert "no sklearn here" in message
+    assert "install" in message.split("restart QGIS:")[1]
+
+
+def test_applying_and_assessing_need_only_numpy_and_gdal(installed, toolbox):
+    model = toolbox.bagging(MODEL=toolbox.path("model.json"), LEARNER="svm")["MODEL"]
+    env = hiding(installed, toolbox.folder, "sklearn", "threadpoolctl", "scipy", "matplotlib")
+    output = toolbox.path("applied.tif")
+    results(qgis_process("applymodel", env, INPUT=toolbox.image, MODEL=model, OUTPUT=output))
+    done = qgis_process("accuracy", env, MAP=output, REFERENCE=toolbox.labels, CLASS_FIELD="class")
+    assert (results(done)["OVERALL_ACCURACY"], results(done)["KAPPA"]) == (1, 1)
+    assert "scipy" in refusal(qgis_process("bagging", env, INPUT=IMAGE, **LABELS, OUTPUT=output))
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [({"CLASS_FIELD": "nope"}, "no field"), ({"CONTEXT": "of"}, "CONTEXT")],
+)
+def test_bad_input_exits_with_1_and_no_traceback(installed, tmp_path, changes, expected):
+    parameters = {"INPUT": IMAGE, **LABELS, "OUTPUT": tmp_path / "map.tif", **changes}
+    assert expected in refusal(qgis_process("bagging", installed, **parameters))
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_model_that_classifies_sieves_and_assesses(installed, tmp_path):
+    inputs = {"image": IMAGE, "training": TRAINING, "class_field": "class", "reference": REFERENCE}
+    names = {"classify:map": "map.tif", "sieve:sieved": "sieved.tif", "assess:table": "table.gpkg"}
+    outputs = {key: tmp_path / name for key, name in names.items()}
+    results(
+        qgis_process(str(SAMPLES / "classify_sieve_assess.model3"), installed, **inputs, **outputs)
+    )
+    assert 0 < (read(tmp_path / "map.tif") != read(tmp_path / "sieved.tif")).mean() < 0.1
+    forest = records(tmp_path / "table.gpkg")[2]
+    assert forest["name"] == "forest"
+    assert forest["users_accuracy"] > 0.6
+
+
+def test_the_model_from_clusters_to_polygons(installed, tmp_path):
+    outputs = {"sieve:sieved": tmp_path / "map.tif", "outline:polygons": tmp_path / "patches.gpkg"}
+    model = str(SAMPLES / "clusters_to_polygons.model3")
+    results(qgis_process(model, installed, image=IMAGE, clusters=4, **outputs))
+    assert {each["cluster"] for each in records(tmp_path / "patches.gpkg")} == {1, 2, 3, 4}
