@@ -43,6 +43,8 @@ img { max-width: 100% }
 table { border-collapse: collapse; margin: .8em 0; font-variant-numeric: tabular-nums }
 th, td { padding: .2em .7em; text-align: right; border-bottom: 1px solid #e3e3e3 }
 th:first-child, td:first-child, .text td, .text th { text-align: left }
+td { white-space: nowrap }
+.text td { white-space: normal }
 .swatch { display: inline-block; width: .9em; height: .9em; margin-right: .4em;
           border: 1px solid #666; vertical-align: -.1em; print-color-adjust: exact }
 .warning { border-left: 4px solid #e90; padding-left: .7em }
