@@ -39,10 +39,6 @@ class SemilabelProvider(QgsProcessingProvider):
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return [suffix[1:] for suffix in RASTER_SUFFIXES]
 
-    def supportedOutputRasterLayerFormatAndExtensions(self) -> list[tuple[str, str]]:
-        """QGIS 4 asks this in place of the method above."""
-        return [("GTiff", each) for each in self.supportedOutputRasterLayerExtensions()]
-
     def loadAlgorithms(self) -> None:
         for entry in ENTRIES:
             self.addAlgorithm(entry())
