@@ -12,10 +12,10 @@ from ..core.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work
 from .compat import ANY_TABLE
-from .labels import read_labels
+from .labels import read_reference
 from .rasters import read_class_map
 from .request import Request
-from .tables import input_files, table_output
+from .tables import TABLE_SUFFIXES, input_files, table_output
 
 
 class Accuracy(Entry):
@@ -81,11 +81,13 @@ class Accuracy(Entry):
 
     def plan(self, request: Request) -> Work:
         class_map, shown = read_class_map(request)
-        reference = read_labels(request, "REFERENCE", request.get("String", "CLASS_FIELD"))
+        reference = read_reference(request)
 
         def work(request: Request, feedback: Feedback) -> Results:
             report = request.file_output("REPORT")
-            with table_output(request, "CLASS_TABLE", input_files(class_map, reference)) as write:
+            with table_output(
+                request, "CLASS_TABLE", input_files(class_map, reference), TABLE_SUFFIXES
+            ) as write:
                 found = assess_accuracy(
                     class_map,
                     reference,

@@ -44,12 +44,11 @@ def plan_classification(
     )
 
     def work(request: Request, feedback: Feedback) -> Results:
-        makes_clusters = request.algorithm.parameterDefinition("CLUSTERS") is not None
         files = MapFiles(
             map=request.raster_output("OUTPUT"),
             confidence=request.raster_output("CONFIDENCE"),
             probabilities=request.raster_output("PROBABILITIES"),
-            clusters=request.raster_output("CLUSTERS") if makes_clusters else None,
+            clusters=request.raster_output("CLUSTERS"),
             model=request.file_output("MODEL"),
             report=request.file_output("REPORT"),
         )

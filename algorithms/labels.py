@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Callable
 
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
     QgsExpressionContextUtils,
     QgsFeature,
     QgsFeatureRequest,
+    QgsMapLayer,
     QgsRenderContext,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QColor
 
-from ..core import LabelFeature, Labels
+from ..core import Labels
 from ..core.errors import LabelError
-from ..core.fields import CoordinateColumns, find_field
+from ..core.fields import LabelColumns
 from ..core.legend import parse_color, tidy
 from ..core.translation import tr
 from .compat import NO_GEOMETRY, SKIP_VALIDITY_CHECKS, plain
@@ -29,19 +30,24 @@ from .request import Request
 def read_training(request: Request) -> Labels | None:
     if not request.has("TRAINING"):
         return None
-    fields = (request.get("String", each) for each in ("CLASS_FIELD", "NAME_FIELD", "COLOR_FIELD"))
-    return read_labels(request, "TRAINING", *fields)
+    fields = [request.get("String", each) for each in ("CLASS_FIELD", "NAME_FIELD", "COLOR_FIELD")]
+    return _read(request, "TRAINING", fields, request.get("LayerList", "INPUT"))
 
 
 def read_validation(request: Request) -> Labels | None:
     if not request.has("VALIDATION"):
         return None
     field = request.get("String", "VALIDATION_FIELD") or request.get("String", "CLASS_FIELD")
-    return read_labels(request, "VALIDATION", field)
+    return _read(request, "VALIDATION", (field, "", ""), request.get("LayerList", "INPUT"))
 
 
-def read_labels(
-    request: Request, name: str, class_field: str, name_field: str = "", color_field: str = ""
+def read_reference(request: Request) -> Labels:
+    fields = (request.get("String", "CLASS_FIELD"), "", "")
+    return _read(request, "REFERENCE", fields, [request.get("RasterLayer", "MAP")])
+
+
+def _read(
+    request: Request, name: str, fields: Sequence[str], rasters: Sequence[QgsMapLayer]
 ) -> Labels:
     source, layer = request.get("Source", name), request.vector_layer(name)
     if source is None or layer is None:
@@ -50,44 +56,33 @@ def read_labels(
                 source=request.parameters.get(name)
             )
         )
-    title, fields = layer_title(layer), source.fields().names()
-    value = find_field(class_field, fields, title)
-    extras = [
-        find_field(each, fields, title) if each else None for each in (name_field, color_field)
-    ]
-    columns = CoordinateColumns.find(fields, title) if source.wkbType() == NO_GEOMETRY else None
-    query, crs = _query(request, source.sourceCrs())
+    title, has_geometry = layer_title(layer), source.wkbType() != NO_GEOMETRY
+    columns = LabelColumns(title, source.fields().names(), fields, has_geometry)
+    query, crs, choices = (
+        QgsFeatureRequest(),
+        source.sourceCrs(),
+        request.context.transformContext(),
+    )
+    # Where the project names a datum transformation to a raster's CRS, QGIS applies it.
+    chosen = [each.crs() for each in rasters if choices.hasTransform(crs, each.crs())]
+    if chosen and has_geometry:
+        crs = chosen[0]
+        query.setDestinationCrs(crs, choices)
     features = []
     with _symbols(request, layer) as symbol_of:
         for feature in source.getFeatures(query, SKIP_VALIDITY_CHECKS):
             row, shape = [plain(each) for each in feature.attributes()], feature.geometry()
-            wkb = None if shape.isEmpty() else bytes(shape.asWkb())
-            class_name, color = (None if index is None else row[index] for index in extras)
+            label = columns.feature(
+                feature.id(), row, None if shape.isEmpty() else bytes(shape.asWkb())
+            )
+            style_name, style_color = symbol_of(feature)
             features.append(
-                LabelFeature(
-                    feature.id(),
-                    columns.point(row) if columns else wkb,
-                    row[value],
-                    class_name,
-                    _color(color),
-                    *symbol_of(feature),
+                replace(
+                    label, color=_color(label.color), style_name=style_name, style_color=style_color
                 )
             )
-    path = layer_file(layer)
-    return Labels(features, title, fields[value], columns.crs if columns else crs_text(crs), path)
-
-
-def _query(
-    request: Request, crs: QgsCoordinateReferenceSystem
-) -> tuple[QgsFeatureRequest, QgsCoordinateReferenceSystem]:
-    """Where the project names a datum transformation to the raster's CRS, QGIS applies it."""
-    choices = request.context.transformContext()
-    has_map = request.algorithm.parameterDefinition("MAP") is not None
-    rasters = [request.get("RasterLayer", "MAP")] if has_map else request.get("LayerList", "INPUT")
-    for raster in filter(None, rasters):
-        if choices.hasTransform(crs, raster.crs()):
-            return QgsFeatureRequest().setDestinationCrs(raster.crs(), choices), raster.crs()
-    return QgsFeatureRequest(), crs
+    crs_of_labels = "EPSG:4326" if columns.in_degrees else crs_text(crs)
+    return Labels(features, title, columns.class_field, crs_of_labels, layer_file(layer))
 
 
 def _color(value: object) -> str:

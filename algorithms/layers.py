@@ -11,17 +11,9 @@ def crs_text(crs: QgsCoordinateReferenceSystem) -> str:
 
 
 def layer_file(layer: QgsMapLayer) -> str:
-    return _source_part(layer, "path")
-
-
-def layer_table(layer: QgsMapLayer) -> str:
-    return _source_part(layer, "layerName")
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    return str(parts.get("path") or "")
 
 
 def layer_title(layer: QgsMapLayer) -> str:
     return str(layer.name() or layer.source())
-
-
-def _source_part(layer: QgsMapLayer, part: str) -> str:
-    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-    return str(parts.get(part) or "")

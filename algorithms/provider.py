@@ -16,6 +16,7 @@ from .load_sample import LoadSample
 from .reference_sample import ReferenceSample
 from .sieve import Sieve
 from .suggest_labels import SuggestLabels
+from .tables import POINT_SUFFIXES, TABLE_SUFFIXES
 
 ENTRIES = (LoadSample, Bagging, BkmSvm, ApplyModel, Sieve, SuggestLabels, ReferenceSample, Accuracy)
 
@@ -38,6 +39,9 @@ class SemilabelProvider(QgsProcessingProvider):
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return [suffix[1:] for suffix in RASTER_SUFFIXES]
+
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        return [suffix[1:] for suffix in dict.fromkeys(POINT_SUFFIXES + TABLE_SUFFIXES)]
 
     def loadAlgorithms(self) -> None:
         for entry in ENTRIES:

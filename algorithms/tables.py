@@ -19,20 +19,19 @@ from qgis.core import (
 )
 
 from ..core import Image, Labels
-from ..core.errors import OutputError
 from ..core.feedback import Progress
 from ..core.inputs import Area, FilePath, as_raster
-from ..core.outputs import Outputs
-from ..core.raster.label_file import count_features
+from ..core.outputs import Outputs, also_an_input, unwritable
+from ..core.raster.vector_files import layer_sizes
 from ..core.table import Table
 from ..core.translation import tr
 from .compat import NO_GEOMETRY, POINT_GEOMETRY, WRITER_OK, new_field
-from .layers import layer_file, layer_table
 from .request import Request
 
 WriteTable = Callable[..., "str | None"]
 
-_TEXT_SUFFIXES = (".csv", ".tsv")
+POINT_SUFFIXES = (".gpkg", ".shp", ".geojson", ".csv", ".fgb", ".kml", ".gml", ".sqlite")
+TABLE_SUFFIXES = (".gpkg", ".csv", ".xlsx", ".ods", ".geojson", ".sqlite")
 
 
 def input_files(*inputs: Image | Labels | Area | None) -> list[FilePath]:
@@ -46,7 +45,12 @@ def input_files(*inputs: Image | Labels | Area | None) -> list[FilePath]:
 
 
 @contextmanager
-def table_output(request: Request, name: str, inputs: Sequence[FilePath]) -> Iterator[WriteTable]:
+def table_output(
+    request: Request,
+    name: str,
+    inputs: Sequence[FilePath],
+    suffixes: Sequence[str] = POINT_SUFFIXES,
+) -> Iterator[WriteTable]:
     """Checks the destination at once, and yields `write(table, empty_field=None) -> layer source`.
 
     A file only takes its name when the block ends without an error.
@@ -55,11 +59,10 @@ def table_output(request: Request, name: str, inputs: Sequence[FilePath]) -> Ite
     if not request.has(name):
         yield lambda *_: None
     elif not isinstance(destination, str) or re.match(r"\w\w+:|TEMPORARY_OUTPUT$", destination):
-        _refuse_input_table(str(destination), request)
+        _refuse_input_table(str(destination), inputs)
         yield lambda table, empty_field=None: _write_to_sink(request, name, table, empty_field)
     else:
         path = request.get("OutputLayer", name)
-        suffixes = [f".{each}" for each in QgsVectorFileWriter.supportedFormatExtensions()]
         with Outputs(inputs, Progress()) as outputs:
             staged = outputs.stage(path, suffixes)
 
@@ -70,34 +73,28 @@ def table_output(request: Request, name: str, inputs: Sequence[FilePath]) -> Ite
             yield write
 
 
-def _refuse_input_table(destination: str, request: Request) -> None:
-    """A new table may join a GeoPackage of labels, but not replace them."""
-    target = re.match(r"ogr:dbname='(.+)' table=\"(.+?)\"", destination)
-    if not target:
+def _refuse_input_table(destination: str, inputs: Sequence[FilePath]) -> None:
+    """A new table may join a GeoPackage that is an input, but may replace none in it."""
+    parts = re.match(r"""ogr:(?:dbname='(.+)' table="(.+?)"|(.+))""", destination)
+    if not parts:
         return
-    for parameter in request.algorithm.parameterDefinitions():
-        is_input = parameter.type() in ("source", "layer") and request.has(parameter.name())
-        layer = request.vector_layer(parameter.name()) if is_input else None
-        if layer and Path(layer_file(layer)).resolve() == Path(target[1]).resolve():
-            table = layer_table(layer) or Path(target[1]).stem
-            if table.lower() == target[2].lower():
-                raise OutputError(
-                    tr("“{path}” is also an input. Choose another name for the output.").format(
-                        path=table
-                    )
-                )
+    path = Path(parts[1] or parts[3])
+    table = parts[2] or path.stem
+    is_input = any(path.resolve() == Path(each).resolve() for each in inputs)
+    if is_input and (not parts[2] or table.lower() in map(str.lower, layer_sizes(path))):
+        raise also_an_input(f"{path} ({table})")
 
 
 def _write_to_sink(request: Request, name: str, table: Table, empty_field: QgsField | None) -> str:
     fields = _fields(table, empty_field)
     sink, source = request.get("Sink", name, fields, *_geometry_kind(table))
     if sink is None or not sink.addFeatures(_features(table, fields, as_text=False)):
-        raise _failed(source, sink.lastError() if sink else "")
+        raise unwritable(source, sink.lastError() if sink else "")
     return str(source)
 
 
 def _write_file(request: Request, path: Path, table: Table, empty_field: QgsField | None) -> None:
-    fields, as_text = _fields(table, empty_field), path.suffix.lower() in _TEXT_SUFFIXES
+    fields, as_text = _fields(table, empty_field), path.suffix.lower() == ".csv"
     options = QgsVectorFileWriter.SaveVectorOptions()
     options.driverName = QgsVectorFileWriter.driverForExtension(path.suffix.lower())
     options.fileEncoding = "UTF-8"
@@ -110,8 +107,8 @@ def _write_file(request: Request, path: Path, table: Table, empty_field: QgsFiel
     )
     written, reason = written and writer.flushBuffer(), writer.errorMessage()
     del writer  # closes the file, and may fail without a word
-    if not written or (table.rows and count_features(path) != len(table.rows)):
-        raise _failed(path.name, reason or tr("the file is incomplete"))
+    if not written or (table.rows and sum(layer_sizes(path).values()) != len(table.rows)):
+        raise unwritable(path.name, reason or tr("the file is incomplete"))
 
 
 def _geometry_kind(table: Table) -> tuple[Any, QgsCoordinateReferenceSystem]:
@@ -141,11 +138,3 @@ def _features(table: Table, fields: QgsFields, as_text: bool) -> list[QgsFeature
             feature.setGeometry(QgsGeometry.fromPointXY(QgsPointXY(*table.points[index].tolist())))
         features.append(feature)
     return features
-
-
-def _failed(destination: str, reason: str) -> OutputError:
-    return OutputError(
-        tr("Cannot write “{name}” ({reason}). Check that the disk has room.").format(
-            name=destination, reason=reason
-        )
-    )

@@ -13,8 +13,8 @@ from .jobs.sieve import sieve
 from .jobs.suggest_labels import suggest_labels
 from .model import Model
 from .model_file import load_model, save_model
-from .raster.label_file import read_labels
 from .raster.mosaic import write_mosaic
+from .raster.vector_files import read_labels
 from .settings import BaggingSettings, BkmSvmSettings
 
 __all__ = [

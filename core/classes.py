@@ -9,14 +9,13 @@ from dataclasses import dataclass
 
 from .errors import LabelError
 from .feedback import Progress
+from .fields import MISSING
 from .inputs import LabelFeature, Labels
 from .legend import MAX_CLASSES, Legend, MapClass, name_key, parse_color, spare_colors, tidy
 from .translation import tr
 
-_NO_LABEL = {"", "null", "nan"}
-_NO_NUMBER = {"na", "n/a", "#n/a", "-"}  # as R and spreadsheets fill a gap among numbers
-_ID_FIELDS = {"fid", "ogc_fid", "objectid"}
-_MANY_CLASSES = 20
+_FEATURE_IDS = {"fid", "ogc_fid", "objectid"}
+_SEVERAL_CLASSES, _MANY_CLASSES = 9, 20
 _LARGEST_CODE = 2**31 - 2
 
 
@@ -33,10 +32,10 @@ class SortedLabels:
 def sort_into_classes(labels: Labels, progress: Progress) -> SortedLabels:
     located = [feature for feature in labels.features if feature.geometry]
     keys = [_class_key(feature.value) for feature in located]
-    numeric = all(isinstance(key, int) or key in _NO_LABEL | _NO_NUMBER for key in keys)
+    numeric = all(isinstance(key, int) or key in MISSING for key in keys)
     members: dict[int | str, list[LabelFeature]] = defaultdict(list)
     for feature, key in zip(located, keys):
-        if isinstance(key, int) or not (numeric or key in _NO_LABEL):
+        if key not in MISSING:
             members[key if numeric else str(key)].append(feature)
 
     usable = sum(map(len, members.values()))
@@ -51,7 +50,14 @@ def sort_into_classes(labels: Labels, progress: Progress) -> SortedLabels:
                 unlocated=len(labels.features) - len(located),
             )
         )
+    _refuse_garbled_text(labels, located)
     _refuse_other_data(labels, members)
+    if len(members) == usable >= _SEVERAL_CLASSES:
+        progress.warn(
+            tr(
+                "Every feature of “{layer}” is a class of its own. Is “{field}” the right field?"
+            ).format(layer=labels.name, field=labels.field)
+        )
     ordered = sorted(members)
     groups = [members[key] for key in ordered]
     classes = []
@@ -76,18 +82,35 @@ def _class_key(value: object) -> int | str:
     return int(whole[1]) if whole else text
 
 
+def _refuse_garbled_text(labels: Labels, features: Sequence[LabelFeature]) -> None:
+    """Names read in the wrong encoding lose their letters, and different ones become equal."""
+    for feature in features:
+        if isinstance(feature.value, bytes) or re.search(
+            "[\ufffd\udc80-\udcff]", str(feature.value)
+        ):
+            raise LabelError(
+                tr(
+                    "Field “{field}” of “{layer}” has unreadable letters in feature {id}. Save the "
+                    "file as UTF-8, or set its encoding in the layer's properties."
+                ).format(field=labels.field, layer=labels.name, id=feature.id)
+            )
+
+
 def _refuse_other_data(labels: Labels, members: dict[int | str, list[LabelFeature]]) -> None:
     features = [feature for group in members.values() for feature in group]
-    fraction = next(
-        (f.value for f in features if isinstance(f.value, float) and not f.value.is_integer()), None
-    )
+    texts = [key for key in members if not re.fullmatch(r"[+-]?\d+", str(key))]
+    fractions = [key for key in texts if re.fullmatch(r"[+-]?\d*[.,]\d+(e[+-]?\d+)?", str(key))]
     numbered = all(re.search(r"\d", str(key)) for key in members)
-    all_differ = len(members) == len(features) > 0
-    if fraction is not None:
-        problem = tr("holds measurements such as {value}").format(value=fraction)
-    elif (all_differ and name_key(labels.field) in _ID_FIELDS) or (
-        numbered and len(members) >= max(_MANY_CLASSES, 0.8 * len(features))
-    ):
+    mostly_differ = len(members) >= 0.8 * len(features) > 0
+    field = name_key(labels.field)
+    named_as_id = field in _FEATURE_IDS or (
+        re.search(r"(^|_)id$", field) and numbered and len(members) >= _SEVERAL_CLASSES
+    )
+    # As text, "3.1" may be a class of a hierarchical legend; but then features would share it.
+    is_real_field = any(isinstance(feature.value, float) for feature in features)
+    if fractions and len(fractions) == len(texts) and (is_real_field or mostly_differ):
+        problem = tr("holds measurements such as {value}").format(value=fractions[0])
+    elif mostly_differ and (named_as_id or (numbered and len(members) >= _MANY_CLASSES)):
         problem = tr(
             "looks like unique ids or measurements: {values} values in {features} features"
         ).format(values=len(members), features=len(features))

@@ -1,60 +1,70 @@
-"""Attribute tables as people make them: finds fields, and points in coordinate columns."""
+"""Attribute tables as people make them: finds the fields, and points in coordinate columns."""
 
 from __future__ import annotations
 
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .errors import LabelError
+from .inputs import LabelFeature
 from .legend import name_key, tidy
 from .translation import tr
+
+# As people, R and spreadsheets fill a gap.
+MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null"})
 
 _DEGREE_COLUMNS = (("longitude", "lon", "long", "lng"), ("latitude", "lat"))
 _MAP_COLUMNS = (("x", "easting"), ("y", "northing"))
 
 
-def find_field(wanted: str, fields: Sequence[str], layer: str) -> int:
-    if wanted in fields:
-        return fields.index(wanted)
-    alike = [index for index, name in enumerate(fields) if name_key(name) == name_key(wanted)]
-    if len(alike) == 1:
-        return alike[0]
-    if not wanted:
-        problem = tr("No class field was chosen for “{layer}”.").format(layer=layer)
-    else:
-        problem = tr("“{layer}” has no field “{field}”.").format(layer=layer, field=wanted)
-    remedy = tr("Choose one of: {fields}.").format(fields=", ".join(fields))
-    raise LabelError(f"{problem} {remedy}")
+class LabelColumns:
+    """Turns a layer's rows into labels. `wanted` names its class, name and colour fields."""
 
+    def __init__(
+        self, layer: str, fields: Sequence[str], wanted: Sequence[str], has_geometry: bool
+    ) -> None:
+        self._layer, self._fields = layer, list(fields)
+        self._value = self._find(wanted[0])
+        self._extras = [self._find(each) if each else None for each in wanted[1:]]
+        self.class_field = fields[self._value]
+        self._position: tuple[int, int] | None
+        self._position, self.in_degrees = (None, False) if has_geometry else self._find_position()
 
-@dataclass(frozen=True)
-class CoordinateColumns:
-    """Where a table without geometry, such as a CSV of GPS points, keeps its positions."""
+    def feature(self, feature_id: int, row: Sequence[object], wkb: bytes | None) -> LabelFeature:
+        name, color = (None if index is None else row[index] for index in self._extras)
+        geometry = self._point(*(row[i] for i in self._position)) if self._position else wkb
+        return LabelFeature(feature_id, geometry, row[self._value], name, color)
 
-    x: int
-    y: int
-    crs: str  # empty for X and Y, which are taken to be in the raster's CRS
-    layer: str
+    def _find(self, wanted: str) -> int:
+        if wanted in self._fields:
+            return self._fields.index(wanted)
+        alike = [i for i, name in enumerate(self._fields) if name_key(name) == name_key(wanted)]
+        if len(alike) == 1:
+            return alike[0]
+        if wanted:
+            problem = tr("“{layer}” has no field “{field}”. Choose one of: {fields}.")
+        else:
+            problem = tr("No class field was chosen for “{layer}”. Choose one of: {fields}.")
+        raise LabelError(
+            problem.format(layer=self._layer, field=wanted, fields=", ".join(self._fields))
+        )
 
-    @classmethod
-    def find(cls, fields: Sequence[str], layer: str) -> CoordinateColumns:
-        keys = [name_key(name) for name in fields]
-        for columns, crs in ((_DEGREE_COLUMNS, "EPSG:4326"), (_MAP_COLUMNS, "")):
+    def _find_position(self) -> tuple[tuple[int, int], bool]:
+        keys = [name_key(name) for name in self._fields]
+        for columns in (_DEGREE_COLUMNS, _MAP_COLUMNS):
             x, y = ([i for i, key in enumerate(keys) if key in names] for names in columns)
             if x and y:
-                return cls(x[0], y[0], crs, layer)
+                return (x[0], y[0]), columns is _DEGREE_COLUMNS
         raise LabelError(
             tr(
                 "“{layer}” has no geometry, and no coordinate columns among: {fields}. Start the "
                 "file with a header row that names them longitude and latitude, or X and Y."
-            ).format(layer=layer, fields=", ".join(fields))
+            ).format(layer=self._layer, fields=", ".join(self._fields))
         )
 
-    def point(self, row: Sequence[object]) -> bytes | None:
-        """WKB, or None where a coordinate is missing."""
-        texts = [tidy(row[self.x]), tidy(row[self.y])]
-        if any(text.lower() in ("", "na", "n/a", "nan", "null") for text in texts):
+    def _point(self, *coordinates: object) -> bytes | None:
+        texts = [tidy(each) for each in coordinates]
+        if any(text.lower() in MISSING for text in texts):
             return None
         try:
             x, y = (float(text.replace(",", ".")) for text in texts)
@@ -63,6 +73,6 @@ class CoordinateColumns:
                 tr(
                     "“{layer}” has a position that is not two numbers: {x} / {y}. "
                     "Write them as plain decimals, such as 12.4731."
-                ).format(layer=self.layer, x=texts[0], y=texts[1])
+                ).format(layer=self._layer, x=texts[0], y=texts[1])
             ) from None
         return struct.pack("<BIdd", 1, 1, x, y)

@@ -45,7 +45,7 @@ class Outputs:
             for staged in self._staged.values():
                 shutil.rmtree(staged.parent, ignore_errors=True)
         if isinstance(error, OSError):
-            raise _unwritable(", ".join(map(str, self._staged)), error.strerror) from error
+            raise unwritable(", ".join(map(str, self._staged)), error.strerror) from error
 
     def stage(self, path: FilePath, suffixes: Sequence[str]) -> Path:
         """Checks `path`, and returns where to write it meanwhile. Sidecars go beside that."""
@@ -57,21 +57,17 @@ class Outputs:
                 )
             )
         if target.exists() and any(target.samefile(each) for each in self._inputs):
-            raise OutputError(
-                tr("“{path}” is also an input. Choose another name for the output.").format(
-                    path=path
-                )
-            )
+            raise also_an_input(path)
         if target in self._staged:
             raise OutputError(
                 tr("Two outputs are named “{path}”. Give each its own name.").format(path=path)
             )
         if target.is_dir() or (target.exists() and not os.access(target, os.W_OK)):
-            raise _unwritable(path, tr("it is a folder or is read-only"))
+            raise unwritable(path, tr("it is a folder or is read-only"))
         try:
             folder = tempfile.mkdtemp(prefix=".semilabel-unfinished-", dir=target.parent)
         except OSError as error:
-            raise _unwritable(path, error.strerror) from error
+            raise unwritable(path, error.strerror) from error
         self._staged[target] = Path(folder, target.name)
         return self._staged[target]
 
@@ -106,10 +102,16 @@ class Outputs:
         )
 
 
-def _unwritable(path: FilePath, reason: str | None) -> OutputError:
+def unwritable(path: FilePath, reason: str | None) -> OutputError:
     return OutputError(
         tr(
             "Cannot write “{path}”: {reason}. Choose a folder that exists and has room, "
             "and close the file wherever it is open."
         ).format(path=path, reason=reason)
+    )
+
+
+def also_an_input(path: FilePath) -> OutputError:
+    return OutputError(
+        tr("“{path}” is also an input. Choose another name for the output.").format(path=path)
     )

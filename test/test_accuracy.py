@@ -2,6 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from osgeo import gdal
 from qgis.core import QgsDistanceArea, QgsGeometry, QgsRasterLayer
 from scenery import (
     NAMES,
@@ -204,3 +205,33 @@ def test_sieve_removes_specks_and_keeps_nodata_and_the_legend(toolbox, clean):
         toolbox.run("sieve", MAP=clean["OUTPUT"], OUTPUT=toolbox.path("t.tif")).legend
         == clean.legend
     )
+
+
+def test_points_that_share_a_pixel_each_count(assess):
+    found, _ = assess(TRUTH, [*points(CODES), (point(5, 5), 2), (point(46, 8), 1)])
+    assert found["PLAIN_ACCURACY"] == pytest.approx(15 / 17)
+
+
+def test_numbers_match_text_labels_before_codes(toolbox, assess):
+    rows = points({1: "2", 2: "3", 3: "4a"})
+    trained = toolbox.bagging(TRAINING=write_vector(toolbox.path("mixed.gpkg"), rows))
+    assert assess(trained["OUTPUT"], rows[:10])[0]["PLAIN_ACCURACY"] == 1
+
+
+def test_numbers_against_a_map_of_names_get_a_warning(clean, assess):
+    assert "alphabetical order: 1 = forest" in assess(clean["OUTPUT"], points(CODES))[0].log
+
+
+def test_another_tools_attribute_table(toolbox, assess):
+    def name_classes(dataset):
+        table = gdal.RasterAttributeTable()
+        table.CreateColumn("VALUE", gdal.GFT_Integer, gdal.GFU_Generic)
+        table.CreateColumn("Cover", gdal.GFT_String, gdal.GFU_Generic)
+        for row, (code, name) in enumerate(NAMES.items()):
+            table.SetValueAsInt(row, 0, code)
+            table.SetValueAsString(row, 1, name)
+        dataset.GetRasterBand(1).SetDefaultRAT(table)
+
+    path = write_raster(toolbox.path("other.tif"), np.uint8(TRUTH), edit=name_classes)
+    found, table = assess(path, points())
+    assert (found["OVERALL_ACCURACY"], len(table)) == (1, 3)

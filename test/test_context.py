@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scenery import TRUTH, VALUES, Listener, labels, paint, point, points, read, write_raster
+from scenery import TRUTH, VALUES, Listener, box, labels, paint, point, points, read, write_raster
 
 from semilabel.core import BaggingSettings, Image, MapFiles, classify_by_bagging
 from semilabel.core.learning.scales import ScaleWeighting, touching_groups
@@ -25,6 +25,15 @@ def test_context_wins_on_noisy_fields(classify):
     assert "smooth within fields" in log
     assert "Rough accuracy estimate" in log
     assert confidence[alone != TRUTH].mean() < confidence[alone == TRUTH].mean() - 0.05
+
+
+@pytest.mark.parametrize("second_polygons", [False, True])
+def test_context_also_wins_with_polygons(classify, second_polygons):
+    rows = [(box(2, 2, 12, 12), "a"), (box(2, 50, 12, 60), "b"), (box(45, 5, 55, 15), "c")]
+    if second_polygons:
+        rows += [(box(20, 2, 30, 12), "a"), (box(16, 50, 26, 60), "b"), (box(45, 45, 55, 55), "c")]
+    alone, together = (classify(paint(noise=40), rows, context=c)[0] for c in ("off", "auto"))
+    assert (together == TRUTH).mean() > (alone == TRUTH).mean() + 0.1
 
 
 def test_a_road_and_a_river_one_pixel_wide_survive(classify):

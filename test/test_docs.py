@@ -39,7 +39,13 @@ def test_the_accuracy_benchmark_takes_any_folder_of_scenes(tmp_path):
     (tmp_path / "made_up").mkdir()
     write_raster(tmp_path / "made_up/scene.tif", paint(noise=30))
     write_raster(tmp_path / "made_up/truth.tif", np.uint8(TRUTH))
-    command = [sys.executable, ROOT / "benchmarks/accuracy.py", tmp_path, "--draws=1", "--main-only"]
+    command = [
+        sys.executable,
+        ROOT / "benchmarks/accuracy.py",
+        tmp_path,
+        "--draws=1",
+        "--main-only",
+    ]
     table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     forest, *_, ours = map(float, table.splitlines()[-1].split("|")[2:-1])
     assert 50 < forest < ours

@@ -7,7 +7,23 @@ import numpy as np
 import pytest
 from osgeo import gdal
 from qgis.core import QgsRasterLayer
-from scenery import GEOTRANSFORM, TRUTH, UTM, VALUES, point, points, write_raster, write_vector
+from scenery import (
+    GEOTRANSFORM,
+    TRUTH,
+    UTM,
+    VALUES,
+    point,
+    points,
+    records,
+    write_raster,
+    write_vector,
+    xy,
+)
+
+from semilabel.core import read_labels
+from semilabel.core.classes import sort_into_classes
+from semilabel.core.errors import LabelError
+from semilabel.core.feedback import Progress
 
 
 @pytest.fixture(params=["UseExceptions", "DontUseExceptions"], autouse=True)
@@ -118,6 +134,7 @@ def test_more_clusters_than_distinct_pixels(toolbox):
         ("OUTPUT", "nowhere/map.tif", "Cannot write"),
         ("SAMPLES", "nowhere/samples.gpkg", "Cannot write"),
         ("OUTPUT", "map.png", ".tif"),
+        ("SAMPLES", "samples.xlsx", ".gpkg"),
         ("MODEL", "model.pkl", ".json"),
     ],
 )
@@ -136,3 +153,27 @@ def test_an_output_inside_a_vrt_or_over_the_labels_table(toolbox):
 def test_two_outputs_of_one_name(toolbox):
     same = dict.fromkeys(("OUTPUT", "CONFIDENCE"), toolbox.path("map.tif"))
     assert "Two outputs" in toolbox.refusal(toolbox.bagging, **same)
+
+
+@pytest.mark.parametrize("destination", ["ogr:{}", "ogr:dbname='{}' table=\"Plots\" (geom)"])
+def test_a_table_of_the_labels_file_is_never_replaced(toolbox, destination):
+    path = write_vector(toolbox.path("field.gpkg"), points(), layer="plots")
+    message = toolbox.refusal(toolbox.bagging, TRAINING=path, SAMPLES=destination.format(path))
+    assert "also an input" in message
+    assert len(records(path)) == 15
+
+
+@pytest.mark.parametrize(
+    ("values", "encoding", "expected"),
+    [
+        (["лес", "луг", "вода"], "cp1251", "UTF-8"),
+        (["0.11", "0.52", "0.73"], "utf-8", "measurements"),
+    ],
+)
+def test_csv_classes_that_would_be_misread(toolbox, values, encoding, expected):
+    rows = ["{},{},{}".format(*xy(9, 9 * i), value) for i, value in enumerate(values)]
+    path = Path(toolbox.path("table.csv"))
+    path.write_text("\n".join(["X,Y,class", *rows]), encoding=encoding)
+    assert expected in toolbox.refusal(toolbox.bagging, TRAINING=str(path))
+    with pytest.raises(LabelError, match=expected):
+        sort_into_classes(read_labels(path, "class"), Progress())

@@ -12,6 +12,7 @@ from scenery import (
     UTM,
     VALUES,
     box,
+    paint,
     points,
     read,
     write_raster,
@@ -287,3 +288,32 @@ def test_a_small_island_of_data_in_a_large_image_is_found_and_gets_overviews(too
     assert (run.map[:60, :72] == TRUTH).mean() > 0.98
     assert np.count_nonzero(run.map) == TRUTH.size
     assert gdal.Info(run["OUTPUT"], format="json")["bands"][0]["overviews"]
+
+
+@pytest.mark.parametrize("reaches", [(9, 15), (15, 9), (0, 15, 0), (9, 12, 15)])
+def test_dates_with_borders_of_their_own(toolbox, reaches):
+    from_corner = np.add(*np.indices(TRUTH.shape))
+    dates = [paint(seed=seed) * (from_corner >= reach) for seed, reach in enumerate(reaches)]
+    run = toolbox.bagging(INPUT=[write_raster(toolbox.path("dates.tif"), np.vstack(dates))])
+    assert np.array_equal(run.map == 0, from_corner < 15)
+
+
+def test_a_border_of_zeros_inside_a_rim_of_nodata(toolbox):
+    values = np.pad(np.float32(VALUES), ((0, 0), (0, 9), (0, 9)))
+    values = np.pad(values, ((0, 0), (0, 3), (0, 3)), constant_values=np.nan)
+    values[:, :2] = np.nan
+    run = toolbox.bagging(INPUT=[write_raster(toolbox.path("rim.tif"), values)])
+    assert np.count_nonzero(run.map) == TRUTH[2:].size
+
+
+def test_a_few_bands_that_are_often_zero_make_no_border(toolbox):
+    flags = np.uint16([TRUTH == 2, TRUTH == 3, TRUTH != 1, GAP])
+    values = np.vstack([VALUES, paint(seed=1), flags])
+    assert toolbox.bagging(INPUT=[write_raster(toolbox.path("flags.tif"), values)]).map.all()
+
+
+@pytest.mark.parametrize("bounds", [(13.5, 45.1398, 16.5, 46), (-180, -90, 180, 90)])
+def test_a_mask_far_larger_than_the_image_in_another_crs(toolbox, clean, bounds):
+    wkt = "POLYGON (({0} {1}, {2} {1}, {2} {3}, {0} {3}, {0} {1}))".format(*bounds)
+    mask = write_vector(toolbox.path("wide.gpkg"), [(wkt, 1)], crs="EPSG:4326")
+    assert toolbox.bagging(MASK=mask).same_as(clean)

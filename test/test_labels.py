@@ -196,6 +196,7 @@ def test_a_contested_pixel_is_left_out(train, clean):
 
 def test_a_class_with_no_valid_pixel_is_named_and_keeps_its_code_free(train):
     run = train([*points(), (point(-9, -9), "bog")])
+    assert "1 feature(s) gave no pixel" in run.log
     assert "WARNING: Class “bog” has no valid pixel" in run.log
     assert [entry[:2] for entry in run.legend] == [(2, "forest"), (3, "urban"), (4, "water")]
 
@@ -222,6 +223,6 @@ def test_huge_polygons_are_sampled_evenly_across_features(tmp_path):
     values = np.random.default_rng(0).integers(1, 99, (1, 1200, 1200), np.uint8)
     rows = [(box(0, 0, 1000, 1200), 1), (box(1100, 0, 1110, 15), 1), (box(1150, 0, 1152, 3), 2)]
     found = pixels_of(rows, write_raster(tmp_path / "large.tif", values))
-    assert np.bincount(found.feature_ids).tolist() == [100, 100, 6]
+    assert np.bincount(found.feature_ids).tolist() == [50, 50, 6]
     assert np.array_equal(found.values[:, 0], values[0, found.rows, found.columns])
     assert np.ptp(found.columns[found.feature_ids == 0]) > 1000

@@ -51,3 +51,10 @@ def test_accuracy_report(toolbox, clean):
     html = page(toolbox.run("accuracy", **inputs, REPORT=toolbox.path("r.html")))
     for part in ("100.0% ± 0.0 area-adjusted", "The two differ", "probability sample", "Olofsson"):
         assert part in html
+
+
+def test_validation_classes_that_the_map_lacks_are_named(toolbox):
+    validation = write_vector(
+        toolbox.path("v.gpkg"), [(point(1, 1), "Wald"), (point(1, 60), "urban")]
+    )
+    assert "Only the validation labels have “Wald”" in toolbox.bagging(VALIDATION=validation).log

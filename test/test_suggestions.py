@@ -5,6 +5,9 @@ from qgis.core import QgsVectorLayer
 from scenery import NAMES, PLACES, TRUTH, UTM, box, paint, pixel, points, write_raster, write_vector
 from scipy import ndimage
 
+from semilabel.algorithms.tables import POINT_SUFFIXES
+from semilabel.core.raster.vector_files import layer_sizes, read_labels
+
 
 @pytest.fixture
 def suggest(toolbox):
@@ -72,3 +75,21 @@ def test_the_empty_field_matches_the_training_layers_so_that_they_merge(toolbox)
         "skipped 10 feature(s)"
         in toolbox.bagging(TRAINING=merged["OUTPUT"], CLASS_FIELD="Cover").log
     )
+
+
+@pytest.mark.parametrize("suffix", POINT_SUFFIXES)
+def test_every_format_offered_keeps_the_points(toolbox, suffix):
+    path = toolbox.run("suggestlabels", INPUT=[toolbox.image], OUTPUT=toolbox.path(f"p{suffix}"))[
+        "OUTPUT"
+    ]
+    features = read_labels(path, "rank").features
+    assert sorted(int(each.value) for each in features) == list(range(1, 11))
+    assert len({each.geometry for each in features}) == 10
+
+
+def test_points_can_join_the_labels_geopackage_as_a_new_table(toolbox):
+    inputs = {"INPUT": [toolbox.image], "TRAINING": toolbox.labels, "CLASS_FIELD": "class"}
+    toolbox.run(
+        "suggestlabels", **inputs, OUTPUT=f"ogr:dbname='{toolbox.labels}' table=\"next\" (geom)"
+    )
+    assert layer_sizes(toolbox.labels) == {"labels": 15, "next": 10}

@@ -41,13 +41,25 @@ def match_classes(
         raise LabelError(
             tr(
                 "No reference class ({reference}) is a class of the map ({mapped}). Choose a field "
-                "that holds the map's codes or names, or match the map's classes as clusters."
+                "that holds the map's codes or names. To assess clusters, match them as such."
             ).format(
                 reference=", ".join(
                     each.label or str(each.code) for each in reference.classes[:10]
                 ),
                 mapped=", ".join(f"{each.code} {each.name}" for each in mapped.classes[:10]),
             )
+        )
+    numbered = [
+        f"{each.code} = {mapped[match].name}"
+        for each, match in zip(reference, matches)
+        if match is not None and not each.label and mapped[match].label not in ("", str(each.code))
+    ]
+    if numbered:
+        progress.warn(
+            tr(
+                "The reference holds numbers, but the map was trained on names, numbered in "
+                "alphabetical order: {pairs}. If yours differ, choose a field of names."
+            ).format(pairs=", ".join(numbered))
         )
     return matches
 
@@ -84,7 +96,7 @@ def _match(wanted: MapClass, mapped: Legend, matching: str) -> int | None:
     attributes = {
         "code": ("code",),
         "name": ("label", "name"),
-        "auto": ("label", "name", "code") if wanted.label else ("code",),
+        "auto": ("label", "name", "code") if wanted.label else ("label", "code"),
     }
     for attribute in attributes[matching]:
         keys = [name_key(getattr(each, attribute)) for each in mapped]

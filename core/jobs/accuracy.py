@@ -71,7 +71,7 @@ def assess_accuracy(
                 estimate_areas(confusion.matrix, areas),
                 areas,
                 census.has_area,
-                has_intervals=all(shape.dimension == 0 for shape in claims.shapes),
+                has_intervals=claims.all_points,
             )
             _explain_gaps(assessment, progress)
             for line in summary(assessment):
@@ -87,7 +87,8 @@ def _compare(
     """The (map classes, reference classes) counts, and how many features gave any."""
     shape = len(legend), reference_classes
     counts, used = np.zeros(shape, np.int64), set[int]()
-    for tile in claims.tiles(1024, progress):
+    # Dropping points that disagree within a pixel would hide just the map's mixed pixels.
+    for tile in (claims.points if claims.all_points else claims.tiles)(1024, progress):
         codes = tile.pick(source.read(tile.window))
         shapes, mapped = tile.shapes[~np.isnan(codes)], codes[~np.isnan(codes)]
         counts += cross_tabulate(

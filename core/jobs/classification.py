@@ -76,7 +76,7 @@ def classify(
         pixels = None
         if known:
             pixels = training_pixels(stack, known, reading)
-            describe_labels(pixels, progress)
+            describe_labels(known, pixels, progress)
             pixels = pixels.without_empty_classes()
             require_two_classes(known, pixels.legend)
         held_out = held_out_pixels(scene, withheld, known, withholding) if withheld else None

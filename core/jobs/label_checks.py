@@ -37,13 +37,20 @@ def label_counts(pixels: LabelledPixels) -> list[tuple[int, int]]:
     return [(len(np.unique(pixels.feature_ids[each])), int(each.sum())) for each in within]
 
 
-def describe_labels(pixels: LabelledPixels, progress: Progress) -> None:
+def describe_labels(labels: SortedLabels, pixels: LabelledPixels, progress: Progress) -> None:
     counts = label_counts(pixels)
     rows = [(tr("code"), tr("class"), tr("features"), tr("pixels used"))]
     rows += [(str(c.code), c.name, str(f), str(p)) for c, (f, p) in zip(pixels.legend, counts)]
     widths = [max(map(len, column)) for column in zip(*rows)]
     for row in rows:
         progress.info(" | ".join(map(str.ljust, row, widths)).rstrip())
+    if unused := len(labels.features) - sum(features for features, _ in counts):
+        progress.info(
+            tr(
+                "{count} feature(s) gave no pixel: they lie off the image, on nodata or under "
+                "another label, or there are more than training takes."
+            ).format(count=unused)
+        )
     for each, (_, used) in zip(pixels.legend, counts):
         if not used:
             progress.warn(

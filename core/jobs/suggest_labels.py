@@ -23,7 +23,7 @@ from ..raster.survey import survey
 from ..settings import DEFAULT_SEED, BaggingSettings, check_settings
 from ..table import Table
 from ..translation import tr
-from .bagging import draw_samples, train
+from .ensemble_training import draw_samples, train
 from .label_checks import describe_labels
 from .running import running
 from .training import Scene
@@ -56,7 +56,7 @@ def suggest_labels(
         pixels, rows, columns = None, np.empty(0, int), np.empty(0, int)
         if known and known.features:
             pixels = training_pixels(stack, known, labelling)
-            describe_labels(pixels, progress)
+            describe_labels(known, pixels, progress)
             pixels, rows, columns = pixels.without_empty_classes(), pixels.rows, pixels.columns
 
         samples = draw_samples(scene, rows, columns, settings, reading)
@@ -65,8 +65,8 @@ def suggest_labels(
         views = features_at(stack, samples.features, *both, threads, looking)
         weights, posteriors = np.full(len(views), 1 / len(views)), None
         if pixels and len(pixels.legend) > 1:
-            trained = train(pixels, samples, settings, fitting)
-            weights, ensemble = trained.weighting.weights_, trained.bagging.ensemble_
+            trained = train(scene, pixels, samples, settings, fitting)
+            weights, ensemble = trained.weighting.weights_, trained.ensemble
             posteriors = ensemble.posteriors(ensemble.scores([view.T for view in views]))
         else:
             progress.info(

@@ -68,6 +68,13 @@ def validate(
         predicted = replace(model.ensemble, members=members[:size]).classify([x.T for x in views])
         counts.append(cross_tabulate(predicted, pixels.classes, shape))
     matches = match_classes(model.legend, pixels.legend, counts[-1], "auto", progress)
+    unmatched = [f"“{each.name}”" for each, match in zip(pixels.legend, matches) if match is None]
+    if unmatched:
+        progress.warn(
+            tr("Only the validation labels have {names}. Those pixels count as errors.").format(
+                names=", ".join(unmatched)
+            )
+        )
     confusions = {
         size: confusion_matrix(model.legend, pixels.legend, each, matches, "auto")
         for size, each in zip(sizes, counts)

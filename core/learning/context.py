@@ -82,6 +82,10 @@ class Context:
         )
         return channels, 1 + self.line_keenness * lines / (1 + lines)
 
+    def unsmoothed(self) -> Context:
+        """The same views of the pixel alone."""
+        return replace(self, scales=tuple(View(0, view.projection) for view in self.scales))
+
     def standardised(self, samples: Sequence[Array]) -> tuple[Context, list[Array]]:
         """Centres and scales each view on its (samples, features), and returns those as well."""
         scales, standard = [], []

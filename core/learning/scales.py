@@ -35,9 +35,17 @@ class ScaleWeighting:
         self.seed = seed
 
     def fit(
-        self, views: Sequence[Array], y: Array, groups: Array, advance: Advance = ignore_progress
+        self,
+        views: Sequence[Array],
+        y: Array,
+        groups: Array,
+        lessons: Sequence[Array] = (),
+        advance: Advance = ignore_progress,
     ) -> ScaleWeighting:
-        """`y` runs from 0, with -1 for unlabelled. Samples of one group are left out together."""
+        """`y` runs from 0, with -1 for unlabelled. Samples of one group are left out together.
+
+        `lessons` are the features to learn from, where those differ from the `views` to classify.
+        """
         labelled = np.flatnonzero(y != UNLABELLED)
         rng = np.random.default_rng(self.seed)
         labelled = labelled[spread_evenly(y[labelled], groups[labelled], _MAX_LABELS, rng)]
@@ -45,8 +53,8 @@ class ScaleWeighting:
         _, group_of, sizes = np.unique(groups[labelled], return_inverse=True, return_counts=True)
         targets = np.eye(y.max() + 1)[classes]
         fits = []
-        for x in views:
-            fits.append(_ridge(x, labelled, targets, group_of))
+        for x, lesson in zip(views, lessons or views):
+            fits.append(_ridge(x, lesson, labelled, targets, group_of))
             advance(len(fits) / len(views))
         scores, left_out = (np.stack(part) for part in zip(*fits))
 
@@ -114,19 +122,22 @@ def _kernel(first: Array, second: Array) -> Array:
     return np.exp(distances(first, second) / -KERNEL_WIDTH) + 1
 
 
-def _ridge(x: Array, labelled: Array, targets: Array, group_of: Array) -> tuple[Array, Array]:
+def _ridge(
+    x: Array, lesson: Array, labelled: Array, targets: Array, group_of: Array
+) -> tuple[Array, Array]:
     """Scores for every sample, and for the labelled ones with their group left out."""
-    known = x[labelled].astype(float)
+    known = lesson[labelled].astype(float)
     # Pixels of one group share one label's worth of trust.
     ridge = RIDGE * np.sqrt(np.bincount(group_of)[group_of])
     inverse = np.linalg.inv(_kernel(known, known) + np.diag(ridge))
     dual = inverse @ targets
-    left_out = targets - dual / np.diag(inverse)[:, None]
-    for group in np.flatnonzero(np.bincount(group_of) > 1):
+    likeness, left_out = _kernel(x[labelled].astype(float), known), np.empty_like(targets)
+    for group in range(group_of.max() + 1):
         rows = np.flatnonzero(group_of == group)
-        left_out[rows] = targets[rows] - np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
+        own_part = inverse[:, rows] @ np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
+        left_out[rows] = likeness[rows] @ (dual - own_part)
     scores = [
-        _kernel(x[start : start + 2048], x[labelled]) @ dual.astype(np.float32)
+        _kernel(x[start : start + 2048], lesson[labelled]) @ dual.astype(np.float32)
         for start in range(0, len(x), 2048)
     ]
     return np.vstack(scores), left_out

@@ -17,12 +17,17 @@ def doubt(posteriors: Array) -> Array:
 
 
 def contrast(neighbourhoods: Array, valid: Array) -> Array:
-    """How much each pixel differs from its most different neighbour; infinite beside nodata.
+    """How much the image changes across each pixel, or the pixel stands out; infinite by nodata.
 
     `neighbourhoods` is (bands, pixels, 3, 3), and `valid` is (pixels, 3, 3).
     """
-    differences = ((neighbourhoods - neighbourhoods[:, :, 1:2, 1:2]) ** 2).sum(axis=0)
-    return np.sqrt(np.where(valid, differences, np.inf).max(axis=(1, 2)))
+    rows, columns = neighbourhoods.mean(axis=3), neighbourhoods.mean(axis=2)
+    changes = (
+        rows[..., 2] - rows[..., 0],
+        columns[..., 2] - columns[..., 0],
+        neighbourhoods[..., 1, 1] - rows.mean(axis=2),
+    )
+    return np.where(valid.all(axis=(1, 2)), np.sqrt(np.square(changes).sum(axis=(0, 1))), np.inf)
 
 
 def clarity(contrasts: Array, usual: float) -> Array:

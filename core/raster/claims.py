@@ -48,7 +48,8 @@ class Claims:
             raise LabelError(
                 tr(
                     "No feature of “{layer}” ({crs}) lies on “{image}” ({image_crs}). If they "
-                    "should overlap, one has the wrong CRS: assign the right one in its properties."
+                    "should overlap, one has the wrong CRS: assign the right one in its "
+                    "properties. In a table, name columns of degrees longitude and latitude."
                 ).format(
                     layer=source.name,
                     crs=crs_name(source.crs),
@@ -57,22 +58,15 @@ class Claims:
                 )
             )
         self.classes = np.array([labels.classes[shape.feature] for shape in self.shapes])
+        self.all_points = all(shape.dimension == 0 for shape in self.shapes)
         self.feature_ids = np.array([labels.features[shape.feature].id for shape in self.shapes])
 
     def tiles(self, size: int, progress: Progress, report: bool = True) -> Iterator[TileClaims]:
         """Each claimed pixel once. One that two classes claim is left out, and reported."""
-        by_tile: dict[tuple[int, int], list[int]] = defaultdict(list)
-        for index, shape in enumerate(self.shapes):
-            left, top, columns, rows = shape.window.intersection(self._grid.window).box
-            for down in range(top // size, (top + rows - 1) // size + 1):
-                for across in range(left // size, (left + columns - 1) // size + 1):
-                    by_tile[down, across].append(index)
         contested, rivals = 0, set()
-        for done, (down, across) in enumerate(sorted(by_tile)):
-            progress.advance(done / len(by_tile))
-            tile = Window(down * size, across * size, size, size).intersection(self._grid.window)
+        for tile, indices in self._by_tile(size, progress):
             owners, clashes = np.full(tile.shape, -1), np.zeros(tile.shape, bool)
-            for index in by_tile[down, across]:
+            for index in indices:
                 progress.check()
                 window = self.shapes[index].window.intersection(tile)
                 covered, within = self.shapes[index].burn(window), window.slices_in(tile)
@@ -95,6 +89,24 @@ class Claims:
                     names=", ".join(self._labels.legend[each].name for each in sorted(rivals)),
                 )
             )
+
+    def points(self, size: int, progress: Progress) -> Iterator[TileClaims]:
+        """Where all shapes are points: each of them, even if it shares its pixel."""
+        for _, indices in self._by_tile(size, progress):
+            columns, rows = np.array([self.shapes[index].window.box[:2] for index in indices]).T
+            yield TileClaims(Window.around(rows, columns), rows, columns, np.array(indices))
+
+    def _by_tile(self, size: int, progress: Progress) -> Iterator[tuple[Window, list[int]]]:
+        by_tile: dict[tuple[int, int], list[int]] = defaultdict(list)
+        for index, shape in enumerate(self.shapes):
+            left, top, columns, rows = shape.window.intersection(self._grid.window).box
+            for down in range(top // size, (top + rows - 1) // size + 1):
+                for across in range(left // size, (left + columns - 1) // size + 1):
+                    by_tile[down, across].append(index)
+        for done, (down, across) in enumerate(sorted(by_tile)):
+            progress.advance(done / len(by_tile))
+            tile = Window(down * size, across * size, size, size)
+            yield tile.intersection(self._grid.window), by_tile[down, across]
 
 
 def under_labels(

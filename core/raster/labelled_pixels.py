@@ -13,7 +13,7 @@ from ..legend import Legend
 from .claims import Claims
 from .stack import Stack
 
-PIXELS_PER_CLASS = 200
+PIXELS_PER_CLASS = 100
 MAX_TRAINING_PIXELS = 10_000
 MAX_VALIDATION_PIXELS = 20_000
 

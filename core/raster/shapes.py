@@ -35,9 +35,10 @@ class Shape:
 def shapes_on(grid: Grid, geometries: Sequence[bytes | None], crs: str) -> list[Shape]:
     """The parts that touch the grid, in an order that does not depend on the features' order."""
     to_grid = transformation(crs, grid.crs)
+    surroundings = _surroundings(grid, crs) if to_grid else None
     shapes = []
     for feature, wkb in enumerate(geometries):
-        for part in _parts(_geometry(wkb)):
+        for part in _parts(_geometry(wkb, surroundings)):
             rings = [part.GetGeometryRef(i) for i in range(part.GetGeometryCount())] or [part]
             vertices = [
                 # Rounding makes moving by whole pixels exact, so every window agrees on an edge.
@@ -67,11 +68,30 @@ def burn(geometries: Sequence[ogr.Geometry], window: Window) -> Array:
     return canvas.ReadAsArray().astype(bool)
 
 
-def _geometry(wkb: bytes | None) -> ogr.Geometry | None:
+def _surroundings(grid: Grid, crs: str) -> ogr.Geometry | None:
+    """A box in `crs` that holds the grid with room to spare."""
+    around = grid.to_map(grid.window.grown(max(grid.window.shape) // 8 + 1).lattice(21))
+    points = reproject(around, transformation(grid.crs, crs)).reshape(-1, 2)
+    if not np.isfinite(points).all():
+        return None
+    (west, south), (east, north) = points.min(axis=0), points.max(axis=0)
+    return _polygon([np.array([(west, south), (east, south), (east, north), (west, north)])])
+
+
+def _geometry(wkb: bytes | None, surroundings: ogr.Geometry | None) -> ogr.Geometry | None:
     geometry = None
     with gdal_failures():
-        geometry = ogr.CreateGeometryFromWkb(wkb).GetLinearGeometry()
-        geometry.FlattenTo2D()
+        geometry = ogr.CreateGeometryFromWkb(wkb).GetLinearGeometry() if wkb else None
+        if geometry is not None:
+            geometry.FlattenTo2D()
+    if geometry is None or surroundings is None or not geometry.GetDimension():
+        return geometry
+    # A long straight side curves in another CRS, and a distant corner may have no place in it.
+    size = np.hypot(*np.diff(surroundings.GetEnvelope())[::2])
+    if np.hypot(*np.diff(geometry.GetEnvelope())[::2]) > size:
+        with gdal_failures():
+            geometry = geometry.Intersection(surroundings) or geometry
+    geometry.Segmentize(max(size, np.ptp(geometry.GetEnvelope()[:2])) / 256)
     return geometry
 
 
@@ -92,9 +112,7 @@ def _shape(feature: int, rings: list[Array], dimension: int) -> Shape:
         return Shape(feature, window, None, dimension)
     if dimension == 1:
         return Shape(feature, window, _line(ogr.wkbLineString, rings[0]), dimension)
-    polygon = ogr.Geometry(ogr.wkbPolygon)
-    for ring in rings:
-        polygon.AddGeometry(_line(ogr.wkbLinearRing, np.vstack([ring, ring[:1]])))
+    polygon = _polygon(rings)
     thin = polygon.GetArea() < np.hypot(*np.diff(rings[0], axis=0).T).sum()
     if thin and window.size <= _LARGEST_SLIVER and not burn([polygon], window).any():
         # It slips between the pixel centres, so it takes the pixel that it lies in.
@@ -105,6 +123,13 @@ def _shape(feature: int, rings: list[Array], dimension: int) -> Shape:
                 column, row = inside.GetPoint_2D()
         return Shape(feature, Window(int(row // 1), int(column // 1), 1, 1), None, dimension)
     return Shape(feature, window, polygon, dimension)
+
+
+def _polygon(rings: list[Array]) -> ogr.Geometry:
+    polygon = ogr.Geometry(ogr.wkbPolygon)
+    for ring in rings:
+        polygon.AddGeometry(_line(ogr.wkbLinearRing, np.vstack([ring, ring[:1]])))
+    return polygon
 
 
 def _line(kind: int, vertices: Array) -> ogr.Geometry:

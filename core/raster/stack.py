@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -18,6 +19,7 @@ from .crs import crs_name, reproject, transformation
 from .grid import Window
 from .masks import open_mask
 from .reader import RasterReader
+from .zero_border import border_groups, edge_zeros
 
 MAX_BANDS = 2000
 _TILE_VALUES = 2**23
@@ -56,16 +58,15 @@ class Stack:
         self._describe(aligned, progress)
         # What a stored 0 reads as, once its band's offset is added.
         self._zeros = np.array([[[band.offset]] for _, band in self._bands], np.float32)
-        self._corner_zeros = [] if image.keep_zeros else self._find_corner_zeros()
+        read_all = partial(self._read_files, bands=range(band_count))
+        self._edge_zeros = (
+            [] if image.keep_zeros else edge_zeros(read_all, self.grid.window, self._zeros)
+        )
         self.use([i for i, (_, band) in enumerate(self._bands) if not band.listed_bad])
 
     def use(self, bands: Sequence[int]) -> None:
         self.used = list(bands)
-        # Bands that are all 0 in a corner are 0 together only outside the scene. Half the bands
-        # are enough, since a second date or an elevation band need not share the border.
-        least = max(len(bands) / 2, min(len(bands), 3), 1)
-        groups = {tuple(np.flatnonzero(zeros[self.used])) for zeros in self._corner_zeros}
-        self.zero_border = [list(group) for group in groups if len(group) >= least]
+        self.zero_border = border_groups(self._edge_zeros, self.used)
 
     def read(self, window: Window) -> tuple[Array, Array]:
         """Finite (bands, rows, columns) values, and which pixels are valid."""
@@ -116,16 +117,6 @@ class Stack:
                 reader.reopen()
             self._cache_floor = gdal.GetCacheUsed()
         self._last_row = window.row
-
-    def _find_corner_zeros(self) -> list[Array]:
-        """For each corner, which bands store 0 in all of its 2 by 2 pixels."""
-        corners = [
-            Window(row, column, 2, 2).intersection(self.grid.window)
-            for row in (0, self.grid.rows - 2)
-            for column in (0, self.grid.columns - 2)
-        ]
-        everything = range(len(self._bands))
-        return [(self._read_files(c, everything) == self._zeros).all(axis=(1, 2)) for c in corners]
 
     def _window_of(self, extent: Extent) -> Window:
         across = np.linspace(extent.west, extent.east, 21)

@@ -59,12 +59,16 @@ def _table_classes(table: gdal.RasterAttributeTable | None) -> list[MapClass]:
     texts = [column for column in columns if table.GetTypeOfCol(column) == gdal.GFT_String]
     if not texts:
         return []
-    value, name = table.GetColOfUsage(gdal.GFU_MinMax), table.GetColOfUsage(gdal.GFU_Name)
+    named_value = [column for column in columns if table.GetNameOfCol(column).lower() == "value"]
+    marked = [table.GetColOfUsage(usage) for usage in (gdal.GFU_MinMax, gdal.GFU_Min)]
+    value = next((column for column in marked + named_value if column >= 0), None)
+    name = table.GetColOfUsage(gdal.GFU_Name)
+    binned, first_code, _ = table.GetLinearBinning()
     rgb = [table.GetColOfUsage(usage) for usage in _RGB_USAGES]
     labels = [column for column in texts if table.GetNameOfCol(column) == _LABEL_COLUMN]
     return [
         MapClass(
-            table.GetValueAsInt(row, value) if value >= 0 else row,
+            row + int(binned and first_code) if value is None else table.GetValueAsInt(row, value),
             tidy(table.GetValueAsString(row, name if name >= 0 else texts[0])),
             hex_color([table.GetValueAsInt(row, c) % 256 for c in rgb]) if min(rgb) >= 0 else "",
             tidy(table.GetValueAsString(row, labels[0])) if labels else "",

@@ -55,7 +55,8 @@ def no_valid_pixel(stack: Stack) -> ImageError:
     return ImageError(
         tr(
             "“{layer}” has no valid pixel to classify: all are nodata, masked or of one value. "
-            "Check the nodata settings, the mask and the extent."
+            "Check the nodata settings, the mask and the extent. If zeros at the image's edge are "
+            "real values, tick “Zeros at the border are data” (KEEP_ZEROS)."
         ).format(layer=stack.title)
     )
 

@@ -15,6 +15,7 @@ from ..errors import OutputError
 from ..feedback import Progress
 from ..learning.arrays import Array
 from ..legend import Legend
+from ..outputs import unwritable
 from ..translation import tr
 from .gdal_errors import gdal_failures, raising
 from .grid import NO_GEOREFERENCE, Grid, Window
@@ -110,11 +111,7 @@ class RasterWriter:
             progress.check()  # GDAL reports a cancel as a failure
 
     def _failure(self, reason: str) -> OutputError:
-        return OutputError(
-            tr("Cannot write “{name}” ({reason}). Check that the disk has room.").format(
-                name=self.path.name, reason=reason
-            )
-        )
+        return unwritable(self.path.name, reason)
 
 
 def _is_whole(path: Path, overviews: int, has_legend: bool) -> bool:

@@ -1,4 +1,4 @@
-"""Reads labels from a vector file with OGR, for use without QGIS."""
+"""Reads vector files with OGR: their layers, and labels for use without QGIS."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ import os
 from osgeo import gdal, ogr
 
 from ..errors import LabelError
-from ..fields import CoordinateColumns, find_field
-from ..inputs import FilePath, LabelFeature, Labels
+from ..fields import LabelColumns
+from ..inputs import FilePath, Labels
 from ..translation import tr
 from .gdal_errors import gdal_failures, raising
 
@@ -39,30 +39,24 @@ def read_labels(
         )
     source = dataset.GetLayer(names.index(layer) if layer else 0)
     fields = [definition.GetName() for definition in source.schema]
-    value = find_field(field, fields, title)
-    extras = [
-        find_field(each, fields, title) if each else None for each in (name_field, color_field)
-    ]
-    has_geometry = source.GetGeomType() != ogr.wkbNone
-    columns = None if has_geometry else CoordinateColumns.find(fields, title)
+    wanted, has_geometry = (field, name_field, color_field), source.GetGeomType() != ogr.wkbNone
+    columns = LabelColumns(title, fields, wanted, has_geometry)
     features = []
     with raising(unreadable):
         for feature in source:
             row = [feature.GetField(index) for index in range(len(fields))]
             shape = feature.GetGeometryRef()
             wkb = bytes(shape.ExportToIsoWkb()) if shape and not shape.IsEmpty() else None
-            name, color = (None if index is None else row[index] for index in extras)
-            geometry = columns.point(row) if columns else wkb
-            features.append(LabelFeature(feature.GetFID(), geometry, row[value], name, color))
+            features.append(columns.feature(feature.GetFID(), row, wkb))
     reference = source.GetSpatialRef()
-    crs = columns.crs if columns else reference.ExportToWkt() if reference else ""
-    return Labels(features, title, fields[value], crs, os.fspath(path))
+    crs = "EPSG:4326" if columns.in_degrees else reference.ExportToWkt() if reference else ""
+    return Labels(features, title, columns.class_field, crs, os.fspath(path))
 
 
-def count_features(path: FilePath) -> int:
-    """0 if the file cannot be read."""
+def layer_sizes(path: FilePath) -> dict[str, int]:
+    """Each layer's number of features; nothing if the file cannot be read."""
     with gdal_failures():
         dataset = gdal.OpenEx(os.fspath(path), gdal.OF_VECTOR)
-        layers = range(dataset.GetLayerCount() if dataset else 0)
-        return sum(dataset.GetLayer(index).GetFeatureCount() for index in layers)
-    return 0
+        layers = map(dataset.GetLayer, range(dataset.GetLayerCount())) if dataset else ()
+        return {layer.GetName(): layer.GetFeatureCount() for layer in layers}
+    return {}
