@@ -23,7 +23,7 @@ class LabelColumns:
     def __init__(
         self, layer: str, fields: Sequence[str], wanted: Sequence[str], has_geometry: bool
     ) -> None:
-        self._layer, self._fields = layer, list(fields)
+        self._layer, self._fields, self._is_table = layer, list(fields), not has_geometry
         self._value = self._find(wanted[0])
         self._extras = [self._find(each) if each else None for each in wanted[1:]]
         self.class_field = fields[self._value]
@@ -45,6 +45,8 @@ class LabelColumns:
             problem = tr("“{layer}” has no field “{field}”. Choose one of: {fields}.")
         else:
             problem = tr("No class field was chosen for “{layer}”. Choose one of: {fields}.")
+        if self._is_table:
+            problem += " " + tr("The file's first row must name the columns.")
         raise LabelError(
             problem.format(layer=self._layer, field=wanted, fields=", ".join(self._fields))
         )

@@ -73,7 +73,11 @@ def test_labels_without_a_class_field(toolbox):
 
 @pytest.mark.parametrize(
     ("text", "expected"),
-    [("a,b,class\n1,2,x\n", "no coordinate columns"), ("lon,lat,class\n15°E,45°N,x\n", "15°E")],
+    [
+        ("a,b,class\n1,2,x\n", "no coordinate columns"),
+        ("Plots,,\nX,Y,class\n1,2,x\n", "first row"),
+        ("lon,lat,class\n15°E,45°N,x\n", "15°E"),
+    ],
 )
 def test_a_table_without_usable_positions(toolbox, text, expected):
     Path(toolbox.path("table.csv")).write_text(text, encoding="utf-8")

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
-from typing import Callable
 
 import numpy as np
 from osgeo import gdal, gdal_array
@@ -83,32 +81,53 @@ class RasterWriter:
                 band.FlushCache()  # or GDAL would hold the whole map in its cache
 
     def write_sieved(self, source: RasterWriter, minimum_pixels: int, progress: Progress) -> None:
-        band = source.dataset.GetRasterBand(1)
-        with self._cancelable(progress) as callback:
-            target = self.dataset.GetRasterBand(1)
-            gdal.SieveFilter(band, band.GetMaskBand(), target, minimum_pixels, 8, callback=callback)
+        band, target = source.dataset.GetRasterBand(1), self.dataset.GetRasterBand(1)
+        try:
+            with raising(self._failure):
+                gdal.SieveFilter(
+                    band,
+                    band.GetMaskBand(),
+                    target,
+                    minimum_pixels,
+                    8,
+                    callback=lambda fraction, *_: progress.show(fraction),
+                )
+        finally:
+            progress.check()  # GDAL reports a cancel as a failure
 
     def finish(self, progress: Progress) -> None:
         longest = max(self.dataset.RasterXSize, self.dataset.RasterYSize)
         factors = [2**level for level in range(1, 31) if longest >> level >= _SMALLEST_OVERVIEW]
         factors = factors if longest > _OVERVIEWS_ABOVE else []
         has_legend = self.dataset.GetRasterBand(1).GetDefaultRAT() is not None
-        with self._cancelable(progress) as callback:
+        with raising(self._failure):
             if factors:
-                self.dataset.BuildOverviews("NEAREST", factors, callback)
+                self._add_overviews(factors, progress)
             self.dataset.FlushCache()
             self.dataset = None
         with raising(self._failure):
             if not _is_whole(self.path, len(factors), has_legend):
                 raise self._failure(tr("the file is incomplete"))
+        progress.advance(1)
 
-    @contextmanager
-    def _cancelable(self, progress: Progress) -> Iterator[Callable[..., bool]]:
-        try:
-            with raising(self._failure):
-                yield lambda fraction, *_: progress.show(fraction)
-        finally:
-            progress.check()  # GDAL reports a cancel as a failure
+    def _add_overviews(self, factors: Sequence[int], progress: Progress) -> None:
+        """Filled here, because GDAL's resampling would draw the whole raster through its cache."""
+        self.dataset.BuildOverviews("NONE", factors)
+        for number, step in enumerate(progress.split(*[1] * self.dataset.RasterCount), 1):
+            band = self.dataset.GetRasterBand(number)
+            levels = [band, *map(band.GetOverview, range(band.GetOverviewCount()))]
+            for finer, coarser, part in zip(
+                levels, levels[1:], step.split(*(1 / f**2 for f in factors))
+            ):
+                windows = Window(0, 0, finer.YSize, finer.XSize).tiles(4 * _BLOCK)
+                for done, window in enumerate(windows):
+                    part.advance(done / len(windows))
+                    values = finer.ReadAsArray(*window.box)
+                    if values is None:  # the failure is on record
+                        return
+                    coarser.WriteArray(values[::2, ::2], window.column // 2, window.row // 2)
+                    finer.FlushCache()
+                    coarser.FlushCache()
 
     def _failure(self, reason: str) -> OutputError:
         return unwritable(self.path.name, reason)
