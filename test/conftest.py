@@ -73,7 +73,8 @@ def clean(qgis_app, tmp_path_factory):
 def clone(tmp_path_factory):
     """A clean repository of the working tree, under a name that is no Python identifier."""
     folder = tmp_path_factory.mktemp("clone") / "semi-label.main"
-    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".git", "*_cache", "__pycache__"))
+    left_out = shutil.ignore_patterns(".git", ".hypothesis", "*cache*")
+    shutil.copytree(ROOT, folder, ignore=left_out)
     identity = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
     for command in (["init"], ["add", "."], [*identity, "commit", "-m", "Test"]):
         subprocess.run(["git", *command], cwd=folder, check=True, capture_output=True)
