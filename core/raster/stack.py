@@ -89,8 +89,10 @@ class Stack:
 
     def validity(self, values: Array) -> Array:
         valid = ~np.isnan(values.min(axis=0))
-        for group in self.zero_border:
-            valid &= (values != self._zeros[self.used])[group].any(axis=0)
+        if self.zero_border:
+            nonzero = values != self._zeros[self.used]
+            for group in self.zero_border:
+                valid &= nonzero[group].any(axis=0)
         return valid
 
     def tile_size(self, halo: int, depth: int = 0) -> int:
