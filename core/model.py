@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Union
 
-from .learning.arrays import Array
+import numpy as np
+
 from .learning.context import Context
 from .learning.ensemble import Ensemble
 from .learning.scaling import BandScaling
@@ -38,6 +39,6 @@ class Model:
     ensemble: Ensemble
     legend: Legend
 
-    def scores(self, values: Array, valid: Array) -> Array:
+    def scores(self, values: np.ndarray, valid: np.ndarray) -> np.ndarray:
         """(classes, pixels) inside the halo of a (bands, rows, columns) tile."""
         return self.ensemble.scores(self.features.views(values, valid))

@@ -11,7 +11,6 @@ import numpy as np
 
 from .errors import ModelError
 from .inputs import FilePath
-from .learning.arrays import Array
 from .learning.context import Context, View
 from .learning.ensemble import VOTING_RULES, Ensemble, Member, Scorer
 from .learning.network import Network
@@ -133,7 +132,7 @@ def _scorer(entry: dict[str, Any]) -> Scorer:
     )
 
 
-def _numbers(nested: list[Any]) -> Array:
+def _numbers(nested: list[Any]) -> np.ndarray:
     array = np.array(nested, np.float32)
     _check(bool(np.isfinite(array).all()), "numbers")
     return array

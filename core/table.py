@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from .learning.arrays import Array
+import numpy as np
 
 
 @dataclass(frozen=True)
 class Table:
     fields: Mapping[str, type]  # int, float or str; any value may also be None
     rows: Sequence[Sequence[object]]
-    points: Array | None = None  # (rows, 2) map coordinates
+    points: np.ndarray | None = None  # (rows, 2) map coordinates
     crs: str = ""
 
     def records(self) -> list[dict[str, object]]:

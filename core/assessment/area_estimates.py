@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..learning.arrays import Array
 from .confusion import Accuracies
 
 _Z95 = 1.96
@@ -18,16 +17,16 @@ class AreaEstimates(Accuracies):
     """`matrix` holds areas. The intervals are 95% half-widths."""
 
     overall_interval: float
-    users_interval: Array
-    producers_interval: Array
-    area_interval: Array
+    users_interval: np.ndarray
+    producers_interval: np.ndarray
+    area_interval: np.ndarray
 
     @property
-    def areas(self) -> Array:
+    def areas(self) -> np.ndarray:
         return self.matrix.sum(axis=0)
 
 
-def estimate_areas(counts: Array, mapped_areas: Array) -> AreaEstimates:
+def estimate_areas(counts: np.ndarray, mapped_areas: np.ndarray) -> AreaEstimates:
     """The strata are the map's classes, in rows. A stratum with no sample is left out."""
     sizes = counts.sum(axis=1, keepdims=True)
     strata = np.where(sizes > 0, mapped_areas[:, None], 0)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..learning.arrays import Array
 from ..table import Table
 from .area_estimates import AreaEstimates
 from .confusion import Confusion
@@ -18,7 +17,7 @@ SQUARE_METRES_PER_HECTARE = 10_000
 class Assessment:
     confusion: Confusion
     estimates: AreaEstimates
-    mapped_areas: Array
+    mapped_areas: np.ndarray
     has_area: bool  # areas are square metres
     has_intervals: bool  # the samples are points
 
@@ -32,7 +31,7 @@ class Assessment:
         return self.confusion.kappa
 
     @property
-    def unsampled(self) -> Array:
+    def unsampled(self) -> np.ndarray:
         """Which classes cover some of the map, but have no sample there."""
         return (self.mapped_areas > 0) & (self.confusion.matrix.sum(axis=1) == 0)
 

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..learning.arrays import Array
-
 
 @dataclass(frozen=True)
 class AssessedClass:
@@ -21,22 +19,22 @@ class AssessedClass:
 class Accuracies:
     """Of a square matrix with map classes in rows. NaN where a share has nothing to divide."""
 
-    matrix: Array
+    matrix: np.ndarray
 
     @property
     def overall(self) -> float:
         return float(np.trace(self.matrix) / self.matrix.sum())
 
     @property
-    def users(self) -> Array:
+    def users(self) -> np.ndarray:
         return _shares(np.diag(self.matrix), self.matrix.sum(axis=1))
 
     @property
-    def producers(self) -> Array:
+    def producers(self) -> np.ndarray:
         return _shares(np.diag(self.matrix), self.matrix.sum(axis=0))
 
     @property
-    def f1(self) -> Array:
+    def f1(self) -> np.ndarray:
         return _shares(2 * np.diag(self.matrix), self.matrix.sum(axis=0) + self.matrix.sum(axis=1))
 
     @property
@@ -51,10 +49,10 @@ class Confusion(Accuracies):
     classes: tuple[AssessedClass, ...]
 
 
-def cross_tabulate(mapped: Array, reference: Array, shape: tuple[int, int]) -> Array:
+def cross_tabulate(mapped: np.ndarray, reference: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     cells = np.ravel_multi_index((mapped, reference), shape)
     return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
 
 
-def _shares(parts: Array, wholes: Array) -> Array:
+def _shares(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:
     return np.divide(parts, wholes, out=np.full(len(parts), np.nan), where=wholes > 0)

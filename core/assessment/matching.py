@@ -9,7 +9,6 @@ import numpy as np
 from ..dependencies import require
 from ..errors import LabelError
 from ..feedback import Progress
-from ..learning.arrays import Array
 from ..legend import Legend, MapClass, name_key
 from ..translation import tr
 from .confusion import AssessedClass, Confusion
@@ -18,7 +17,7 @@ _UNMAPPED_COLOR = "#ffffff"
 
 
 def match_classes(
-    mapped: Legend, reference: Legend, counts: Array, matching: str, progress: Progress
+    mapped: Legend, reference: Legend, counts: np.ndarray, matching: str, progress: Progress
 ) -> list[int | None]:
     """Each reference class's position in the map's legend. `counts` is (mapped, reference)."""
     if _by_overlap(mapped, matching):
@@ -65,7 +64,11 @@ def match_classes(
 
 
 def confusion_matrix(
-    mapped: Legend, reference: Legend, counts: Array, matches: Sequence[int | None], matching: str
+    mapped: Legend,
+    reference: Legend,
+    counts: np.ndarray,
+    matches: Sequence[int | None],
+    matching: str,
 ) -> Confusion:
     """Square, over the classes of both sides, in code order."""
     by_overlap = _by_overlap(mapped, matching)

@@ -15,7 +15,6 @@ from ..dependencies import require
 from ..errors import LabelError
 from ..feedback import Feedback, Progress
 from ..inputs import FilePath, Labels, Raster, as_raster
-from ..learning.arrays import Array
 from ..legend import Legend, MapClass
 from ..outputs import Outputs
 from ..raster.claims import Claims
@@ -83,7 +82,7 @@ def assess_accuracy(
 
 def _compare(
     source: ClassMap, legend: Legend, claims: Claims, reference_classes: int, progress: Progress
-) -> tuple[Array, int]:
+) -> tuple[np.ndarray, int]:
     """The (map classes, reference classes) counts, and how many features gave any."""
     shape = len(legend), reference_classes
     counts, used = np.zeros(shape, np.int64), set[int]()

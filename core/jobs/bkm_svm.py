@@ -11,7 +11,7 @@ from ..dependencies import require
 from ..errors import SettingError
 from ..feedback import Feedback, Progress
 from ..inputs import FilePath, Image, Labels
-from ..learning.arrays import Array, spread_evenly
+from ..learning.arrays import spread_evenly
 from ..learning.bagging import UNLABELLED
 from ..learning.bkm import cluster
 from ..learning.cluster_names import automatic_cluster_count, name_clusters, supported_by_labels
@@ -148,8 +148,8 @@ def _cluster(
 
 
 def _gather(
-    scene: Scene, regions: Sequence[tuple[ConfidentRegion, Array]]
-) -> tuple[Array, Array, Array, Array]:
+    scene: Scene, regions: Sequence[tuple[ConfidentRegion, np.ndarray]]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The samples' (samples, bands) values, and each one's patch, row and column."""
     values, places = [np.empty((0, len(scene.stack.used)), np.float32)], [np.empty((0, 3), int)]
     for patch, (region, taken) in enumerate(regions):
@@ -160,12 +160,14 @@ def _gather(
     return np.vstack(values), patches, rows, columns
 
 
-def _search(x: Array, y: Array, weights: Array, seed: int, progress: Progress) -> ParameterSearch:
+def _search(
+    x: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int, progress: Progress
+) -> ParameterSearch:
     searched = spread_evenly(y, y, _MAX_SEARCHED_SAMPLES, np.random.default_rng(seed))
     return search_parameters(x[searched], y[searched], weights[searched], seed, progress.advance)
 
 
-def _describe_names(legend: Legend, cluster_classes: Array) -> list[str]:
+def _describe_names(legend: Legend, cluster_classes: np.ndarray) -> list[str]:
     def numbers(position: int) -> str:
         return ", ".join(str(each + 1) for each in np.flatnonzero(cluster_classes == position))
 

@@ -8,7 +8,6 @@ from typing import Callable
 import numpy as np
 
 from ..feedback import Progress
-from ..learning.arrays import Array
 from ..learning.bagging import UNLABELLED, Learner, Semilabeled, SemilabeledBagging
 from ..learning.context import Context, fit_context
 from ..learning.ensemble import Ensemble
@@ -33,13 +32,17 @@ class Samples:
     """The labelled pixels, and after them a pool of unlabelled ones from all over the image."""
 
     features: Features
-    rows: Array
-    columns: Array
-    views: list[Array]  # (samples, features) for each
+    rows: np.ndarray
+    columns: np.ndarray
+    views: list[np.ndarray]  # (samples, features) for each
 
 
 def draw_samples(
-    scene: Scene, rows: Array, columns: Array, settings: BaggingSettings, progress: Progress
+    scene: Scene,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    settings: BaggingSettings,
+    progress: Progress,
 ) -> Samples:
     stack, rng = scene.stack, np.random.default_rng(settings.seed)
     typical = scene.sample.draw(min(_STATISTICS_PIXELS, _STATISTICS_VALUES // len(stack.used)), rng)
@@ -64,7 +67,7 @@ class Trained:
     ensemble: Ensemble
     semilabeled: list[Semilabeled]
     weighting: ScaleWeighting
-    groups: Array
+    groups: np.ndarray
 
 
 def train(

@@ -9,7 +9,6 @@ import numpy as np
 from ..classes import SortedLabels
 from ..errors import LabelError
 from ..feedback import Progress
-from ..learning.arrays import Array
 from ..learning.context import Context
 from ..learning.ensemble import Ensemble
 from ..learning.scales import ScaleWeighting
@@ -62,7 +61,7 @@ def describe_labels(labels: SortedLabels, pixels: LabelledPixels, progress: Prog
 
 
 def warn_of_outvoted_classes(
-    legend: Legend, classes: Array, predicted: Array, progress: Progress
+    legend: Legend, classes: np.ndarray, predicted: np.ndarray, progress: Progress
 ) -> None:
     for position, each in enumerate(legend):
         own = predicted[classes == position]
@@ -92,7 +91,7 @@ def describe_scales(features: Features, ensemble: Ensemble) -> list[str]:
 
 
 def describe_left_out_labels(
-    weighting: ScaleWeighting, pixels: LabelledPixels, groups: Array, progress: Progress
+    weighting: ScaleWeighting, pixels: LabelledPixels, groups: np.ndarray, progress: Progress
 ) -> list[str]:
     """Warns of labels that look wrong, and returns a line on accuracy."""
     suspects = [

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..feedback import Progress
 from ..inputs import FilePath
-from ..learning.arrays import Array, winners
+from ..learning.arrays import winners
 from ..model import Model
 from ..outputs import RASTER_SUFFIXES, Outputs
 from ..raster.grid import Window
@@ -52,19 +52,19 @@ def stage_rasters(files: MapFiles, outputs: Outputs) -> StagedRasters:
 
 def write_rasters(
     model: Model, stack: Stack, paths: StagedRasters, threads: int | None, progress: Progress
-) -> Array:
+) -> np.ndarray:
     """Maps the stack's extent, and returns how many pixels each class got."""
     legend, halo, extent = model.legend, model.features.halo, stack.extent
     size = stack.tile_size(halo, len(legend))
     tiles = stack.tiles(extent, size)
     grid = stack.grid.cropped(extent)
     dtype, nodata = class_storage(legend.codes)
-    codes: Array = np.array([*legend.codes, nodata], dtype)
+    codes: np.ndarray = np.array([*legend.codes, nodata], dtype)
 
-    def read() -> Iterator[tuple[Array, Array]]:
+    def read() -> Iterator[tuple[np.ndarray, np.ndarray]]:
         return (stack.read(tile.grown(halo)) for tile in tiles)
 
-    def predict(tile: tuple[Array, Array]) -> tuple[list[Array], Array]:
+    def predict(tile: tuple[np.ndarray, np.ndarray]) -> tuple[list[np.ndarray], np.ndarray]:
         values, valid = tile
         inner = Window(0, 0, *valid.shape)
         core = valid[inner.grown(-halo).slices_in(inner)]

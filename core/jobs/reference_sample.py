@@ -8,7 +8,7 @@ import numpy as np
 
 from ..feedback import Feedback, Progress
 from ..inputs import FilePath, Raster, as_raster
-from ..learning.arrays import Array, apportion, places_in_group
+from ..learning.arrays import apportion, places_in_group
 from ..legend import MapClass
 from ..raster.class_map import ClassMap
 from ..settings import DEFAULT_SEED, check_settings
@@ -61,7 +61,7 @@ def draw_reference_sample(
         return Table(fields, records, source.grid.centres(rows, columns), source.grid.crs)
 
 
-def _allocate(areas: Array, pixels: Array, count: int, minimum: int) -> Array:
+def _allocate(areas: np.ndarray, pixels: np.ndarray, count: int, minimum: int) -> np.ndarray:
     """By area, above the minimum. What a class has no pixels for goes to the others."""
     quotas, full = pixels.copy(), pixels == 0
     while not full.all():
@@ -74,8 +74,12 @@ def _allocate(areas: Array, pixels: Array, count: int, minimum: int) -> Array:
 
 
 def _draw(
-    source: ClassMap, codes: Array, quotas: Array, rng: np.random.Generator, progress: Progress
-) -> Array:
+    source: ClassMap,
+    codes: np.ndarray,
+    quotas: np.ndarray,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> np.ndarray:
     """(3, points): row, column and class. The least keys win; larger pixels get smaller keys."""
     keys, drawn = np.empty(0), np.empty((3, 0), int)
     to_beat = np.where(quotas > 0, np.inf, 0)

@@ -9,7 +9,6 @@ from ..dependencies import require
 from ..errors import ImageError
 from ..feedback import Feedback, Progress
 from ..inputs import Area, Image, Labels
-from ..learning.arrays import Array
 from ..learning.scaling import BandScaling, standard_scores
 from ..learning.suggestions import choose, clarity, contrast, doubt
 from ..legend import Legend
@@ -123,7 +122,7 @@ def _nowhere() -> ImageError:
     )
 
 
-def _clarities(offered: PixelSample, typical: PixelSample) -> tuple[Array, Array]:
+def _clarities(offered: PixelSample, typical: PixelSample) -> tuple[np.ndarray, np.ndarray]:
     scaling = standard_scores(typical.values)
     contrasts = _contrast(offered, scaling), _contrast(typical, scaling)
     measured = contrasts[1][np.isfinite(contrasts[1])]
@@ -131,12 +130,12 @@ def _clarities(offered: PixelSample, typical: PixelSample) -> tuple[Array, Array
     return clarity(contrasts[0], usual), clarity(contrasts[1], usual)
 
 
-def _contrast(pixels: PixelSample, scaling: BandScaling) -> Array:
+def _contrast(pixels: PixelSample, scaling: BandScaling) -> np.ndarray:
     blocks, valid = pixels.neighbourhoods()
     return contrast(scaling.apply(blocks.reshape(len(blocks), -1)).reshape(blocks.shape), valid)
 
 
-def _guesses(legend: Legend, posteriors: Array) -> list[tuple[object, object, object]]:
+def _guesses(legend: Legend, posteriors: np.ndarray) -> list[tuple[object, object, object]]:
     winner, runner_up = np.argsort(-posteriors, axis=0, kind="stable")[:2]
     return [
         (legend[first].name, legend[second].name, confidence)

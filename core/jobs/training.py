@@ -8,7 +8,6 @@ from typing import Callable
 
 import numpy as np
 
-from ..learning.arrays import Array
 from ..learning.ensemble import Ensemble
 from ..legend import Legend
 from ..model import Band, Features, Model
@@ -42,6 +41,6 @@ class Scene:
 class Fitted:
     model: Model
     samples: Table  # the pixels that the method labelled itself
-    signatures: tuple[Array, Array]  # (pixels, bands) and their classes
+    signatures: tuple[np.ndarray, np.ndarray]  # (pixels, bands) and their classes
     report_sections: Callable[[], Sequence[str]]
     cluster_model: Model | None = None

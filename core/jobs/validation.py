@@ -11,7 +11,6 @@ from ..assessment.matching import confusion_matrix, match_classes
 from ..classes import SortedLabels
 from ..errors import LabelError
 from ..feedback import Progress
-from ..learning.arrays import Array
 from ..model import Model
 from ..raster.claims import under_labels
 from ..raster.labelled_pixels import LabelledPixels, validation_pixels
@@ -62,7 +61,7 @@ def validate(
     sizes = [len(members)]
     if every_size:
         sizes = np.unique(np.linspace(1, len(members), 25).round().astype(int)).tolist()
-    counts: list[Array] = []
+    counts: list[np.ndarray] = []
     for size in sizes:
         voting.advance(size / len(members))
         predicted = replace(model.ensemble, members=members[:size]).classify([x.T for x in views])

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable
+from typing import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
 Advance = Callable[[float], None]
 
 _PIECE_VALUES = 2**19
@@ -25,7 +23,7 @@ def piece_size(layers: int) -> int:
     return _WIDEST_PRODUCT * min(max(_PIECE_VALUES // layers // _WIDEST_PRODUCT, 1), 64)
 
 
-def multiply(matrix: Array, pixels: Array) -> Array:
+def multiply(matrix: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     """`matrix @ pixels` in float32, as many products too small for BLAS to start threads."""
     features, count = pixels.shape
     if count % _WIDEST_PRODUCT:
@@ -43,7 +41,7 @@ def multiply(matrix: Array, pixels: Array) -> Array:
     return result
 
 
-def affine(weights: Array, pixels: Array) -> Array:
+def affine(weights: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     """Like `multiply`, with the last column of `weights` as a bias."""
     if len(weights) > len(pixels):  # a row of ones then costs less than adding the bias
         return multiply(weights, np.vstack([pixels, np.ones((1, pixels.shape[1]), np.float32)]))
@@ -52,26 +50,26 @@ def affine(weights: Array, pixels: Array) -> Array:
     return result
 
 
-def raise_to(values: Array, floor: float) -> Array:
+def raise_to(values: np.ndarray, floor: float) -> np.ndarray:
     """Clips from below, in place. numpy is three times faster with a row than with a scalar."""
     return np.maximum(values, np.full(values.shape[-1], floor, values.dtype), out=values)
 
 
-def softmax(scores: Array) -> Array:
+def softmax(scores: np.ndarray) -> np.ndarray:
     """Posteriors from (classes, pixels) scores."""
     odds = np.exp(raise_to(scores - scores.max(axis=0), -60))
     odds /= odds.sum(axis=0)
     return odds
 
 
-def winners(scores: Array) -> Array:
+def winners(scores: np.ndarray) -> np.ndarray:
     """`scores.argmax(axis=0)` for up to 255 classes, several times faster."""
     countdown = np.arange(len(scores), 0, -1, dtype=np.uint8)[:, None]
     first_best = ((scores == scores.max(axis=0)) * countdown).max(axis=0)
     return len(scores) - np.maximum(first_best, 1)
 
 
-def distances(first: Array, second: Array) -> Array:
+def distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Euclidean distances between the rows of two (samples, features) arrays."""
     squared = first @ (-2 * second.T)
     squared += np.einsum("ij,ij->i", first, first)[:, None]
@@ -79,7 +77,7 @@ def distances(first: Array, second: Array) -> Array:
     return np.sqrt(raise_to(squared, 0), out=squared)
 
 
-def places_in_group(groups: Array) -> Array:
+def places_in_group(groups: np.ndarray) -> np.ndarray:
     """For each item, how many earlier items belong to its group."""
     order = np.argsort(groups, kind="stable")
     ordered = groups[order]
@@ -88,7 +86,9 @@ def places_in_group(groups: Array) -> Array:
     return places
 
 
-def spread_evenly(classes: Array, groups: Array, count: int, rng: np.random.Generator) -> Array:
+def spread_evenly(
+    classes: np.ndarray, groups: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
     """Indices of at most `count` samples, taking turns between classes and between groups."""
     order = rng.permutation(len(classes))
     order = order[np.argsort(places_in_group(groups[order]), kind="stable")]
@@ -96,7 +96,7 @@ def spread_evenly(classes: Array, groups: Array, count: int, rng: np.random.Gene
     return np.sort(order[:count])
 
 
-def apportion(sizes: Array, total: int, minimum: int) -> Array:
+def apportion(sizes: np.ndarray, total: int, minimum: int) -> np.ndarray:
     """Shares `total` in proportion to `sizes`, with at least `minimum` each, whatever the total."""
     at_minimum = np.zeros(len(sizes), bool)
     while not at_minimum.all():

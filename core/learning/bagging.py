@@ -8,7 +8,7 @@ from typing import Any, Callable, Protocol
 
 import numpy as np
 
-from .arrays import Advance, Array, ignore_progress
+from .arrays import Advance, ignore_progress
 from .ensemble import Ensemble, Member, Scorer
 
 UNLABELLED = -1
@@ -17,18 +17,18 @@ UNLABELLED = -1
 class Learner(Protocol):
     """Anything that takes sample weights and gives posteriors, as scikit-learn's learners do."""
 
-    def fit(self, x: Array, y: Array, /, *, sample_weight: Array) -> Any: ...
+    def fit(self, x: np.ndarray, y: np.ndarray, /, *, sample_weight: np.ndarray) -> Any: ...
 
-    def predict_proba(self, x: Array, /) -> Array: ...
+    def predict_proba(self, x: np.ndarray, /) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
 class Semilabeled:
     """The samples that one member added to the labels."""
 
-    samples: Array
-    classes: Array
-    weights: Array
+    samples: np.ndarray
+    classes: np.ndarray
+    weights: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class _PosteriorScorer:
     learner: Learner
     width: int = 64
 
-    def scores(self, pixels: Array) -> Array:
+    def scores(self, pixels: np.ndarray) -> np.ndarray:
         posteriors = self.learner.predict_proba(pixels.T).T
         # A floor keeps one member's zero from being a veto.
         return np.log(np.maximum(posteriors, 1e-3)).astype(np.float32)
@@ -69,10 +69,10 @@ class SemilabeledBagging:
 
     def fit(
         self,
-        views: Sequence[Array],
-        y: Array,
+        views: Sequence[np.ndarray],
+        y: np.ndarray,
         member_views: Sequence[int] | None = None,
-        consensus: Array | None = None,
+        consensus: np.ndarray | None = None,
         advance: Advance = ignore_progress,
     ) -> SemilabeledBagging:
         """Each view is (samples, features); `y` is (samples,), with -1 for unlabelled.
@@ -107,7 +107,12 @@ class SemilabeledBagging:
         return self
 
     def _draw(
-        self, scorer: Scorer, x: Array, candidates: Array, consensus: Array | None, wanted: int
+        self,
+        scorer: Scorer,
+        x: np.ndarray,
+        candidates: np.ndarray,
+        consensus: np.ndarray | None,
+        wanted: int,
     ) -> Semilabeled:
         voter = Ensemble((Member(0, scorer),))
         posteriors = voter.posteriors(voter.scores([x[candidates].T]))

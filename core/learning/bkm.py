@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Advance, Array, affine, distances, ignore_progress
+from .arrays import Advance, affine, distances, ignore_progress
 
 METHODS = ("bkm", "kmeans")
 # A region with less than this share of an average cluster's pixels is taken for outliers.
@@ -17,19 +17,23 @@ _MAX_ROUNDS = 20
 
 @dataclass(frozen=True)
 class NearestCentre:
-    centres: Array  # (clusters, features)
+    centres: np.ndarray  # (clusters, features)
 
     @property
     def width(self) -> int:
         return len(self.centres)
 
-    def scores(self, pixels: Array) -> Array:
+    def scores(self, pixels: np.ndarray) -> np.ndarray:
         bias = -(self.centres**2).sum(axis=1)
         return affine(np.column_stack([2 * self.centres, bias]), pixels)
 
 
 def cluster(
-    x: Array, count: int, method: str = "bkm", seed: int = 0, advance: Advance = ignore_progress
+    x: np.ndarray,
+    count: int,
+    method: str = "bkm",
+    seed: int = 0,
+    advance: Advance = ignore_progress,
 ) -> NearestCentre:
     """Clusters (samples, features), of which at least `count` differ.
 
@@ -46,7 +50,7 @@ def cluster(
     return NearestCentre(centres[order].astype(np.float32))
 
 
-def bipartition(x: Array, count: int) -> list[Array]:
+def bipartition(x: np.ndarray, count: int) -> list[np.ndarray]:
     """Step 2. Keeps splitting the most scattered region at the mean of its most variable band."""
     regions, scatters = [x], [_scatter(x)]
     while len(regions) < count:
@@ -62,7 +66,7 @@ def bipartition(x: Array, count: int) -> list[Array]:
     return regions
 
 
-def initial_centres(regions: list[Array], count: int) -> Array:
+def initial_centres(regions: list[np.ndarray], count: int) -> np.ndarray:
     """Steps 3 and 4: the densest region, then by expression 1 the farthest from those chosen."""
     sizes = np.array([len(region) for region in regions])
     least = min(_LEAST_SHARE * sizes.sum() / count, np.sort(sizes)[-count])
@@ -73,7 +77,7 @@ def initial_centres(regions: list[Array], count: int) -> Array:
     return centres[chosen]
 
 
-def _kmeans(x: Array, centres: Array, advance: Advance) -> tuple[Array, Array]:
+def _kmeans(x: np.ndarray, centres: np.ndarray, advance: Advance) -> tuple[np.ndarray, np.ndarray]:
     # Not scikit-learn's KMeans: that starts a child process to count the processor's cores.
     from scipy.cluster.vq import kmeans2
 
@@ -89,5 +93,5 @@ def _kmeans(x: Array, centres: Array, advance: Advance) -> tuple[Array, Array]:
     return centres, nearest
 
 
-def _scatter(region: Array) -> Array:
+def _scatter(region: np.ndarray) -> np.ndarray:
     return region.var(axis=0, dtype=float) * len(region)

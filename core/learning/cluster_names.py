@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from .arrays import Array
 from .bagging import UNLABELLED
 from .scales import ScaleWeighting
 from .scaling import FEATURE_SPREAD
@@ -14,7 +13,9 @@ def automatic_cluster_count(classes: int) -> int:
     return min(3 * classes, max(classes, 48))
 
 
-def name_clusters(clusters: Array, classes: Array, groups: Array, cluster_count: int) -> Array:
+def name_clusters(
+    clusters: np.ndarray, classes: np.ndarray, groups: np.ndarray, cluster_count: int
+) -> np.ndarray:
     """Each cluster's commonest class among the labelled pixels, or -1 where none lies in it.
 
     A group's pixels share one vote, so that a large polygon does not outvote many points.
@@ -25,8 +26,13 @@ def name_clusters(clusters: Array, classes: Array, groups: Array, cluster_count:
 
 
 def supported_by_labels(
-    samples: Array, sample_classes: Array, labelled: Array, classes: Array, groups: Array, seed: int
-) -> Array:
+    samples: np.ndarray,
+    sample_classes: np.ndarray,
+    labelled: np.ndarray,
+    classes: np.ndarray,
+    groups: np.ndarray,
+    seed: int,
+) -> np.ndarray:
     """Which samples the labels alone would also put in their cluster's class."""
     x = np.vstack([labelled, samples])
     x = x * (FEATURE_SPREAD / max(float(np.sqrt(x.var(axis=0).sum())), 1e-6))

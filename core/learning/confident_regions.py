@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Advance, Array, apportion, ignore_progress
+from .arrays import Advance, apportion, ignore_progress
 
 _MIN_SAMPLES_PER_CLUSTER = 10
 # The variance of a point spread evenly over one pixel; gives a line of pixels its width.
@@ -23,19 +23,19 @@ class ConfidentRegion:
     map_index: int
     area: int
     solidity: float  # area over that of the convex hull
-    centroid: Array  # (2,)
-    ellipse: Array  # (2, 2) E, where the reduced ellipse is d' inv(E) d <= 1
-    pixels: Array  # (n, 2), in the order in which to take them
+    centroid: np.ndarray  # (2,)
+    ellipse: np.ndarray  # (2, 2) E, where the reduced ellipse is d' inv(E) d <= 1
+    pixels: np.ndarray  # (n, 2), in the order in which to take them
 
 
 def confident_samples(
-    cluster_maps: Sequence[Array],
+    cluster_maps: Sequence[np.ndarray],
     clusters: Sequence[int],
     count: int,
     ellipse_scale: float,
     seed: int = 0,
     advance: Advance = ignore_progress,
-) -> list[tuple[ConfidentRegion, Array]]:
+) -> list[tuple[ConfidentRegion, np.ndarray]]:
     """Regions of `clusters`, each with the (n, 2) pixels taken from it.
 
     Clusters share `count` by area. Within a cluster the regions take turns, so that the
@@ -63,7 +63,11 @@ def confident_samples(
 
 
 def _best_regions(
-    cluster_maps: Sequence[Array], cluster: int, count: int, scale: float, rng: np.random.Generator
+    cluster_maps: Sequence[np.ndarray],
+    cluster: int,
+    count: int,
+    scale: float,
+    rng: np.random.Generator,
 ) -> list[ConfidentRegion]:
     """The largest patches, with the compact ones first."""
     from scipy import ndimage
@@ -83,7 +87,7 @@ def _best_regions(
 
 
 def describe_patch(
-    patch: Array,
+    patch: np.ndarray,
     origin: tuple[int, int],
     cluster: int,
     map_index: int,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .arrays import Array, affine, multiply, piece_size
+from .arrays import affine, multiply, piece_size
 from .scaling import FEATURE_SPREAD, BandScaling, robust_scores
 from .smoothing import STRUCTURE_REACH, coherence, contrasts, roughness, smooth
 
@@ -28,7 +28,7 @@ _TINY = 1e-4
 @dataclass(frozen=True)
 class View:
     steps: int
-    projection: Array  # (features, channels + 1)
+    projection: np.ndarray  # (features, channels + 1)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Context:
     """Bands become channels (components and one of texture), which are smoothed step by step."""
 
     scaling: BandScaling
-    components: Array  # (channels - 1, bands + 1)
+    components: np.ndarray  # (channels - 1, bands + 1)
     texture_floor: float
     texture_gain: float
     distances: tuple[int, ...]
@@ -52,7 +52,7 @@ class Context:
     def reach(self, steps: int) -> int:
         return sum(self.distances[:steps])
 
-    def views(self, values: Array, valid: Array) -> list[Array]:
+    def views(self, values: np.ndarray, valid: np.ndarray) -> list[np.ndarray]:
         """From (bands, rows, columns) with a halo, (features, pixels) inside it for each view."""
         rows, width = valid.shape
         valid, inner = valid.ravel(), slice(self.halo, -self.halo)
@@ -65,7 +65,9 @@ class Context:
             views.append(_projected(view, channels.reshape(-1, rows, width)[:, inner, inner]))
         return views
 
-    def _channels(self, pixels: Array, valid: Array, width: int) -> tuple[Array, Array]:
+    def _channels(
+        self, pixels: np.ndarray, valid: np.ndarray, width: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The unsmoothed channels, and each pixel's keenness to keep an edge."""
         channels = np.empty((len(self.components) + 1, len(valid)), np.float32)
         components, step = channels[:-1], piece_size(len(pixels))
@@ -86,7 +88,7 @@ class Context:
         """The same views of the pixel alone."""
         return replace(self, scales=tuple(View(0, view.projection) for view in self.scales))
 
-    def standardised(self, samples: Sequence[Array]) -> tuple[Context, list[Array]]:
+    def standardised(self, samples: Sequence[np.ndarray]) -> tuple[Context, list[np.ndarray]]:
         """Centres and scales each view on its (samples, features), and returns those as well."""
         scales, standard = [], []
         for view, x in zip(self.scales, samples):
@@ -99,7 +101,7 @@ class Context:
         return replace(self, scales=tuple(scales)), standard
 
 
-def fit_context(pixels: Array, neighbourhoods: Array, valid: Array) -> Context:
+def fit_context(pixels: np.ndarray, neighbourhoods: np.ndarray, valid: np.ndarray) -> Context:
     """`pixels` is (bands, n). `neighbourhoods` is (bands, n, 3, 3) and `valid` is (n, 3, 3)."""
     scaling = robust_scores(pixels)
     compressed = _compressed(scaling, pixels).astype(float)
@@ -131,7 +133,7 @@ def fit_context(pixels: Array, neighbourhoods: Array, valid: Array) -> Context:
     )
 
 
-def _projected(view: View, channels: Array) -> Array:
+def _projected(view: View, channels: np.ndarray) -> np.ndarray:
     count, rows, width = channels.shape
     features = np.empty((len(view.projection), rows * width), np.float32)
     step = max(piece_size(count) // width, 1)
@@ -141,7 +143,7 @@ def _projected(view: View, channels: Array) -> Array:
     return features
 
 
-def _compressed(scaling: BandScaling, pixels: Array) -> Array:
+def _compressed(scaling: BandScaling, pixels: np.ndarray) -> np.ndarray:
     """Pulls in long tails, so that bright roofs and clouds do not dominate every distance."""
     scores = scaling.apply(pixels)
     divisor = np.abs(scores)
@@ -150,20 +152,20 @@ def _compressed(scaling: BandScaling, pixels: Array) -> Array:
     return scores
 
 
-def _neighbour_differences(flat: Array, valid: Array) -> Array:
+def _neighbour_differences(flat: np.ndarray, valid: np.ndarray) -> np.ndarray:
     """Each neighbourhood's centre minus its valid right and lower neighbours."""
     cells, paired = flat.reshape(len(flat), -1, 9), valid.reshape(-1, 9)
     return np.hstack([(cells[:, :, 4] - cells[:, :, side])[:, paired[:, side]] for side in (5, 7)])
 
 
-def _components(standard: Array, differences: Array) -> tuple[Array, Array]:
+def _components(standard: np.ndarray, differences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Principal and minimum-noise-fraction components, each (components, bands)."""
     covariance = standard @ standard.T / standard.shape[1]
     noise = differences @ differences.T / max(2 * differences.shape[1], 1)
     noise_variances, noise_axes = np.linalg.eigh(noise)
     whitener = (noise_axes / np.sqrt(np.maximum(noise_variances, 0) + 1e-6)) @ noise_axes.T
 
-    def leading(transform: Array, whitening: float) -> Array:
+    def leading(transform: np.ndarray, whitening: float) -> np.ndarray:
         variances, axes = np.linalg.eigh(transform @ covariance @ transform)
         variances, axes = variances[::-1][:COMPONENTS], axes.T[::-1][:COMPONENTS]
         variances = np.maximum(variances, 1e-6 * variances[0] + 1e-12)
@@ -176,18 +178,18 @@ def _components(standard: Array, differences: Array) -> tuple[Array, Array]:
     )
 
 
-def _signs(axes: Array) -> Array:
+def _signs(axes: np.ndarray) -> np.ndarray:
     """LAPACK's signs are arbitrary. These make each row's largest entry positive."""
     return np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
 
 
-def _usual(values: Array) -> float:
+def _usual(values: np.ndarray) -> float:
     """The median, leaving out the exact repeats of an upsampled image."""
     positive = values[values > 0]
     return float(np.median(positive)) if len(positive) > 0.2 * len(values) else _TINY
 
 
-def _with_texture(mixing: Array) -> Array:
+def _with_texture(mixing: np.ndarray) -> np.ndarray:
     projection = np.zeros((len(mixing) + 1, mixing.shape[1] + 2), np.float32)
     projection[:-1, :-2] = mixing
     projection[-1, -2] = 1

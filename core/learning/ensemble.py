@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from .arrays import Array, piece_size, softmax, winners
+from .arrays import piece_size, softmax, winners
 from .network import Network
 
 VOTING_RULES = ("soft", "majority")
@@ -20,7 +20,7 @@ class Scorer(Protocol):
     def width(self) -> int:
         """The most values that it holds for one pixel."""
 
-    def scores(self, pixels: Array) -> Array:
+    def scores(self, pixels: np.ndarray) -> np.ndarray:
         """Log posteriors up to a constant: (features, pixels) to (classes, pixels)."""
 
 
@@ -41,7 +41,7 @@ class Ensemble:
     members: tuple[Member, ...]
     voting: str = "soft"
 
-    def scores(self, views: Sequence[Array]) -> Array:
+    def scores(self, views: Sequence[np.ndarray]) -> np.ndarray:
         """(classes, pixels), highest for the winner, from (features, pixels) for each view."""
         step = piece_size(max(member.scorer.width for member in self._voters))
         pieces = [
@@ -50,16 +50,16 @@ class Ensemble:
         ]
         return np.concatenate(pieces, axis=1)
 
-    def posteriors(self, scores: Array) -> Array:
+    def posteriors(self, scores: np.ndarray) -> np.ndarray:
         """Under majority voting, these are the shares of the vote."""
         if self.voting == "soft":
             return softmax(scores)
         return np.floor(scores) / np.float32(len(self.members))
 
-    def classify(self, views: Sequence[Array]) -> Array:
+    def classify(self, views: Sequence[np.ndarray]) -> np.ndarray:
         return winners(self.scores(views))
 
-    def _vote(self, views: Sequence[Array]) -> Array:
+    def _vote(self, views: Sequence[np.ndarray]) -> np.ndarray:
         total = votes = np.zeros((1, 1), np.float32)
         for member in self._voters:
             scores = member.scorer.scores(views[member.view])

@@ -8,7 +8,7 @@ from typing import Callable
 
 import numpy as np
 
-from .arrays import Array, affine, raise_to, softmax
+from .arrays import affine, raise_to, softmax
 
 _DECAY = 0.04
 _ITERATIONS = 50
@@ -20,14 +20,14 @@ _BIAS_DECAY_SHARE = 0.1
 class Network:
     """Rectified hidden units and softmax outputs. The last column of each layer is its bias."""
 
-    hidden: Array  # (units, features + 1)
-    output: Array  # (classes, units + 1)
+    hidden: np.ndarray  # (units, features + 1)
+    output: np.ndarray  # (classes, units + 1)
 
     @property
     def width(self) -> int:
         return len(self.hidden)
 
-    def scores(self, pixels: Array) -> Array:
+    def scores(self, pixels: np.ndarray) -> np.ndarray:
         return affine(self.output, raise_to(affine(self.hidden, pixels), 0))
 
     @staticmethod
@@ -41,7 +41,9 @@ class Network:
 class WeightedSquaredError:
     """Equation 4 (equation 3 where every weight is 1), plus weight decay."""
 
-    def __init__(self, x: Array, targets: Array, weights: Array, units: int, decay: float) -> None:
+    def __init__(
+        self, x: np.ndarray, targets: np.ndarray, weights: np.ndarray, units: int, decay: float
+    ) -> None:
         self.inputs = np.vstack([x.T, np.ones(len(x))])
         self.targets = targets
         self.weights = weights
@@ -50,12 +52,12 @@ class WeightedSquaredError:
         for layer in self.layers(self.decay):
             layer[:, -1] *= _BIAS_DECAY_SHARE
 
-    def layers(self, parameters: Array) -> tuple[Array, Array]:
+    def layers(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         split = self.units * len(self.inputs)
         hidden, output = parameters[:split], parameters[split:]
         return hidden.reshape(self.units, -1), output.reshape(-1, self.units + 1)
 
-    def start(self, rng: np.random.Generator) -> Array:
+    def start(self, rng: np.random.Generator) -> np.ndarray:
         """Random hidden units, and outputs fitted to them by least squares.
 
         From random outputs, the squared error of a softmax often gives up on a small class.
@@ -69,7 +71,7 @@ class WeightedSquaredError:
         output[:] = 3 * np.linalg.solve(normal, weighted @ centred.T).T
         return parameters
 
-    def __call__(self, parameters: Array) -> tuple[float, Array]:
+    def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
         """The cost and its gradient."""
         hidden, output = self.layers(parameters)
         activity = raise_to(hidden @ self.inputs, 0)
@@ -108,7 +110,7 @@ class NetworkLearner:
         self.seed = seed
         self.on_iteration = on_iteration
 
-    def fit(self, x: Array, y: Array, sample_weight: Array) -> NetworkLearner:
+    def fit(self, x: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> NetworkLearner:
         """`x` is (samples, features); `y` and `sample_weight` are (samples,)."""
         from scipy.optimize import minimize
 
@@ -130,7 +132,7 @@ class NetworkLearner:
         self.scorer_ = Network(*cost.layers(best.astype(np.float32)))
         return self
 
-    def predict_proba(self, x: Array) -> Array:
+    def predict_proba(self, x: np.ndarray) -> np.ndarray:
         """Posteriors, (samples, classes)."""
         return softmax(self.scorer_.scores(x.T)).T
 

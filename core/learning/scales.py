@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .arrays import Advance, Array, distances, ignore_progress, spread_evenly
+from .arrays import Advance, distances, ignore_progress, spread_evenly
 from .bagging import UNLABELLED
 
 KERNEL_WIDTH = 10.0
@@ -36,10 +36,10 @@ class ScaleWeighting:
 
     def fit(
         self,
-        views: Sequence[Array],
-        y: Array,
-        groups: Array,
-        lessons: Sequence[Array] = (),
+        views: Sequence[np.ndarray],
+        y: np.ndarray,
+        groups: np.ndarray,
+        lessons: Sequence[np.ndarray] = (),
         advance: Advance = ignore_progress,
     ) -> ScaleWeighting:
         """`y` runs from 0, with -1 for unlabelled. Samples of one group are left out together.
@@ -83,7 +83,7 @@ class ScaleWeighting:
             dealt[order[-1]] += 1
         return order
 
-    def rough_accuracy(self, y: Array, groups: Array) -> float | None:
+    def rough_accuracy(self, y: np.ndarray, groups: np.ndarray) -> float | None:
         """The share of labels predicted when left out, counting each group once."""
         if not len(self.tested_):
             return None
@@ -93,7 +93,7 @@ class ScaleWeighting:
         right = self.left_out_.argmax(axis=1) == y[self.tested_]
         return float(np.average(right, weights=1 / sizes[group_of]))
 
-    def suspects(self, y: Array, features: Array) -> list[tuple[int, int]]:
+    def suspects(self, y: np.ndarray, features: np.ndarray) -> list[tuple[int, int]]:
         """(sample, likelier class) for each feature that the others contradict, worst first."""
         found = []
         for feature in np.unique(features[self.tested_]):
@@ -105,7 +105,9 @@ class ScaleWeighting:
         return [(sample, likelier) for _, sample, likelier in sorted(found)]
 
 
-def touching_groups(rows: Array, columns: Array, classes: Array, shapes: Array) -> Array:
+def touching_groups(
+    rows: np.ndarray, columns: np.ndarray, classes: np.ndarray, shapes: np.ndarray
+) -> np.ndarray:
     """Numbers the pixels that vouch for each other: one shape, or one class side by side."""
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
@@ -118,13 +120,17 @@ def touching_groups(rows: Array, columns: Array, classes: Array, shapes: Array) 
     return connected_components(links, directed=False)[1][shapes]
 
 
-def _kernel(first: Array, second: Array) -> Array:
+def _kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.exp(distances(first, second) / -KERNEL_WIDTH) + 1
 
 
 def _ridge(
-    x: Array, lesson: Array, labelled: Array, targets: Array, group_of: Array
-) -> tuple[Array, Array]:
+    x: np.ndarray,
+    lesson: np.ndarray,
+    labelled: np.ndarray,
+    targets: np.ndarray,
+    group_of: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
     """Scores for every sample, and for the labelled ones with their group left out."""
     known = lesson[labelled].astype(float)
     # Pixels of one group share one label's worth of trust.

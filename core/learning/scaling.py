@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from .arrays import Array, raise_to
+from .arrays import raise_to
 
 # Networks and kernels are tuned for features whose variances add up to the square of this.
 FEATURE_SPREAD = 2.0
@@ -18,25 +18,25 @@ _OUTLYING_PERCENT = 0.5
 class BandScaling:
     """`(value - offset) * gain`, clipped. It is also the whole of the per-pixel features."""
 
-    offset: Array  # (bands,)
-    gain: Array  # (bands,)
+    offset: np.ndarray  # (bands,)
+    gain: np.ndarray  # (bands,)
     lowest: float
     highest: float
 
     halo: ClassVar[int] = 0
 
-    def apply(self, pixels: Array) -> Array:
+    def apply(self, pixels: np.ndarray) -> np.ndarray:
         """(bands, pixels) to the same shape."""
         scaled = pixels - self.offset[:, None]
         scaled *= self.gain[:, None]
         ceiling = np.full(scaled.shape[1], self.highest, scaled.dtype)
         return np.minimum(raise_to(scaled, self.lowest), ceiling, out=scaled)
 
-    def views(self, values: Array, valid: Array) -> list[Array]:
+    def views(self, values: np.ndarray, valid: np.ndarray) -> list[np.ndarray]:
         return [self.apply(values.reshape(len(values), -1))]
 
 
-def ordinary_range(pixels: Array) -> tuple[Array, Array]:
+def ordinary_range(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each band's least and greatest value, leaving out a few that lie far from the rest."""
     low, high = np.percentile(pixels, [_OUTLYING_PERCENT, 100 - _OUTLYING_PERCENT], axis=1)
     reach = np.where(high > low, high - low, np.inf)
@@ -44,20 +44,20 @@ def ordinary_range(pixels: Array) -> tuple[Array, Array]:
     return np.where(near, pixels, np.inf).min(axis=1), np.where(near, pixels, -np.inf).max(axis=1)
 
 
-def unit_range(pixels: Array) -> BandScaling:
+def unit_range(pixels: np.ndarray) -> BandScaling:
     """0 to 1, as Bian et al. scale their bands."""
     low, high = ordinary_range(pixels)
     return _scaling(low, high - low, 0.0, 1.0)
 
 
-def standard_scores(pixels: Array) -> BandScaling:
+def standard_scores(pixels: np.ndarray) -> BandScaling:
     low, high = ordinary_range(pixels)
     ordinary = np.clip(pixels, low[:, None], high[:, None]).astype(float)
     spread = ordinary.std(axis=1) * np.sqrt(len(pixels)) / FEATURE_SPREAD
     return _scaling(ordinary.mean(axis=1), spread, -20.0, 20.0)
 
 
-def robust_scores(pixels: Array) -> BandScaling:
+def robust_scores(pixels: np.ndarray) -> BandScaling:
     """Distance from the median, in spreads of the middle two thirds."""
     low, lower, median, upper, high = np.percentile(
         pixels, [_OUTLYING_PERCENT, 16, 50, 84, 100 - _OUTLYING_PERCENT], axis=1
@@ -67,6 +67,6 @@ def robust_scores(pixels: Array) -> BandScaling:
     return _scaling(median, np.where(spread > 0, spread, np.ptp(pixels, axis=1)), -50.0, 50.0)
 
 
-def _scaling(offset: Array, spread: Array, lowest: float, highest: float) -> BandScaling:
+def _scaling(offset: np.ndarray, spread: np.ndarray, lowest: float, highest: float) -> BandScaling:
     gain = 1 / np.where(spread > 0, spread, 1)
     return BandScaling(offset.astype(np.float32), gain.astype(np.float32), lowest, highest)

@@ -9,8 +9,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from .arrays import Array
-
 # Sums of three at these distances make a 9 by 9 window.
 _WINDOW_DISTANCES = (1, 3)
 STRUCTURE_REACH = 1 + sum(_WINDOW_DISTANCES)
@@ -18,7 +16,12 @@ _PIECE = 32768
 
 
 def smooth(
-    channels: Array, valid: Array, keenness: Array, width: int, distance: int, edge: float
+    channels: np.ndarray,
+    valid: np.ndarray,
+    keenness: np.ndarray,
+    width: int,
+    distance: int,
+    edge: float,
 ) -> None:
     """In place, mixes each pixel with similar ones `distance` away, along rows and then columns.
 
@@ -28,7 +31,7 @@ def smooth(
     keenness = keenness / np.float32(edge)
     for step in (distance, distance * width):
         # A piece's flow waits until the next piece has read the values that it changes.
-        waiting: list[tuple[slice, slice, Array]] = []
+        waiting: list[tuple[slice, slice, np.ndarray]] = []
         for here, there in _pairs(len(valid), step):
             flow = channels[:, there] - channels[:, here]
             contrast = _squared_length(flow)
@@ -43,12 +46,12 @@ def smooth(
             _exchange(channels, *waiting.pop())
 
 
-def _exchange(channels: Array, here: slice, there: slice, flow: Array) -> None:
+def _exchange(channels: np.ndarray, here: slice, there: slice, flow: np.ndarray) -> None:
     channels[:, there] -= flow
     channels[:, here] += flow
 
 
-def contrasts(channels: Array, valid: Array, width: int) -> Array:
+def contrasts(channels: np.ndarray, valid: np.ndarray, width: int) -> np.ndarray:
     """Each pixel's summed squared differences from its valid neighbours on both sides.
 
     (4, pixels): along the row, the column and the two diagonals.
@@ -63,12 +66,12 @@ def contrasts(channels: Array, valid: Array, width: int) -> Array:
     return totals
 
 
-def roughness(totals: Array, valid: Array, width: int) -> Array:
+def roughness(totals: np.ndarray, valid: np.ndarray, width: int) -> np.ndarray:
     """From `contrasts`, each pixel's mean squared difference from its four nearest neighbours."""
     return (totals[0] + totals[1]) / np.maximum(_neighbours(valid, (1, width)), 1)
 
 
-def coherence(totals: Array, valid: Array, width: int, edge: float) -> Array:
+def coherence(totals: np.ndarray, valid: np.ndarray, width: int, edge: float) -> np.ndarray:
     """From `contrasts`, how much nearby change runs one way, as it does beside a road or river.
 
     It is near 0 in noise, speckle and suburbs, which change alike in all directions.
@@ -87,7 +90,7 @@ def _directions(width: int) -> tuple[int, ...]:
     return 1, width, width + 1, width - 1
 
 
-def _neighbours(valid: Array, steps: tuple[int, ...]) -> Array:
+def _neighbours(valid: np.ndarray, steps: tuple[int, ...]) -> np.ndarray:
     counts = np.zeros(len(valid), np.uint8)
     for step in steps:
         counts[step:] += valid[:-step]
@@ -95,7 +98,7 @@ def _neighbours(valid: Array, steps: tuple[int, ...]) -> Array:
     return counts
 
 
-def _window_sum(values: Array, width: int) -> Array:
+def _window_sum(values: np.ndarray, width: int) -> np.ndarray:
     for distance in _WINDOW_DISTANCES:
         for step in (distance, distance * width):
             summed = values.copy()
@@ -112,5 +115,5 @@ def _pairs(count: int, step: int) -> list[tuple[slice, slice]]:
     return [(slice(start, end), slice(start + step, end + step)) for start, end in bounds]
 
 
-def _squared_length(differences: Array) -> Array:
+def _squared_length(differences: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->j", differences, differences)

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
-from .arrays import Advance, Array, distances, ignore_progress, raise_to
+from .arrays import Advance, distances, ignore_progress, raise_to
 
 # Keeps a share of attention on pixels that the model is sure of, and may be wrong about.
 _LEAST_DOUBT = 0.05
 
 
-def doubt(posteriors: Array) -> Array:
+def doubt(posteriors: np.ndarray) -> np.ndarray:
     """One minus the winner's lead over the runner-up, from (classes, pixels)."""
     runner_up, winner = np.sort(posteriors, axis=0)[-2:]
     return 1 - (winner - runner_up) + _LEAST_DOUBT
 
 
-def contrast(neighbourhoods: Array, valid: Array) -> Array:
+def contrast(neighbourhoods: np.ndarray, valid: np.ndarray) -> np.ndarray:
     """How much the image changes across each pixel, or the pixel stands out; infinite by nodata.
 
     `neighbourhoods` is (bands, pixels, 3, 3), and `valid` is (pixels, 3, 3).
@@ -30,17 +30,17 @@ def contrast(neighbourhoods: Array, valid: Array) -> Array:
     return np.where(valid.all(axis=(1, 2)), np.sqrt(np.square(changes).sum(axis=(0, 1))), np.inf)
 
 
-def clarity(contrasts: Array, usual: float) -> Array:
+def clarity(contrasts: np.ndarray, usual: float) -> np.ndarray:
     """Near 1 inside an even patch, near 0 on an edge, where a person cannot tell the class."""
     return 1 / (1 + (contrasts / (2 * usual)) ** 8) + 1e-6
 
 
 def choose(
-    candidates: Array,
-    merit: Array,
-    image: Array,
-    demand: Array,
-    known: Array,
+    candidates: np.ndarray,
+    merit: np.ndarray,
+    image: np.ndarray,
+    demand: np.ndarray,
+    known: np.ndarray,
     count: int,
     advance: Advance = ignore_progress,
 ) -> list[int]:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Advance, Array, distances, multiply, raise_to, softmax
+from .arrays import Advance, distances, multiply, raise_to, softmax
 
 EXPONENTS = range(-5, 6)
 MAX_FOLDS = 10
@@ -20,22 +20,24 @@ class SupportVectorMachine:
     """One against one. A class scores its worst duel, so one that wins them all comes first."""
 
     gamma: float
-    vectors: Array  # (vectors, features), ordered by class
-    vector_counts: Array  # (classes,)
-    coefficients: Array  # (classes, vectors): a vector's pull for its own class against each other
-    intercepts: Array  # (classes, classes), antisymmetric
+    vectors: np.ndarray  # (vectors, features), ordered by class
+    vector_counts: np.ndarray  # (classes,)
+    coefficients: (
+        np.ndarray
+    )  # (classes, vectors): a vector's pull for its own class against each other
+    intercepts: np.ndarray  # (classes, classes), antisymmetric
 
     @property
     def width(self) -> int:
         return max(len(self.vectors), self.intercepts.size)
 
     @cached_property
-    def _exponent_weights(self) -> Array:
+    def _exponent_weights(self) -> np.ndarray:
         lengths = (self.vectors**2).sum(axis=1, keepdims=True)
         weights = self.gamma * np.hstack([2 * self.vectors, -lengths, -np.ones_like(lengths)])
         return weights.astype(np.float32)
 
-    def scores(self, pixels: Array) -> Array:
+    def scores(self, pixels: np.ndarray) -> np.ndarray:
         lengths = np.einsum("ij,ij->j", pixels, pixels)
         kernel = multiply(
             self._exponent_weights, np.vstack([pixels, np.ones_like(lengths), lengths])
@@ -59,7 +61,7 @@ class SvmLearner:
         self.c = c
         self.gamma = gamma
 
-    def fit(self, x: Array, y: Array, sample_weight: Array) -> SvmLearner:
+    def fit(self, x: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> SvmLearner:
         """`x` is (samples, features); `y` and `sample_weight` are (samples,)."""
         from sklearn.svm import SVC
 
@@ -83,7 +85,7 @@ class SvmLearner:
         )
         return self
 
-    def predict_proba(self, x: Array) -> Array:
+    def predict_proba(self, x: np.ndarray) -> np.ndarray:
         """Posteriors, (samples, classes)."""
         return softmax(self.scorer_.scores(x.T)).T
 
@@ -93,11 +95,11 @@ class ParameterSearch:
     c: float
     gamma: float
     folds: int  # 0 where the samples were too few to hold any out
-    agreement: Array  # (C exponents, gamma exponents); NaN where not tried
+    agreement: np.ndarray  # (C exponents, gamma exponents); NaN where not tried
 
 
 def search_parameters(
-    x: Array, y: Array, weights: Array, seed: int, advance: Advance
+    x: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int, advance: Advance
 ) -> ParameterSearch:
     """Cross-validates every third power of two, then the neighbours of the best pair."""
     from sklearn import config_context

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import ImageError
-from ..learning.arrays import Array
 from ..translation import tr
 from .crs import crs_name, reproject, transformation
 from .grid import Grid, Window, interpolate
@@ -72,7 +71,7 @@ class AlignedReader:
         self.resampled = not np.allclose(shifts, np.round(shifts[0]), rtol=0, atol=0.01)
         self._shift = (0, 0) if self.resampled else (round(shifts[0, 1]), round(shifts[0, 0]))
 
-    def read(self, window: Window, bands: Sequence[SourceBand]) -> Array:
+    def read(self, window: Window, bands: Sequence[SourceBand]) -> np.ndarray:
         """(bands, rows, columns). NaN outside the raster and outside the grid."""
         inside = window.intersection(self.grid.window)
         if not self.resampled:
@@ -86,7 +85,7 @@ class AlignedReader:
             values[:, down, across] = self._read_inside(inside, bands)
         return values
 
-    def _read_inside(self, window: Window, bands: Sequence[SourceBand]) -> Array:
+    def _read_inside(self, window: Window, bands: Sequence[SourceBand]) -> np.ndarray:
         if not self.resampled:
             return self.reader.read(window.moved(*self._shift), bands)
         source = self.reader.grid
@@ -107,7 +106,7 @@ class AlignedReader:
         np.copyto(values, np.nan, where=~covered)
         return values
 
-    def _nearest(self, window: Window) -> list[Array]:
+    def _nearest(self, window: Window) -> list[np.ndarray]:
         """The source column and row of each pixel. Nodes are fixed to the grid, not the window."""
         down = np.arange(window.row, window.row + window.rows) / _NODE_SPACING
         across = np.arange(window.column, window.column + window.columns) / _NODE_SPACING
@@ -119,5 +118,5 @@ class AlignedReader:
             for axis in (0, 1)
         ]
 
-    def _source_pixels(self, pixels: Array) -> Array:
+    def _source_pixels(self, pixels: np.ndarray) -> np.ndarray:
         return self.reader.grid.to_pixels(reproject(self.grid.to_map(pixels), self._transformation))

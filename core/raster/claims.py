@@ -11,7 +11,6 @@ import numpy as np
 from ..classes import SortedLabels
 from ..errors import LabelError
 from ..feedback import Progress
-from ..learning.arrays import Array
 from ..translation import tr
 from .crs import crs_name
 from .grid import Grid, Window
@@ -21,11 +20,11 @@ from .shapes import shapes_on
 @dataclass(frozen=True)
 class TileClaims:
     window: Window  # the least that holds these pixels
-    rows: Array
-    columns: Array
-    shapes: Array
+    rows: np.ndarray
+    columns: np.ndarray
+    shapes: np.ndarray
 
-    def pick(self, array: Array) -> Array:
+    def pick(self, array: np.ndarray) -> np.ndarray:
         """From an array whose last two axes are the window."""
         return array[..., self.rows - self.window.row, self.columns - self.window.column]
 
@@ -110,8 +109,8 @@ class Claims:
 
 
 def under_labels(
-    grid: Grid, labels: SortedLabels, rows: Array, columns: Array, progress: Progress
-) -> Array:
+    grid: Grid, labels: SortedLabels, rows: np.ndarray, columns: np.ndarray, progress: Progress
+) -> np.ndarray:
     """Which of the pixels a label claims, whether or not training happened to sample them."""
     claimed = np.zeros(len(rows), bool)
     for tile in Claims(labels, grid, "").tiles(1024, progress, report=False):

@@ -10,7 +10,6 @@ import numpy as np
 from ..errors import ImageError
 from ..feedback import Progress
 from ..inputs import Raster
-from ..learning.arrays import Array
 from ..legend import MAX_CLASSES, Legend, MapClass, spare_colors
 from ..translation import tr
 from .grid import Window
@@ -27,8 +26,8 @@ class Census:
     """The classes that a map names or holds, with their pixels and ground area."""
 
     legend: Legend
-    pixels: Array
-    areas: Array  # square metres, or pixels where `has_area` is false
+    pixels: np.ndarray
+    areas: np.ndarray  # square metres, or pixels where `has_area` is false
     has_area: bool
 
 
@@ -44,13 +43,13 @@ class ClassMap:
         self._stored = read_legend(self._reader.dataset)
         self._shown = shown
 
-    def read(self, window: Window) -> Array:
+    def read(self, window: Window) -> np.ndarray:
         """Codes as floats, with NaN for nodata."""
         codes = self._reader.read(window, self._reader.bands, np.float64)[0]
         self._reader.reopen()
         return codes
 
-    def chunks(self, progress: Progress) -> Iterator[tuple[Window, Array]]:
+    def chunks(self, progress: Progress) -> Iterator[tuple[Window, np.ndarray]]:
         whole = self.grid.window
         if self._reader.in_strips:
             rows = max(_CHUNK_PIXELS // whole.columns, 1)
@@ -62,7 +61,7 @@ class ClassMap:
             yield window.intersection(whole), self.read(window.intersection(whole))
 
     def census(self, progress: Progress) -> Census:
-        totals: dict[int, Array] = {}
+        totals: dict[int, np.ndarray] = {}
         for window, codes in self.chunks(progress):
             valid = ~np.isnan(codes)
             values = codes[valid]
@@ -82,7 +81,7 @@ class ClassMap:
         pixel_counts, ground = np.array([totals.get(code, (0, 0)) for code in legend.codes]).T
         return Census(legend, pixel_counts.astype(np.int64), ground, self.ground_area.known)
 
-    def overview(self, size: int) -> Array:
+    def overview(self, size: int) -> np.ndarray:
         """The codes at no more than `size` pixels a side."""
         shrink = max(max(self.grid.window.shape) / size, 1)
         rows, columns = (max(round(length / shrink), 1) for length in self.grid.window.shape)

@@ -6,7 +6,6 @@ import numpy as np
 from osgeo import osr
 
 from ..errors import SettingError
-from ..learning.arrays import Array
 from ..translation import tr
 from .gdal_errors import gdal_failures, raising
 
@@ -46,7 +45,7 @@ def transformation(source: str, target: str) -> osr.CoordinateTransformation | N
         return osr.CoordinateTransformation(*ends)
 
 
-def reproject(points: Array, how: osr.CoordinateTransformation | None) -> Array:
+def reproject(points: np.ndarray, how: osr.CoordinateTransformation | None) -> np.ndarray:
     """(..., 2) coordinates, with NaN for those that have no place in the target CRS."""
     if how is None or not points.size:
         return points

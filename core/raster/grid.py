@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..learning.arrays import Array
 from .crs import reproject, transformation
 
 # Where QGIS draws a raster that has no georeference.
@@ -21,12 +20,12 @@ class Window:
     columns: int
 
     @classmethod
-    def around(cls, rows: Array, columns: Array) -> Window:
+    def around(cls, rows: np.ndarray, columns: np.ndarray) -> Window:
         top, left = int(rows.min()), int(columns.min())
         return cls(top, left, int(rows.max()) + 1 - top, int(columns.max()) + 1 - left)
 
     @classmethod
-    def of_centres(cls, points: Array) -> Window:
+    def of_centres(cls, points: np.ndarray) -> Window:
         """The pixels whose centres lie in the bounds of (..., 2) pixel coordinates."""
         known = points[np.isfinite(points).all(axis=-1)]
         if not len(known):
@@ -83,7 +82,7 @@ class Window:
             for row, column in corners
         ]
 
-    def lattice(self, nodes: int) -> Array:
+    def lattice(self, nodes: int) -> np.ndarray:
         """(nodes, nodes, 2) pixel coordinates, evenly spread from edge to edge."""
         across = np.linspace(self.column, self.column + self.columns, nodes)
         down = np.linspace(self.row, self.row + self.rows, nodes)
@@ -102,20 +101,20 @@ class Grid:
         return Window(0, 0, self.rows, self.columns)
 
     @property
-    def axes(self) -> Array:
+    def axes(self) -> np.ndarray:
         """(2, 2): the map vector of one column, and of one row."""
         return np.array(self.geotransform).reshape(2, 3)[:, 1:].T
 
-    def to_map(self, pixels: Array) -> Array:
+    def to_map(self, pixels: np.ndarray) -> np.ndarray:
         return pixels @ self.axes + self.geotransform[::3]
 
-    def to_pixels(self, points: Array) -> Array:
+    def to_pixels(self, points: np.ndarray) -> np.ndarray:
         return (points - self.geotransform[::3]) @ np.linalg.inv(self.axes)
 
-    def centres(self, rows: Array, columns: Array) -> Array:
+    def centres(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         return self.to_map(np.column_stack([columns, rows]) + 0.5)
 
-    def pixels_on(self, other: Grid, pixels: Array) -> Array:
+    def pixels_on(self, other: Grid, pixels: np.ndarray) -> np.ndarray:
         return other.to_pixels(reproject(self.to_map(pixels), transformation(self.crs, other.crs)))
 
     def cropped(self, window: Window) -> Grid:
@@ -124,7 +123,7 @@ class Grid:
         return Grid((x, a, b, y, d, e), window.rows, window.columns, self.crs)
 
 
-def interpolate(nodes: Array, rows: Array, columns: Array) -> Array:
+def interpolate(nodes: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Bilinear values of a 2-D array, at every pair of fractional row and column indices."""
     for axis, places in ((1, columns), (0, rows)):
         lower = np.minimum(places.astype(int), nodes.shape[axis] - 2)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..learning.arrays import Array
 from .crs import reproject, spatial_reference, transformation
 from .grid import Grid, Window, interpolate
 
@@ -18,7 +17,7 @@ class GroundArea:
 
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
-        self._nodes: Array | None = None
+        self._nodes: np.ndarray | None = None
         reference = spatial_reference(grid.crs) if grid.crs else None
         self.known = reference is not None
         self._nominal = 1.0
@@ -33,7 +32,7 @@ class GroundArea:
         if distorts or (np.abs(nodes / self._nominal - 1) > _TOLERATED_DISTORTION).any():
             self._nodes = np.nan_to_num(nodes, nan=float(np.nanmedian(nodes)))
 
-    def of(self, window: Window) -> Array:
+    def of(self, window: Window) -> np.ndarray:
         """(rows, columns)."""
         if self._nodes is None:
             return np.broadcast_to(self._nominal, window.shape)
@@ -42,14 +41,14 @@ class GroundArea:
         return interpolate(self._nodes, rows * (_NODES - 1), columns * (_NODES - 1))
 
 
-def _on_ellipsoid(grid: Grid) -> Array:
+def _on_ellipsoid(grid: Grid) -> np.ndarray:
     """Areas on a lattice from the first pixel to the last, as cross products of their sides."""
     geographic = spatial_reference(grid.crs).CloneGeogCS()
     to_angles = transformation(grid.crs, geographic.ExportToWkt())
     major, minor = geographic.GetSemiMajor(), geographic.GetSemiMinor()
     centres = Window(0, 0, grid.rows - 1, grid.columns - 1).lattice(_NODES) + 0.5
 
-    def in_space(offset: Array) -> Array:
+    def in_space(offset: np.ndarray) -> np.ndarray:
         angles = reproject(grid.to_map(centres + offset), to_angles) * geographic.GetAngularUnits()
         cos, sin = np.cos(angles), np.sin(angles)
         normal = major**2 / np.hypot(major * cos[..., 1], minor * sin[..., 1])

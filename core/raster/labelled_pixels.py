@@ -8,7 +8,7 @@ import numpy as np
 
 from ..classes import SortedLabels
 from ..feedback import Progress
-from ..learning.arrays import Array, places_in_group
+from ..learning.arrays import places_in_group
 from ..legend import Legend
 from .claims import Claims
 from .stack import Stack
@@ -23,17 +23,17 @@ class LabelledPixels:
     """Every array has an entry a pixel, in row and column order."""
 
     legend: Legend
-    rows: Array
-    columns: Array
-    classes: Array  # positions in the legend
-    shapes: Array  # equal for the pixels of one point, line or polygon
-    feature_ids: Array
-    values: Array  # (pixels, bands)
+    rows: np.ndarray
+    columns: np.ndarray
+    classes: np.ndarray  # positions in the legend
+    shapes: np.ndarray  # equal for the pixels of one point, line or polygon
+    feature_ids: np.ndarray
+    values: np.ndarray  # (pixels, bands)
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def take(self, chosen: Array) -> LabelledPixels:
+    def take(self, chosen: np.ndarray) -> LabelledPixels:
         arrays = {field.name: getattr(self, field.name)[chosen] for field in fields(self)[1:]}
         return replace(self, **arrays)
 
@@ -60,7 +60,11 @@ def validation_pixels(stack: Stack, labels: SortedLabels, progress: Progress) ->
 
 
 def _gather(
-    stack: Stack, labels: SortedLabels, claims: Claims, shares: Array | None, progress: Progress
+    stack: Stack,
+    labels: SortedLabels,
+    claims: Claims,
+    shares: np.ndarray | None,
+    progress: Progress,
 ) -> LabelledPixels:
     rows = columns = shapes = np.empty(0, int)
     values = np.empty((0, len(stack.used)), np.float32)
@@ -95,7 +99,7 @@ def _gather(
     return pixels.take(np.lexsort((columns, rows)))
 
 
-def _scrambled(rows: Array, columns: Array) -> Array:
+def _scrambled(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """A random-looking key that depends on nothing but a pixel's position."""
     key = (rows.astype(np.uint64) << np.uint64(32)) | columns.astype(np.uint64)
     for _ in range(3):

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..errors import ImageError
 from ..inputs import Area, Polygons, Raster
-from ..learning.arrays import Array
 from ..translation import tr
 from .alignment import AlignedReader, footprint
 from .crs import crs_name
@@ -25,7 +24,7 @@ class RasterMask:
         self.bounds = footprint(reader.grid, grid)
         self._aligned = AlignedReader(reader, grid)
 
-    def read(self, window: Window) -> Array:
+    def read(self, window: Window) -> np.ndarray:
         return np.abs(self._aligned.read(window, self.readers[0].bands[:1])[0]) > 0
 
 
@@ -41,7 +40,7 @@ class PolygonMask:
             grid.window
         )
 
-    def read(self, window: Window) -> Array:
+    def read(self, window: Window) -> np.ndarray:
         start = np.array(window.box[:2])
         touches = ((self._ends > start) & (self._starts < start + window.box[2:])).all(axis=1)
         near = [self._shapes[index] for index in np.flatnonzero(touches)]

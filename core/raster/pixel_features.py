@@ -7,7 +7,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..feedback import Progress
-from ..learning.arrays import Array
 from ..model import Features
 from ..threads import map_in_order
 from .grid import Window
@@ -17,25 +16,25 @@ from .stack import Stack
 def features_at(
     stack: Stack,
     features: Features,
-    rows: Array,
-    columns: Array,
+    rows: np.ndarray,
+    columns: np.ndarray,
     threads: int | None,
     progress: Progress,
-) -> list[Array]:
+) -> list[np.ndarray]:
     """(pixels, features) for each view."""
     size = stack.tile_size(features.halo)
     tile_of = rows // size * stack.grid.columns + columns // size
     order = np.argsort(tile_of, kind="stable")
     batches = np.split(order, np.flatnonzero(np.diff(tile_of[order])) + 1)
 
-    def read() -> Iterator[tuple[Array, Array, Array]]:
+    def read() -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         for done, batch in enumerate(batches):
             progress.advance(done / len(batches))
             window = Window.around(rows[batch], columns[batch])
             places = (rows[batch] - window.row) * window.columns + columns[batch] - window.column
             yield (*stack.read(window.grown(features.halo)), places)
 
-    def pick(tile: tuple[Array, Array, Array]) -> list[Array]:
+    def pick(tile: tuple[np.ndarray, np.ndarray, np.ndarray]) -> list[np.ndarray]:
         values, valid, places = tile
         return [view[:, places].T for view in features.views(values, valid)]
 

@@ -12,7 +12,6 @@ from osgeo import gdal, gdal_array
 
 from ..errors import ImageError
 from ..inputs import Raster
-from ..learning.arrays import Array
 from ..translation import tr
 from .crs import spatial_reference
 from .gdal_errors import gdal_failures, raising
@@ -80,7 +79,9 @@ class RasterReader:
                 dataset = gdal.Open(self.files[1]) or dataset
         return bool(dataset.GetRasterBand(1).GetBlockSize()[0] >= dataset.RasterXSize)
 
-    def read(self, window: Window, bands: Sequence[SourceBand], dtype: type = np.float32) -> Array:
+    def read(
+        self, window: Window, bands: Sequence[SourceBand], dtype: type = np.float32
+    ) -> np.ndarray:
         """(bands, rows, columns), for a window inside the raster."""
         exact_type = np.result_type(dtype, *{band.dtype for band in bands})
         raw = np.empty((len(bands), *window.shape), exact_type)
@@ -98,7 +99,7 @@ class RasterReader:
                 self.dataset.GetRasterBand(number).ReadAsArray(*window.box)
                 for number in self.alpha_numbers
             ]
-        values: Array = raw.astype(dtype, copy=False)
+        values: np.ndarray = raw.astype(dtype, copy=False)
         for band, stored, layer in zip(bands, raw, values):
             if band.dtype == np.int8:  # before GDAL 3.7, these are read as unsigned
                 layer[:] = stored[:] = (stored + 128) % 256 - 128

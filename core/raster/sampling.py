@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..feedback import Progress
-from ..learning.arrays import Array
 from .grid import Window
 from .masks import PolygonMask, RasterMask
 from .stack import Stack
@@ -22,8 +21,10 @@ _SAMPLE_WINDOWS = 144
 @dataclass(frozen=True)
 class ImageSample:
     windows: Sequence[Window]
-    values: Sequence[Array]  # (bands, rows, columns) for each window; NaN may stand where invalid
-    valid: Sequence[Array]
+    values: Sequence[
+        np.ndarray
+    ]  # (bands, rows, columns) for each window; NaN may stand where invalid
+    valid: Sequence[np.ndarray]
 
     def draw(self, count: int, rng: np.random.Generator) -> PixelSample:
         """Up to `count` different valid pixels, each as likely as any other."""
@@ -41,22 +42,22 @@ class ImageSample:
 @dataclass(frozen=True)
 class PixelSample:
     source: ImageSample
-    picks: Sequence[tuple[Array, Array]]  # rows and columns within each window
+    picks: Sequence[tuple[np.ndarray, np.ndarray]]  # rows and columns within each window
 
     @property
-    def rows(self) -> Array:
+    def rows(self) -> np.ndarray:
         return np.concatenate([r + w.row for (r, _), w in zip(self.picks, self.source.windows)])
 
     @property
-    def columns(self) -> Array:
+    def columns(self) -> np.ndarray:
         return np.concatenate([c + w.column for (_, c), w in zip(self.picks, self.source.windows)])
 
     @property
-    def values(self) -> Array:
+    def values(self) -> np.ndarray:
         """(bands, pixels)."""
         return np.hstack([v[:, r, c] for (r, c), v in zip(self.picks, self.source.values)])
 
-    def neighbourhoods(self) -> tuple[Array, Array]:
+    def neighbourhoods(self) -> tuple[np.ndarray, np.ndarray]:
         """Each pixel's 3 by 3 values, (bands, pixels, 3, 3), and their validity."""
         down, across = np.mgrid[-1:2, -1:2]
         blocks, validity = [], []
@@ -92,7 +93,7 @@ def lattices(bounds: Window, bands: int, rng: np.random.Generator) -> Iterator[l
         stride = (stride + 1) // 2
 
 
-def is_enough(valid: Sequence[Array]) -> bool:
+def is_enough(valid: Sequence[np.ndarray]) -> bool:
     return sum(bool(each.any()) for each in valid) >= _SAMPLE_WINDOWS // 5
 
 
@@ -104,7 +105,7 @@ def sample_within(
     progress: Progress,
 ) -> ImageSample | None:
     """A sample of the valid pixels in `bounds` and `mask`, or None if there are none."""
-    kept: list[tuple[Window, Array, Array]] = []
+    kept: list[tuple[Window, np.ndarray, np.ndarray]] = []
     for windows in lattices(bounds, len(stack.used), rng) if bounds.size else []:
         kept = []
         for window in windows:

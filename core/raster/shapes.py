@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 from osgeo import gdal, ogr
 
-from ..learning.arrays import Array
 from .crs import reproject, transformation
 from .gdal_errors import gdal_failures
 from .grid import Grid, Window
@@ -25,7 +24,7 @@ class Shape:
     geometry: ogr.Geometry | None
     dimension: int
 
-    def burn(self, window: Window) -> Array:
+    def burn(self, window: Window) -> np.ndarray:
         """Which pixels of `window` the shape covers: for a polygon, by their centres."""
         if self.geometry is None:
             return np.ones(window.shape, bool)
@@ -53,7 +52,7 @@ def shapes_on(grid: Grid, geometries: Sequence[bytes | None], crs: str) -> list[
     return sorted(touching, key=_position)
 
 
-def burn(geometries: Sequence[ogr.Geometry], window: Window) -> Array:
+def burn(geometries: Sequence[ogr.Geometry], window: Window) -> np.ndarray:
     canvas = gdal.GetDriverByName("MEM").Create("", window.columns, window.rows)
     canvas.SetGeoTransform((window.column, 1, 0, window.row, 0, 1))
     with gdal_failures():  # GDAL warns that pixel coordinates have no CRS
@@ -105,7 +104,7 @@ def _parts(geometry: ogr.Geometry | None) -> Iterator[ogr.Geometry]:
         yield from _parts(geometry.GetGeometryRef(index))
 
 
-def _shape(feature: int, rings: list[Array], dimension: int) -> Shape:
+def _shape(feature: int, rings: list[np.ndarray], dimension: int) -> Shape:
     corners = np.floor(rings[0]).clip(-(2**31), 2**31)
     window = Window.around(corners[:, 1], corners[:, 0])
     if window.size == 1:
@@ -125,14 +124,14 @@ def _shape(feature: int, rings: list[Array], dimension: int) -> Shape:
     return Shape(feature, window, polygon, dimension)
 
 
-def _polygon(rings: list[Array]) -> ogr.Geometry:
+def _polygon(rings: list[np.ndarray]) -> ogr.Geometry:
     polygon = ogr.Geometry(ogr.wkbPolygon)
     for ring in rings:
         polygon.AddGeometry(_line(ogr.wkbLinearRing, np.vstack([ring, ring[:1]])))
     return polygon
 
 
-def _line(kind: int, vertices: Array) -> ogr.Geometry:
+def _line(kind: int, vertices: np.ndarray) -> ogr.Geometry:
     line = ogr.Geometry(kind)
     for x, y in vertices.tolist():
         line.AddPoint_2D(x, y)

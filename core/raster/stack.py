@@ -12,7 +12,6 @@ from osgeo import gdal
 from ..errors import ImageError
 from ..feedback import Progress
 from ..inputs import Extent, Image, as_raster
-from ..learning.arrays import Array
 from ..translation import tr
 from .alignment import AlignedReader, common_grid
 from .crs import crs_name, reproject, transformation
@@ -68,7 +67,7 @@ class Stack:
         self.used = list(bands)
         self.zero_border = border_groups(self._edge_zeros, self.used)
 
-    def read(self, window: Window) -> tuple[Array, Array]:
+    def read(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
         """Finite (bands, rows, columns) values, and which pixels are valid."""
         values = self.read_bands(window, self.used)
         valid = self.validity(values)
@@ -76,7 +75,7 @@ class Stack:
             np.copyto(values, 0, where=~valid)
         return values, valid
 
-    def read_bands(self, window: Window, bands: Sequence[int]) -> Array:
+    def read_bands(self, window: Window, bands: Sequence[int]) -> np.ndarray:
         """(bands, rows, columns), with NaN where a band is nodata or the pixel is masked."""
         self._limit_cache(window)
         inside = self.mask.read(window) if self.mask else None
@@ -87,7 +86,7 @@ class Stack:
             np.copyto(values, np.nan, where=~inside)
         return values
 
-    def validity(self, values: Array) -> Array:
+    def validity(self, values: np.ndarray) -> np.ndarray:
         valid = ~np.isnan(values.min(axis=0))
         if self.zero_border:
             nonzero = values != self._zeros[self.used]
@@ -105,7 +104,7 @@ class Stack:
         """In the order that lets GDAL decode each block about once, with a small cache."""
         return window.tiles(size, None if self._in_strips else _PANEL_TILES)
 
-    def _read_files(self, window: Window, bands: Sequence[int]) -> Array:
+    def _read_files(self, window: Window, bands: Sequence[int]) -> np.ndarray:
         parts = [
             source.read(window, [band for _, band in pairs])
             for source, pairs in groupby((self._bands[i] for i in bands), lambda pair: pair[0])

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..errors import ImageError
 from ..feedback import Progress
-from ..learning.arrays import Array
 from ..translation import tr
 from .grid import Window
 from .sampling import ImageSample, is_enough, lattices
@@ -22,7 +21,7 @@ def survey(stack: Stack, rng: np.random.Generator, progress: Progress) -> ImageS
         raise no_valid_pixel(stack)
     useful = np.zeros(len(bands), bool)
     for attempt, windows in enumerate(lattices(stack.bounds, len(bands), rng)):
-        kept: dict[Window, Array] = {}
+        kept: dict[Window, np.ndarray] = {}
         for done, window in enumerate(windows):
             progress.advance(1 if attempt else done / len(windows))
             values = stack.read_bands(window, bands.tolist())
@@ -71,7 +70,7 @@ def describe_zero_border(stack: Stack, progress: Progress) -> None:
         )
 
 
-def _varying(pixels: Sequence[Array], bands: int) -> Array:
+def _varying(pixels: Sequence[np.ndarray], bands: int) -> np.ndarray:
     """Which bands take two values in the (bands, n) arrays, NaN aside."""
     low, high = np.full(bands, np.inf), np.full(bands, -np.inf)
     for block in pixels:
@@ -80,7 +79,9 @@ def _varying(pixels: Sequence[Array], bands: int) -> Array:
     return high > low
 
 
-def _use(stack: Stack, bands: Array, useful: Array, blocks: Sequence[Array]) -> list[Array]:
+def _use(
+    stack: Stack, bands: np.ndarray, useful: np.ndarray, blocks: Sequence[np.ndarray]
+) -> list[np.ndarray]:
     stack.use(bands[useful].tolist())
     return [stack.validity(block[useful]) for block in blocks] if useful.any() else []
 

@@ -11,7 +11,6 @@ from osgeo import gdal, gdal_array
 
 from ..errors import OutputError
 from ..feedback import Progress
-from ..learning.arrays import Array
 from ..legend import Legend
 from ..outputs import unwritable
 from ..translation import tr
@@ -72,7 +71,7 @@ class RasterWriter:
         with gdal_failures():
             self.dataset = None
 
-    def write(self, window: Window, layers: Array) -> None:
+    def write(self, window: Window, layers: np.ndarray) -> None:
         """`layers` is (bands, rows, columns)."""
         with raising(self._failure):
             for number, layer in enumerate(layers, 1):

@@ -7,7 +7,6 @@ from typing import Callable
 
 import numpy as np
 
-from ..learning.arrays import Array
 from .grid import Window
 
 # A clip or a warp may have put a rim of declared nodata around the zeros.
@@ -16,7 +15,9 @@ _BANDS_OF_A_DATE = 4
 _MOST_DATES = 24
 
 
-def edge_zeros(read: Callable[[Window], Array], whole: Window, zeros: Array) -> list[Array]:
+def edge_zeros(
+    read: Callable[[Window], np.ndarray], whole: Window, zeros: np.ndarray
+) -> list[np.ndarray]:
     """From each corner along the outer two rows: (bands, columns), true where both are 0."""
     edges = []
     for from_top in (True, False):
@@ -34,13 +35,13 @@ def edge_zeros(read: Callable[[Window], Array], whole: Window, zeros: Array) -> 
     return edges
 
 
-def border_groups(edges: Sequence[Array], bands: Sequence[int]) -> list[list[int]]:
+def border_groups(edges: Sequence[np.ndarray], bands: Sequence[int]) -> list[list[int]]:
     """Sets of positions in `bands` that are all 0 together only outside the scene."""
     groups = {tuple(np.flatnonzero(group)) for edge in edges for group in _groups(edge[bands])}
     return [list(map(int, group)) for group in groups]
 
 
-def _groups(is_zero: Array) -> list[Array]:
+def _groups(is_zero: np.ndarray) -> list[np.ndarray]:
     bands, group = len(is_zero), is_zero[:, :2].all(axis=1)
     size = int(group.sum())
     most = size >= max(bands / 2, min(bands, 3), 1)

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from ..learning.arrays import Array
 from ..legend import Legend
 from .page import swatch
 
@@ -34,7 +33,7 @@ def color_key(classes: Iterable[Any]) -> str:
     return "<p>" + " &emsp;".join(swatch(c.color, c.name).markup for c in classes) + "</p>\n"
 
 
-def draw_classes(axes: Any, codes: Array, legend: Legend, alpha: int = 255) -> None:
+def draw_classes(axes: Any, codes: np.ndarray, legend: Legend, alpha: int = 255) -> None:
     pixels = np.zeros((*codes.shape, 4), np.uint8)
     for each in legend:
         pixels[codes == each.code] = (*each.rgb, alpha)
@@ -42,7 +41,9 @@ def draw_classes(axes: Any, codes: Array, legend: Legend, alpha: int = 255) -> N
     axes.set_axis_off()
 
 
-def draw_lines(axes: Any, x: Sequence[int], lines: Iterable[Array], colors: Iterable[str]) -> None:
+def draw_lines(
+    axes: Any, x: Sequence[int], lines: Iterable[np.ndarray], colors: Iterable[str]
+) -> None:
     from matplotlib.patheffects import withStroke
     from matplotlib.ticker import MaxNLocator
 
@@ -53,7 +54,7 @@ def draw_lines(axes: Any, x: Sequence[int], lines: Iterable[Array], colors: Iter
     axes.grid(color="#eee")
 
 
-def map_preview(codes: Array, legend: Legend, description: str) -> str:
+def map_preview(codes: np.ndarray, legend: Legend, description: str) -> str:
     figure, (axes,) = new_chart(height=5.2)
     draw_classes(axes, codes, legend)
     return embed(figure, description)

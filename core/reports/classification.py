@@ -11,7 +11,6 @@ from ..assessment.assessment import SQUARE_METRES_PER_HECTARE
 from ..assessment.confusion import Confusion
 from ..feedback import Progress
 from ..inputs import Labels
-from ..learning.arrays import Array
 from ..legend import Legend
 from ..model import Model
 from ..raster.class_map import ClassMap
@@ -69,7 +68,7 @@ def labels_section(legend: Legend, counts: Sequence[tuple[int, int]]) -> str:
     return section(tr("Labels used"), table((tr("Class"), tr("Features"), tr("Pixels")), rows))
 
 
-def signatures_section(model: Model, values: Array, classes: Array) -> str:
+def signatures_section(model: Model, values: np.ndarray, classes: np.ndarray) -> str:
     means = np.array([values[classes == each].mean(axis=0) for each in range(len(model.legend))])
     low, high = np.array([(band.low, band.high) for band in model.bands]).T
     figure, panels = new_chart(2)

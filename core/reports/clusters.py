@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ..learning.arrays import Array
 from ..learning.confident_regions import ConfidentRegion
 from ..learning.svm import EXPONENTS, ParameterSearch
 from ..legend import Legend
@@ -20,8 +19,8 @@ _GAP = 2
 
 def clusters_section(
     legend: Legend,
-    cluster_maps: Sequence[Array],
-    regions: Sequence[tuple[ConfidentRegion, Array]],
+    cluster_maps: Sequence[np.ndarray],
+    regions: Sequence[tuple[ConfidentRegion, np.ndarray]],
     notes: Sequence[str],
 ) -> str:
     mosaic, corners = _side_by_side(cluster_maps)
@@ -55,7 +54,7 @@ def parameters_section(search: ParameterSearch, note: str) -> str:
     return section(title, embed(figure, title), paragraphs([caption, note]))
 
 
-def _side_by_side(maps: Sequence[Array]) -> tuple[Array, Array]:
+def _side_by_side(maps: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """One array that holds all the maps, and each one's (row, column) corner in it."""
     across = int(np.ceil(np.sqrt(len(maps))))
     cell = np.max([each.shape for each in maps], axis=0) + _GAP
@@ -67,7 +66,7 @@ def _side_by_side(maps: Sequence[Array]) -> tuple[Array, Array]:
 
 
 def _draw_region(
-    axes: Any, region: ConfidentRegion, taken: Array, corner: Array, color: str
+    axes: Any, region: ConfidentRegion, taken: np.ndarray, corner: np.ndarray, color: str
 ) -> None:
     angles = np.linspace(0, 2 * np.pi, 48)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
