@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from qgis.core import QgsApplication
 
+# First, since QGIS's reload keeps the subpackages, and Python would then start inside one of them.
+from . import core  # noqa: F401
 from .algorithms.provider import SemilabelProvider
-from .core.translation import use_language
+from .core.runtime.translation import use_language
 
 
 class SemilabelPlugin:

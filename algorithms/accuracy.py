@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterFeatureSink
 
 from ..core import Feedback, assess_accuracy
-from ..core.translation import tr
+from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work
 from .compat import ANY_TABLE
-from .labels import read_reference
-from .rasters import read_class_map
+from .layers.labels import read_reference
+from .layers.rasters import read_class_map
+from .layers.tables import TABLE_SUFFIXES, input_files, table_output
 from .request import Request
-from .tables import TABLE_SUFFIXES, input_files, table_output
 
 
 class Accuracy(Entry):

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from qgis.core import QgsProcessingParameterFile
 
 from ..core import Feedback, MapFiles, apply_model
-from ..core.translation import tr
+from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work, thread_count
 from .classifier import map_results
-from .rasters import read_image
+from .layers.rasters import read_image
+from .layers.styling import style_map_files
 from .request import Request
-from .styling import style_map_files
 
 
 class ApplyModel(Entry):

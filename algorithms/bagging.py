@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..core import BaggingSettings, classify_by_bagging
-from ..core.translation import tr
+from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Work
 from .classifier import nodata_help, plan_classification, validation_accuracy_output

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..core import BkmSvmSettings, classify_by_bkm_svm
 from ..core.jobs.bkm_svm import DEFAULT_CLUSTER_COUNT
-from ..core.translation import tr
+from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Work
 from .classifier import nodata_help, plan_classification, validation_accuracy_output

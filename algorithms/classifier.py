@@ -8,14 +8,14 @@ from qgis.core import QgsProcessingOutputNumber
 
 from ..core import Feedback, MapFiles
 from ..core.jobs.classification import Classification
-from ..core.raster.styles import class_style
-from ..core.translation import tr
+from ..core.output.styles import class_style
+from ..core.runtime.translation import tr
 from .base import Results, Work, thread_count
-from .labels import read_training, read_validation
-from .rasters import read_image
+from .layers.labels import read_training, read_validation
+from .layers.rasters import read_image
+from .layers.styling import style_by_code, style_map_files, style_raster
+from .layers.tables import input_files, table_output
 from .request import Request
-from .styling import style_by_code, style_map_files, style_raster
-from .tables import input_files, table_output
 
 
 def nodata_help() -> str:

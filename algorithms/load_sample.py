@@ -16,12 +16,12 @@ from qgis.core import (
 )
 
 from ..core import Feedback, Image, classify_by_bagging, read_labels
-from ..core.raster.styles import class_style
-from ..core.translation import tr
+from ..core.output.styles import class_style
+from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work, thread_count
+from .layers.styling import style_raster, when_loaded
 from .request import Request
-from .styling import style_raster, when_loaded
 
 SAMPLES = Path(__file__).resolve().parents[1] / "samples"
 _FILES = {"IMAGE": "landsat.tif", "TRAINING": "training.gpkg", "REFERENCE": "reference.gpkg"}

@@ -19,8 +19,8 @@ from qgis.core import (
     QgsProcessingParameterRasterLayer,
 )
 
+from ..core.runtime.translation import tr
 from ..core.settings import CHOICES, DEFAULT_SEED, LIMITS
-from ..core.translation import tr
 from .compat import ADVANCED, ANY_TABLE, DOUBLE, INTEGER, POINTS, POLYGONS, RASTER
 
 Parameter = Any

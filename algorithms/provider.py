@@ -5,18 +5,18 @@ from __future__ import annotations
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
-from ..core.outputs import RASTER_SUFFIXES
-from ..core.version import version
+from ..core.output.publishing import RASTER_SUFFIXES
+from ..core.runtime.version import version
 from .accuracy import Accuracy
 from .apply_model import ApplyModel
 from .bagging import Bagging
 from .base import ICONS
 from .bkm_svm import BkmSvm
+from .layers.tables import POINT_SUFFIXES, TABLE_SUFFIXES
 from .load_sample import LoadSample
 from .reference_sample import ReferenceSample
 from .sieve import Sieve
 from .suggest_labels import SuggestLabels
-from .tables import POINT_SUFFIXES, TABLE_SUFFIXES
 
 ENTRIES = (LoadSample, Bagging, BkmSvm, ApplyModel, Sieve, SuggestLabels, ReferenceSample, Accuracy)
 

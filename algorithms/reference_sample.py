@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from ..core import Feedback, draw_reference_sample
 from ..core.jobs.reference_sample import DEFAULT_COUNT, DEFAULT_MINIMUM
-from ..core.translation import tr
+from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work
-from .rasters import read_class_map
+from .layers.rasters import read_class_map
+from .layers.tables import table_output
 from .request import Request
-from .tables import table_output
 
 
 class ReferenceSample(Entry):

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from ..core import Feedback, sieve
 from ..core.jobs.sieve import DEFAULT_MINIMUM
-from ..core.raster.styles import class_style
-from ..core.translation import tr
+from ..core.output.styles import class_style
+from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work
-from .rasters import read_class_map
+from .layers.rasters import read_class_map
+from .layers.styling import style_raster
 from .request import Request
-from .styling import style_raster
 
 
 class Sieve(Entry):

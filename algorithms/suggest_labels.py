@@ -8,14 +8,14 @@ from qgis.core import QgsField, QgsFieldConstraints
 
 from ..core import Feedback, suggest_labels
 from ..core.jobs.suggest_labels import DEFAULT_COUNT
-from ..core.translation import tr
+from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work, thread_count
 from .compat import new_field
-from .labels import read_training
-from .rasters import read_area, read_image
+from .layers.labels import read_training
+from .layers.rasters import read_area, read_image
+from .layers.tables import input_files, table_output
 from .request import Request
-from .tables import input_files, table_output
 
 
 class SuggestLabels(Entry):

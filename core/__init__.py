@@ -1,20 +1,20 @@
 """Semilabel without QGIS. These names are its public Python API; see docs/python.md."""
 
-from .errors import CanceledError, SemilabelError
-from .feedback import Feedback
 from .inputs import Extent, Image, LabelFeature, Labels, Polygons, Raster
 from .jobs.accuracy import assess_accuracy
 from .jobs.apply_model import apply_model
 from .jobs.bagging import classify_by_bagging
 from .jobs.bkm_svm import classify_by_bkm_svm
-from .jobs.mapping import MapFiles
+from .jobs.mosaic import write_mosaic
 from .jobs.reference_sample import draw_reference_sample
 from .jobs.sieve import sieve
 from .jobs.suggest_labels import suggest_labels
-from .model import Model
-from .model_file import load_model, save_model
-from .raster.mosaic import write_mosaic
-from .raster.vector_files import read_labels
+from .labels.vector_files import read_labels
+from .model.model import Model
+from .model.model_file import load_model, save_model
+from .output.mapping import MapFiles
+from .runtime.errors import CanceledError, SemilabelError
+from .runtime.feedback import Feedback
 from .settings import BaggingSettings, BkmSvmSettings
 
 __all__ = [

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .errors import SettingError
 from .learning.bkm import METHODS
 from .learning.ensemble import VOTING_RULES
 from .legend import MAX_CLASSES
-from .translation import tr
+from .runtime.errors import SettingError
+from .runtime.translation import tr
 
 DEFAULT_SEED = 0
 

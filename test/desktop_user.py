@@ -147,11 +147,11 @@ def main():
     os._exit(0)
 
 
-def fail(*error):
+def fail(*error, **_):
     """In place of QGIS's error dialog, which would wait for a click."""
-    os.write(2, "".join(traceback.format_exception(*error)).encode())
+    os.write(2, "".join(traceback.format_exception(*error[:3])).encode())
     os._exit(1)
 
 
-sys.excepthook = fail
+sys.excepthook = qgis.utils.showException = fail
 QTimer.singleShot(0, main)

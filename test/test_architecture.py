@@ -5,25 +5,31 @@ from importlib.util import resolve_name
 from scenery import ROOT
 
 SOURCES = [ROOT / "plugin.py", *ROOT.glob("algorithms/**/*.py"), *ROOT.glob("core/**/*.py")]
-# Each layer, what it may import of ours, and which other packages. "core" is core's top level.
-LAYERS = {
-    "core.learning": ((), ("scipy", "sklearn")),
-    "core": (("core.learning",), ()),
-    "core.raster": (("core", "core.learning"), ("osgeo",)),
-    "core.assessment": (("core", "core.learning"), ("scipy",)),
-    "core.reports": (("core", "core.learning", "core.raster", "core.assessment"), ("matplotlib",)),
-    "core.jobs": (("core", "core.learning", "core.raster", "core.assessment", "core.reports"), ()),
-    "algorithms": (("core", "core.jobs", "core.raster"), ("qgis",)),
-    "": (("algorithms", "core"), ("qgis",)),
-}
-THIRD_PARTY = {"qgis", "osgeo", "scipy", "sklearn", "matplotlib"}
+# A folder imports only from itself and from those before it. "core" is core's top level.
+ORDER = [
+    "core.runtime",
+    "core.learning",
+    "core",
+    "core.geometry",
+    "core.imagery",
+    "core.labels",
+    "core.maps",
+    "core.model",
+    "core.output",
+    "core.assessment",
+    "core.training",
+    "core.reports",
+    "core.jobs",
+    "algorithms",
+    "",
+]
+# A failed import at load time would remove every entry, so these load when a run needs them.
+OPTIONAL = {"scipy", "sklearn", "matplotlib"}
 FORBIDDEN = {"PyQt5", "PyQt6", "dask", "pickle", "joblib", "subprocess", "multiprocessing"}
 
 
 def layer_of(module):
-    return max(
-        (layer for layer in LAYERS if f"{module}.".startswith(f"{layer}.")), key=len, default=""
-    )
+    return max((each for each in ORDER if f"{module}.".startswith(f"{each}.")), key=len, default="")
 
 
 def imports(path):
@@ -40,17 +46,18 @@ def imports(path):
 def test_imports_go_one_way():
     wrong = []
     for path in SOURCES:
-        layer = ".".join(path.relative_to(ROOT).parts[:-1])
-        ours, packages = LAYERS[layer]
+        layer = layer_of(".".join(path.relative_to(ROOT).parts[:-1]))
         for module, at_top in imports(path):
             top, _, rest = module.partition(".")
             if top == "semilabel":
-                allowed = layer_of(rest) in (layer, *ours) or path == ROOT / "core/__init__.py"
-            elif top in THIRD_PARTY:
-                # Optional packages load only when a run needs them.
-                allowed = top in packages and (top in ("qgis", "osgeo") or not at_top)
+                is_below = ORDER.index(layer_of(rest)) <= ORDER.index(layer)
+                allowed = is_below or path == ROOT / "core/__init__.py"
+            elif top == "qgis":
+                allowed = not layer.startswith("core")
+            elif top == "osgeo":
+                allowed = layer.startswith("core") and layer != "core.learning"
             else:
-                allowed = top not in FORBIDDEN
+                allowed = top not in FORBIDDEN and not (top in OPTIONAL and at_top)
             if not allowed:
                 wrong.append(f"{path.relative_to(ROOT)} imports {module}")
     assert wrong == []

@@ -23,7 +23,7 @@ def notes(installed, folder):
     env = installed
     if shutil.which("xvfb-run"):  # QGIS 3.22 crashes without a screen
         command, env = ["xvfb-run", "-a", *command], env | {"QT_QPA_PLATFORM": "xcb"}
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, timeout=400)
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, timeout=200)
     assert done.returncode == 0, done.stderr.decode()
     found = json.loads((folder / "notes.json").read_text())
     assert found["folder"].startswith(config)

@@ -21,9 +21,9 @@ from scenery import (
 )
 
 from semilabel.core import read_labels
-from semilabel.core.classes import sort_into_classes
-from semilabel.core.errors import LabelError
-from semilabel.core.feedback import Progress
+from semilabel.core.labels.classes import sort_into_classes
+from semilabel.core.runtime.errors import LabelError
+from semilabel.core.runtime.feedback import Progress
 
 
 @pytest.fixture(params=["UseExceptions", "DontUseExceptions"], autouse=True)

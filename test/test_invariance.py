@@ -18,7 +18,7 @@ from semilabel.core import (
     classify_by_bagging,
     classify_by_bkm_svm,
 )
-from semilabel.core.raster import sampling, stack
+from semilabel.core.imagery import sampling, stack
 
 VALUES = paint(np.pad(TRUTH, ((0, 30), (0, 40)), mode="reflect"), noise=30).astype(np.float32)
 VALUES[1, 30:34, 10:70] = np.nan

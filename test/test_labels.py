@@ -23,11 +23,11 @@ from scenery import (
 )
 
 from semilabel.core import Image, read_labels
-from semilabel.core.classes import sort_into_classes
-from semilabel.core.errors import LabelError
-from semilabel.core.feedback import Progress
-from semilabel.core.raster.labelled_pixels import training_pixels
-from semilabel.core.raster.stack import Stack
+from semilabel.core.imagery.stack import Stack
+from semilabel.core.labels.classes import sort_into_classes
+from semilabel.core.labels.labelled_pixels import training_pixels
+from semilabel.core.runtime.errors import LabelError
+from semilabel.core.runtime.feedback import Progress
 
 DECOYS = [(point(8 + 3 * i, 30), "water") for i in range(5)]
 

@@ -13,7 +13,7 @@ from qgis.core import QgsRasterLayer
 from scenery import ROOT, TRUTH, UTM, VALUES, paint, read, write_raster
 
 from semilabel.core import Image, MapFiles, apply_model, load_model
-from semilabel.core.errors import ModelError
+from semilabel.core.runtime.errors import ModelError
 
 STORED = Path(__file__).parent / "models"
 KINDS = ["bagging-context", "bagging-pixels-svm", "bkmsvm"]

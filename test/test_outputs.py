@@ -20,7 +20,7 @@ from semilabel.core import (
     classify_by_bagging,
     classify_by_bkm_svm,
 )
-from semilabel.core.errors import OutputError
+from semilabel.core.runtime.errors import OutputError
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.mofile import write_mo
 from scenery import ROOT, SAMPLES, read
 
-from semilabel.core.translation import use_language
-from semilabel.core.version import version
+from semilabel.core.runtime.translation import use_language
+from semilabel.core.runtime.version import version
 
 
 def test_the_zip_meets_the_plugin_repositorys_rules(plugin_zip):

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..dependencies import require
-from ..errors import LabelError
-from ..feedback import Progress
 from ..legend import Legend, MapClass, name_key
-from ..translation import tr
+from ..runtime.dependencies import require
+from ..runtime.errors import LabelError
+from ..runtime.feedback import Progress
+from ..runtime.translation import tr
 from .confusion import AssessedClass, Confusion
 
 _UNMAPPED_COLOR = "#ffffff"

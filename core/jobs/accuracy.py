@@ -10,20 +10,20 @@ from ..assessment.area_estimates import estimate_areas
 from ..assessment.assessment import Assessment
 from ..assessment.confusion import cross_tabulate
 from ..assessment.matching import confusion_matrix, match_classes
-from ..classes import sort_into_classes
-from ..dependencies import require
-from ..errors import LabelError
-from ..feedback import Feedback, Progress
 from ..inputs import FilePath, Labels, Raster, as_raster
+from ..labels.claims import Claims
+from ..labels.classes import sort_into_classes
 from ..legend import Legend, MapClass
-from ..outputs import Outputs
-from ..raster.claims import Claims
-from ..raster.class_map import ClassMap
+from ..maps.class_map import ClassMap
+from ..output.publishing import Outputs
 from ..reports.accuracy import summary, write_report
 from ..reports.page import HTML_SUFFIXES
+from ..runtime.dependencies import require
+from ..runtime.errors import LabelError
+from ..runtime.feedback import Feedback, Progress
+from ..runtime.running import running
+from ..runtime.translation import tr
 from ..settings import check_settings
-from ..translation import tr
-from .running import running
 
 
 def assess_accuracy(

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..errors import ModelError, SettingError
-from ..feedback import Feedback, Progress
+from ..imagery.sampling import sample_within
+from ..imagery.stack import Stack
+from ..imagery.survey import describe_zero_border, no_valid_pixel
 from ..inputs import FilePath, Image
 from ..legend import name_key
-from ..model import Model
-from ..model_file import load_model
-from ..outputs import Outputs
-from ..raster.sampling import sample_within
-from ..raster.stack import Stack
-from ..raster.survey import describe_zero_border, no_valid_pixel
-from ..translation import tr
-from .mapping import MapFiles, as_map_files, stage_rasters, write_rasters
-from .running import running
+from ..model.model import Model
+from ..model.model_file import load_model
+from ..output.mapping import MapFiles, as_map_files, stage_rasters, write_rasters
+from ..output.publishing import Outputs
+from ..runtime.errors import ModelError, SettingError
+from ..runtime.feedback import Feedback, Progress
+from ..runtime.running import running
+from ..runtime.translation import tr
 
 
 def apply_model(

@@ -6,25 +6,29 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from ..dependencies import require
-from ..errors import LabelError, SettingError
-from ..feedback import Feedback, Progress
 from ..inputs import FilePath, Image, Labels
+from ..labels.labelled_pixels import LabelledPixels
 from ..learning.bagging import Semilabeled
 from ..learning.context import Context
 from ..learning.ensemble import Ensemble, Member
-from ..model import Features
-from ..raster.labelled_pixels import LabelledPixels
+from ..model.model import Features
+from ..output.mapping import MapFiles, as_map_files
+from ..output.table import Table
 from ..reports.page import paragraphs, section
+from ..runtime.dependencies import require
+from ..runtime.errors import LabelError, SettingError
+from ..runtime.feedback import Feedback, Progress
+from ..runtime.running import running
+from ..runtime.translation import tr
 from ..settings import BaggingSettings
-from ..table import Table
-from ..translation import tr
+from ..training.ensemble_training import Samples, draw_samples, train
+from ..training.label_checks import (
+    describe_left_out_labels,
+    describe_scales,
+    warn_of_outvoted_classes,
+)
+from ..training.scene import Fitted, Scene
 from .classification import Classification, classify
-from .ensemble_training import Samples, draw_samples, train
-from .label_checks import describe_left_out_labels, describe_scales, warn_of_outvoted_classes
-from .mapping import MapFiles, as_map_files
-from .running import running
-from .training import Fitted, Scene
 
 
 def classify_by_bagging(

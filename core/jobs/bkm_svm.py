@@ -7,10 +7,8 @@ from dataclasses import asdict
 
 import numpy as np
 
-from ..dependencies import require
-from ..errors import SettingError
-from ..feedback import Feedback, Progress
 from ..inputs import FilePath, Image, Labels
+from ..labels.labelled_pixels import LabelledPixels
 from ..learning.arrays import spread_evenly
 from ..learning.bagging import UNLABELLED
 from ..learning.bkm import cluster
@@ -20,16 +18,18 @@ from ..learning.ensemble import Ensemble, Member
 from ..learning.scaling import BandScaling, unit_range
 from ..learning.svm import ParameterSearch, SvmLearner, search_parameters
 from ..legend import Legend, cluster_legend
-from ..raster.labelled_pixels import LabelledPixels
+from ..output.mapping import MapFiles, as_map_files
+from ..output.table import Table
 from ..reports.clusters import clusters_section, parameters_section
+from ..runtime.dependencies import require
+from ..runtime.errors import SettingError
+from ..runtime.feedback import Feedback, Progress
+from ..runtime.running import running
+from ..runtime.translation import tr
 from ..settings import BkmSvmSettings
-from ..table import Table
-from ..translation import tr
+from ..training.label_checks import warn_of_outvoted_classes
+from ..training.scene import Fitted, Scene
 from .classification import Classification, classify
-from .label_checks import warn_of_outvoted_classes
-from .mapping import MapFiles, as_map_files
-from .running import running
-from .training import Fitted, Scene
 
 DEFAULT_CLUSTER_COUNT = 6
 _CLUSTERED_PIXELS, _CLUSTERED_VALUES = 40_000, 2**21

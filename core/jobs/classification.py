@@ -7,27 +7,27 @@ from typing import Callable
 
 import numpy as np
 
-from ..classes import sort_into_classes
-from ..dependencies import require
-from ..errors import SettingError
-from ..feedback import Progress
+from ..imagery.stack import Stack
+from ..imagery.survey import survey
 from ..inputs import Image, Labels, Raster
+from ..labels.classes import sort_into_classes
+from ..labels.labelled_pixels import LabelledPixels, training_pixels
 from ..legend import Legend
-from ..model import Model
-from ..model_file import save_model
-from ..outputs import RASTER_SUFFIXES, Outputs
-from ..raster.class_map import ClassMap
-from ..raster.labelled_pixels import LabelledPixels, training_pixels
-from ..raster.stack import Stack
-from ..raster.survey import survey
+from ..maps.class_map import ClassMap
+from ..model.model import Model
+from ..model.model_file import save_model
+from ..output.mapping import MapFiles, StagedRasters, stage_rasters, write_rasters
+from ..output.publishing import RASTER_SUFFIXES, Outputs
+from ..output.table import Table
 from ..reports import classification as sections
 from ..reports.page import HTML_SUFFIXES
-from ..table import Table
-from ..translation import tr
-from .label_checks import describe_labels, label_counts, require_two_classes
-from .mapping import MapFiles, StagedRasters, stage_rasters, write_rasters
-from .training import Fitted, Scene
-from .validation import held_out_pixels, validate
+from ..runtime.dependencies import require
+from ..runtime.errors import SettingError
+from ..runtime.feedback import Progress
+from ..runtime.translation import tr
+from ..training.label_checks import describe_labels, label_counts, require_two_classes
+from ..training.scene import Fitted, Scene
+from ..training.validation import held_out_pixels, validate
 
 # Mapping this many pixels takes about as long as fitting.
 _PIXELS_PER_FIT = 6e6

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..feedback import Feedback, Progress
 from ..inputs import FilePath, Raster, as_raster
 from ..learning.arrays import apportion, places_in_group
 from ..legend import MapClass
-from ..raster.class_map import ClassMap
+from ..maps.class_map import ClassMap
+from ..output.table import Table
+from ..runtime.feedback import Feedback, Progress
+from ..runtime.running import running
+from ..runtime.translation import tr
 from ..settings import DEFAULT_SEED, check_settings
-from ..table import Table
-from ..translation import tr
-from .running import running
 
 DEFAULT_COUNT = 300
 DEFAULT_MINIMUM = 20

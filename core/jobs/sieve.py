@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..feedback import Feedback
 from ..inputs import FilePath, Raster, as_raster
 from ..legend import Legend, MapClass
-from ..outputs import RASTER_SUFFIXES, Outputs
-from ..raster.class_map import ClassMap
-from ..raster.writing import class_writer
+from ..maps.class_map import ClassMap
+from ..output.publishing import RASTER_SUFFIXES, Outputs
+from ..output.raster_writer import class_writer
+from ..runtime.feedback import Feedback
+from ..runtime.running import running
 from ..settings import check_settings
-from .running import running
 
 DEFAULT_MINIMUM = 9
 

@@ -4,28 +4,28 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..classes import sort_into_classes
-from ..dependencies import require
-from ..errors import ImageError
-from ..feedback import Feedback, Progress
+from ..imagery.masks import open_mask
+from ..imagery.sampling import ImageSample, PixelSample, sample_within
+from ..imagery.stack import Stack
+from ..imagery.survey import survey
 from ..inputs import Area, Image, Labels
+from ..labels.claims import under_labels
+from ..labels.classes import sort_into_classes
+from ..labels.labelled_pixels import training_pixels
 from ..learning.scaling import BandScaling, standard_scores
 from ..learning.suggestions import choose, clarity, contrast, doubt
 from ..legend import Legend
-from ..raster.claims import under_labels
-from ..raster.labelled_pixels import training_pixels
-from ..raster.masks import open_mask
-from ..raster.pixel_features import features_at
-from ..raster.sampling import ImageSample, PixelSample, sample_within
-from ..raster.stack import Stack
-from ..raster.survey import survey
+from ..output.table import Table
+from ..runtime.dependencies import require
+from ..runtime.errors import ImageError
+from ..runtime.feedback import Feedback, Progress
+from ..runtime.running import running
+from ..runtime.translation import tr
 from ..settings import DEFAULT_SEED, BaggingSettings, check_settings
-from ..table import Table
-from ..translation import tr
-from .ensemble_training import draw_samples, train
-from .label_checks import describe_labels
-from .running import running
-from .training import Scene
+from ..training.ensemble_training import draw_samples, train
+from ..training.label_checks import describe_labels
+from ..training.pixel_features import features_at
+from ..training.scene import Scene
 
 DEFAULT_COUNT = 10
 _CANDIDATES = 2000

@@ -10,8 +10,8 @@ from ..assessment.assessment import Assessment
 from ..assessment.confusion import Confusion
 from ..inputs import Labels
 from ..legend import Legend
-from ..raster.class_map import ClassMap
-from ..translation import tr
+from ..maps.class_map import ClassMap
+from ..runtime.translation import tr
 from .charts import color_key, map_preview
 from .page import Html, number, paragraphs, percent, section, swatch, table, write_page
 

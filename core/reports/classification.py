@@ -9,12 +9,12 @@ import numpy as np
 
 from ..assessment.assessment import SQUARE_METRES_PER_HECTARE
 from ..assessment.confusion import Confusion
-from ..feedback import Progress
 from ..inputs import Labels
 from ..legend import Legend
-from ..model import Model
-from ..raster.class_map import ClassMap
-from ..translation import tr
+from ..maps.class_map import ClassMap
+from ..model.model import Model
+from ..runtime.feedback import Progress
+from ..runtime.translation import tr
 from .accuracy import PREVIEW_SIZE, confusion_table
 from .charts import color_key, draw_lines, embed, map_preview, new_chart
 from .page import number, paragraphs, percent, section, swatch, table, write_page

@@ -10,7 +10,7 @@ import numpy as np
 from ..learning.confident_regions import ConfidentRegion
 from ..learning.svm import EXPONENTS, ParameterSearch
 from ..legend import Legend
-from ..translation import tr
+from ..runtime.translation import tr
 from .charts import color_key, draw_classes, embed, new_chart
 from .page import paragraphs, section
 

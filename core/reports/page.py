@@ -11,8 +11,8 @@ from datetime import date
 from html import escape
 from pathlib import Path
 
-from ..translation import tr
-from ..version import version
+from ..runtime.translation import tr
+from ..runtime.version import version
 
 HTML_SUFFIXES = (".html", ".htm")
 

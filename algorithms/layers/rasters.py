@@ -1,0 +1,116 @@
+"""Turns raster layers into plain descriptions, with what the user has set on them in QGIS."""
+
+from __future__ import annotations
+
+import math
+
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsPalettedRasterRenderer,
+    QgsProviderRegistry,
+    QgsRasterLayer,
+)
+
+from ...core import Extent, Image, Polygons, Raster
+from ...core.inputs import Area
+from ...core.legend import MapClass, tidy
+from ...core.runtime.errors import ImageError
+from ...core.runtime.translation import tr
+from ..request import Request
+from .sources import crs_text, layer_file, layer_title
+
+
+def read_image(request: Request) -> Image:
+    layers = request.get("LayerList", "INPUT")
+    given = request.parameters.get("INPUT")
+    if isinstance(given, list) and len(layers) < len(given):  # QGIS skips what it cannot open
+        raise _unopened(", ".join(map(str, given)))
+    return Image(
+        [describe_raster(layer) for layer in layers],
+        read_area(request, "MASK"),
+        _read_extent(request),
+        request.get("Boolean", "KEEP_ZEROS"),
+    )
+
+
+def read_area(request: Request, name: str) -> Area | None:
+    if not request.has(name):
+        return None
+    layer = request.get("Layer", name)
+    if layer is None:
+        raise _unopened(str(request.parameters[name]))
+    if not hasattr(layer, "getFeatures"):
+        return describe_raster(layer)
+    geometries = [bytes(each.geometry().asWkb()) for each in layer.getFeatures()]
+    return Polygons(geometries, layer_title(layer), crs_text(layer.crs()), layer_file(layer))
+
+
+def read_class_map(request: Request) -> tuple[Raster, list[MapClass]]:
+    """The map, and the classes that its style shows."""
+    layer = request.get("RasterLayer", "MAP")
+    if layer is None:
+        raise _unopened(str(request.parameters.get("MAP")))
+    raster = describe_raster(layer)
+    styled = layer if request.is_in_project(layer) else QgsRasterLayer(layer.source())
+    renderer = styled.renderer()
+    shown = renderer.classes() if isinstance(renderer, QgsPalettedRasterRenderer) else []
+    return raster, [
+        MapClass(int(each.value), tidy(each.label), each.color.name()) for each in shown
+    ]
+
+
+def describe_raster(layer: QgsRasterLayer) -> Raster:
+    if not isinstance(layer, QgsRasterLayer) or layer.providerType() != "gdal":
+        raise ImageError(
+            tr(
+                "“{layer}” is not a raster file: web maps and virtual layers hold no bands that "
+                "can be read here. Save it as a GeoTIFF (Export > Save As), and choose that."
+            ).format(layer=layer.name())
+        )
+    if not layer.isValid():
+        raise _unopened(layer.source())
+    registry, provider = QgsProviderRegistry.instance(), layer.dataProvider()
+    parts = registry.decodeUri("gdal", layer.source())
+    options = parts.get("openOptions") or []
+    bands = range(1, layer.bandCount() + 1)
+    return Raster(
+        layer.source().split("|option:")[0],
+        layer_title(layer),
+        _assigned_crs(layer.crs(), provider.crs()),
+        tuple(options),
+        {
+            band: [
+                (_bound(each.min(), -math.inf), _bound(each.max(), math.inf))
+                for each in provider.userNoDataValues(band)
+            ]
+            for band in bands
+        },
+        [
+            b
+            for b in bands
+            if provider.sourceHasNoDataValue(b) and not provider.useSourceNoDataValue(b)
+        ],
+    )
+
+
+def _assigned_crs(shown: QgsCoordinateReferenceSystem, own: QgsCoordinateReferenceSystem) -> str:
+    return "" if shown == own else crs_text(shown)
+
+
+def _bound(value: float, unbounded: float) -> float:
+    return unbounded if math.isnan(value) else value
+
+
+def _read_extent(request: Request) -> Extent | None:
+    if not request.has("EXTENT"):
+        return None
+    box, crs = request.get("Extent", "EXTENT"), request.get("ExtentCrs", "EXTENT")
+    return Extent(box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum(), crs_text(crs))
+
+
+def _unopened(source: str) -> ImageError:
+    return ImageError(
+        tr("Cannot open “{source}”. Check the path, and that the file is whole.").format(
+            source=source
+        )
+    )

@@ -1,0 +1,59 @@
+"""Coordinate reference systems, always with x first. An empty CRS matches any other."""
+
+from __future__ import annotations
+
+import numpy as np
+from osgeo import osr
+
+from ..runtime.errors import SettingError
+from ..runtime.gdal_errors import gdal_failures, raising
+from ..runtime.translation import tr
+
+
+def spatial_reference(crs: str) -> osr.SpatialReference:
+    reference, understood = osr.SpatialReference(), False
+    with gdal_failures():
+        understood = reference.SetFromUserInput(crs) == 0
+    if not understood:
+        raise SettingError(
+            tr("“{crs}” is not a known CRS. Assign one such as EPSG:32633.").format(crs=crs)
+        )
+    reference.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
+    return reference
+
+
+def crs_name(crs: str) -> str:
+    return str(spatial_reference(crs).GetName()) if crs else tr("no CRS")
+
+
+def transformation(source: str, target: str) -> osr.CoordinateTransformation | None:
+    """None where coordinates stay as they are."""
+    if not source or not target or source == target:
+        return None
+    ends = spatial_reference(source), spatial_reference(target)
+    if ends[0].IsSame(ends[1]) or ends[0].IsLocal() or ends[1].IsLocal():
+        return None
+
+    def no_way(reason: str) -> SettingError:
+        return SettingError(
+            tr("Cannot convert {source} to {target} ({reason}). Check each layer's CRS.").format(
+                source=crs_name(source), target=crs_name(target), reason=reason
+            )
+        )
+
+    with raising(no_way):
+        return osr.CoordinateTransformation(*ends)
+
+
+def reproject(points: np.ndarray, how: osr.CoordinateTransformation | None) -> np.ndarray:
+    """(..., 2) coordinates, with NaN for those that have no place in the target CRS."""
+    if how is None or not points.size:
+        return points
+    flat, moved = points.reshape(-1, 2), None
+    with gdal_failures():
+        moved = np.array(how.TransformPoints(flat.tolist()))[:, :2]
+    if moved is None:  # with GDAL's exceptions on, one bad point fails them all
+        if len(flat) == 1:
+            return np.full(points.shape, np.nan)
+        moved = np.vstack([reproject(half, how) for half in np.array_split(flat, 2)])
+    return np.where(np.isfinite(moved), moved, np.nan).reshape(points.shape)

@@ -1,0 +1,107 @@
+"""A bounded choice of the valid pixels under the labels."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from ..imagery.stack import Stack
+from ..learning.arrays import places_in_group
+from ..legend import Legend
+from ..runtime.feedback import Progress
+from .claims import Claims
+from .classes import SortedLabels
+
+PIXELS_PER_CLASS = 100
+MAX_TRAINING_PIXELS = 10_000
+MAX_VALIDATION_PIXELS = 20_000
+
+
+@dataclass(frozen=True)
+class LabelledPixels:
+    """Every array has an entry a pixel, in row and column order."""
+
+    legend: Legend
+    rows: np.ndarray
+    columns: np.ndarray
+    classes: np.ndarray  # positions in the legend
+    shapes: np.ndarray  # equal for the pixels of one point, line or polygon
+    feature_ids: np.ndarray
+    values: np.ndarray  # (pixels, bands)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, chosen: np.ndarray) -> LabelledPixels:
+        arrays = {field.name: getattr(self, field.name)[chosen] for field in fields(self)[1:]}
+        return replace(self, **arrays)
+
+    def without_empty_classes(self) -> LabelledPixels:
+        present, classes = np.unique(self.classes, return_inverse=True)
+        legend = Legend(tuple(self.legend[position] for position in present))
+        return replace(self, legend=legend, classes=classes)
+
+
+def training_pixels(stack: Stack, labels: SortedLabels, progress: Progress) -> LabelledPixels:
+    """The shapes of a class take turns to give a pixel, until the class has its share."""
+    claims = Claims(labels, stack.grid, stack.title)
+    shapes_per_class = np.bincount(claims.classes, minlength=len(labels.legend))
+    shares = np.maximum(shapes_per_class, PIXELS_PER_CLASS)
+    ceiling = int(shares.max())
+    while np.minimum(shares, ceiling).sum() > MAX_TRAINING_PIXELS:
+        ceiling = int(ceiling * 0.95)
+    return _gather(stack, labels, claims, np.minimum(shares, ceiling), progress)
+
+
+def validation_pixels(stack: Stack, labels: SortedLabels, progress: Progress) -> LabelledPixels:
+    """Every pixel is as likely to be chosen as any other."""
+    return _gather(stack, labels, Claims(labels, stack.grid, stack.title), None, progress)
+
+
+def _gather(
+    stack: Stack,
+    labels: SortedLabels,
+    claims: Claims,
+    shares: np.ndarray | None,
+    progress: Progress,
+) -> LabelledPixels:
+    rows = columns = shapes = np.empty(0, int)
+    values = np.empty((0, len(stack.used)), np.float32)
+    for tile in claims.tiles(stack.tile_size(0), progress):
+        block, valid = stack.read(tile.window)
+        new = np.flatnonzero(tile.pick(valid))
+        earlier = len(rows)
+        rows, columns = np.append(rows, tile.rows[new]), np.append(columns, tile.columns[new])
+        shapes = np.append(shapes, tile.shapes[new])
+        # What is dropped here could not come back: later tiles only push a pixel further down.
+        order = np.argsort(_scrambled(rows, columns))
+        if shares is None:
+            order = order[:MAX_VALIDATION_PIXELS]
+        else:
+            order = order[np.argsort(places_in_group(shapes[order]), kind="stable")]
+            classes = claims.classes[shapes[order]]
+            order = order[places_in_group(classes) < shares[classes]]
+        order = np.sort(order)
+        rows, columns, shapes = rows[order], columns[order], shapes[order]
+        added = order >= earlier
+        fresh = block[:, rows[added] - tile.window.row, columns[added] - tile.window.column]
+        values = np.vstack([values[order[~added]], fresh.T])
+    pixels = LabelledPixels(
+        labels.legend,
+        rows,
+        columns,
+        claims.classes[shapes],
+        shapes,
+        claims.feature_ids[shapes],
+        values,
+    )
+    return pixels.take(np.lexsort((columns, rows)))
+
+
+def _scrambled(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """A random-looking key that depends on nothing but a pixel's position."""
+    key = (rows.astype(np.uint64) << np.uint64(32)) | columns.astype(np.uint64)
+    for _ in range(3):
+        key = (key ^ (key >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15)
+    return key

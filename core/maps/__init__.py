@@ -1,0 +1,1 @@
+"""Reads class maps and their legends, whichever tool made them."""

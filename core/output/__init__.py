@@ -1,0 +1,1 @@
+"""Writes rasters, tables and styles, and publishes them safely."""

@@ -1,0 +1,172 @@
+"""Writes tiled, compressed and styled GeoTIFFs, a tile at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from types import TracebackType
+
+import numpy as np
+from osgeo import gdal, gdal_array
+
+from ..geometry.grid import NO_GEOREFERENCE, Grid, Window
+from ..legend import Legend
+from ..maps.stored_legend import write_legend
+from ..runtime.errors import OutputError
+from ..runtime.feedback import Progress
+from ..runtime.gdal_errors import gdal_failures, raising
+from ..runtime.translation import tr
+from .publishing import unwritable
+from .styles import class_style, probability_style
+
+PROBABILITY_NODATA = -1.0
+_BLOCK = 256
+_OVERVIEWS_ABOVE = 2048
+_SMALLEST_OVERVIEW = 512
+
+
+def class_storage(codes: Sequence[int]) -> tuple[type, int]:
+    """The narrowest type for the codes, and a nodata value that none of them uses."""
+    for dtype in (np.uint8, np.uint16, np.int16):
+        limits = np.iinfo(dtype)
+        if limits.min <= min(codes) and max(codes) <= limits.max:
+            spare = (0, *range(limits.max, limits.max - len(codes), -1))
+            return dtype, next(value for value in spare if value not in codes)
+    return np.int32, np.iinfo(np.int32).max
+
+
+class RasterWriter:
+    """A context manager that always closes the file. Call `finish` when every tile is written."""
+
+    def __init__(
+        self, path: Path, grid: Grid, bands: int, dtype: type, nodata: float, tile_size: int
+    ) -> None:
+        self.path, self.dtype, self.nodata = path, dtype, nodata
+        block = min(tile_size, _BLOCK)
+        options = ["TILED=YES", f"BLOCKXSIZE={block}", f"BLOCKYSIZE={block}", "INTERLEAVE=BAND"]
+        options += ["COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"]
+        options += ["PREDICTOR=3"] if dtype is np.float32 else []
+        with raising(self._failure):
+            self.dataset = gdal.GetDriverByName("GTiff").Create(
+                str(path),
+                grid.columns,
+                grid.rows,
+                bands,
+                gdal_array.NumericTypeCodeToGDALTypeCode(dtype),
+                options,
+            )
+        if grid.geotransform != NO_GEOREFERENCE or grid.crs:
+            self.dataset.SetGeoTransform(grid.geotransform)
+        if grid.crs:
+            self.dataset.SetProjection(grid.crs)
+        for number in range(1, bands + 1):
+            self.dataset.GetRasterBand(number).SetNoDataValue(nodata)
+
+    def __enter__(self) -> RasterWriter:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        with gdal_failures():
+            self.dataset = None
+
+    def write(self, window: Window, layers: np.ndarray) -> None:
+        """`layers` is (bands, rows, columns)."""
+        with raising(self._failure):
+            for number, layer in enumerate(layers, 1):
+                band = self.dataset.GetRasterBand(number)
+                band.WriteArray(layer, window.column, window.row)
+                band.FlushCache()  # or GDAL would hold the whole map in its cache
+
+    def write_sieved(self, source: RasterWriter, minimum_pixels: int, progress: Progress) -> None:
+        band, target = source.dataset.GetRasterBand(1), self.dataset.GetRasterBand(1)
+        try:
+            with raising(self._failure):
+                gdal.SieveFilter(
+                    band,
+                    band.GetMaskBand(),
+                    target,
+                    minimum_pixels,
+                    8,
+                    callback=lambda fraction, *_: progress.show(fraction),
+                )
+        finally:
+            progress.check()  # GDAL reports a cancel as a failure
+
+    def finish(self, progress: Progress) -> None:
+        longest = max(self.dataset.RasterXSize, self.dataset.RasterYSize)
+        factors = [2**level for level in range(1, 31) if longest >> level >= _SMALLEST_OVERVIEW]
+        factors = factors if longest > _OVERVIEWS_ABOVE else []
+        has_legend = self.dataset.GetRasterBand(1).GetDefaultRAT() is not None
+        with raising(self._failure):
+            if factors:
+                self._add_overviews(factors, progress)
+            self.dataset.FlushCache()
+            self.dataset = None
+        with raising(self._failure):
+            if not _is_whole(self.path, len(factors), has_legend):
+                raise self._failure(tr("the file is incomplete"))
+        progress.advance(1)
+
+    def _add_overviews(self, factors: Sequence[int], progress: Progress) -> None:
+        """Filled here, because GDAL's resampling would draw the whole raster through its cache."""
+        self.dataset.BuildOverviews("NONE", factors)
+        for number, step in enumerate(progress.split(*[1] * self.dataset.RasterCount), 1):
+            band = self.dataset.GetRasterBand(number)
+            levels = [band, *map(band.GetOverview, range(band.GetOverviewCount()))]
+            for finer, coarser, part in zip(
+                levels, levels[1:], step.split(*(1 / f**2 for f in factors))
+            ):
+                windows = Window(0, 0, finer.YSize, finer.XSize).tiles(4 * _BLOCK)
+                for done, window in enumerate(windows):
+                    part.advance(done / len(windows))
+                    values = finer.ReadAsArray(*window.box)
+                    if values is None:  # the failure is on record
+                        return
+                    coarser.WriteArray(values[::2, ::2], window.column // 2, window.row // 2)
+                    finer.FlushCache()
+                    coarser.FlushCache()
+
+    def _failure(self, reason: str) -> OutputError:
+        return unwritable(self.path.name, reason)
+
+
+def _is_whole(path: Path, overviews: int, has_legend: bool) -> bool:
+    """GDAL does not always report that its last write failed, so look at what is on the disk."""
+    dataset = gdal.Open(str(path))
+    if dataset is None or (has_legend and dataset.GetRasterBand(1).GetDefaultRAT() is None):
+        return False
+    size = path.stat().st_size
+    for number in range(1, dataset.RasterCount + 1):
+        band = dataset.GetRasterBand(number)
+        if band.GetOverviewCount() != overviews:
+            return False
+        for level in (band, *map(band.GetOverview, range(overviews))):
+            side = level.GetBlockSize()[0]
+            for block in Window(0, 0, level.YSize, level.XSize).tiles(side):
+                place = f"{block.column // side}_{block.row // side}"
+                start, length = (
+                    int(level.GetMetadataItem(f"BLOCK_{part}_{place}", "TIFF") or 0)
+                    for part in ("OFFSET", "SIZE")
+                )
+                if not length or start + length > size:
+                    return False
+    return True
+
+
+def class_writer(path: Path, grid: Grid, legend: Legend, tile_size: int = _BLOCK) -> RasterWriter:
+    path.with_suffix(".qml").write_text(class_style(legend), encoding="utf-8")
+    writer = RasterWriter(path, grid, 1, *class_storage(legend.codes), tile_size)
+    write_legend(writer.dataset, legend)
+    return writer
+
+
+def probability_writer(
+    path: Path, grid: Grid, names: Sequence[str], tile_size: int
+) -> RasterWriter:
+    path.with_suffix(".qml").write_text(probability_style(), encoding="utf-8")
+    writer = RasterWriter(path, grid, len(names), np.float32, PROBABILITY_NODATA, tile_size)
+    for number, name in enumerate(names, 1):
+        writer.dataset.GetRasterBand(number).SetDescription(name)
+    return writer

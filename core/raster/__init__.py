@@ -1,1 +1,0 @@
-"""Everything that touches GDAL: band stacks, tiles, labelled pixels, writing and legends."""

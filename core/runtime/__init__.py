@@ -1,0 +1,1 @@
+"""What every job needs to run: errors, feedback, threads, translation, optional packages."""

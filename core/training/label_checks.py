@@ -1,0 +1,119 @@
+"""Tells the user, in plain words, what became of the labels."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import numpy as np
+
+from ..labels.classes import SortedLabels
+from ..labels.labelled_pixels import LabelledPixels
+from ..learning.context import Context
+from ..learning.ensemble import Ensemble
+from ..learning.scales import ScaleWeighting
+from ..legend import Legend
+from ..model.model import Features
+from ..runtime.errors import LabelError
+from ..runtime.feedback import Progress
+from ..runtime.translation import tr
+
+_MOST_SUSPECTS_NAMED = 10
+
+
+def require_two_classes(labels: SortedLabels, legend: Legend) -> None:
+    if len(legend) < 2:
+        raise LabelError(
+            tr(
+                "Field “{field}” of “{layer}” has {count} class(es) on valid pixels, and a map "
+                "needs two. Add labels, and check the layer's selection, filter and CRS."
+            ).format(field=labels.source.field, layer=labels.source.name, count=len(legend))
+        )
+
+
+def label_counts(pixels: LabelledPixels) -> list[tuple[int, int]]:
+    """For each class, how many features and pixels are used."""
+    within = [pixels.classes == position for position in range(len(pixels.legend))]
+    return [(len(np.unique(pixels.feature_ids[each])), int(each.sum())) for each in within]
+
+
+def describe_labels(labels: SortedLabels, pixels: LabelledPixels, progress: Progress) -> None:
+    counts = label_counts(pixels)
+    rows = [(tr("code"), tr("class"), tr("features"), tr("pixels used"))]
+    rows += [(str(c.code), c.name, str(f), str(p)) for c, (f, p) in zip(pixels.legend, counts)]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    for row in rows:
+        progress.info(" | ".join(map(str.ljust, row, widths)).rstrip())
+    if unused := len(labels.features) - sum(features for features, _ in counts):
+        progress.info(
+            tr(
+                "{count} feature(s) gave no pixel: they lie off the image, on nodata or under "
+                "another label, or there are more than training takes."
+            ).format(count=unused)
+        )
+    for each, (_, used) in zip(pixels.legend, counts):
+        if not used:
+            progress.warn(
+                tr(
+                    "Class “{name}” has no valid pixel, so the map will not have it. Its labels "
+                    "lie on nodata, outside the image or mask, or under another class."
+                ).format(name=each.name)
+            )
+
+
+def warn_of_outvoted_classes(
+    legend: Legend, classes: np.ndarray, predicted: np.ndarray, progress: Progress
+) -> None:
+    for position, each in enumerate(legend):
+        own = predicted[classes == position]
+        if (own == position).mean() < 0.5:
+            rival = int(np.bincount(own[own != position]).argmax())
+            progress.warn(
+                tr(
+                    "Class “{name}” is being outvoted: most of its own labelled pixels are mapped "
+                    "as something else, often “{rival}”. Add labels for it, or merge the two."
+                ).format(name=each.name, rival=legend[rival].name)
+            )
+
+
+def describe_scales(features: Features, ensemble: Ensemble) -> list[str]:
+    if not isinstance(features, Context):
+        return []
+    reaches = Counter(features.reach(features.scales[m.view].steps) for m in ensemble.members)
+    parts = [
+        (
+            tr("{count} member(s) smooth within fields, up to {reach} pixel(s) away")
+            if reach
+            else tr("{count} member(s) look at single pixels")
+        ).format(count=count, reach=reach)
+        for reach, count in sorted(reaches.items())
+    ]
+    return [tr("Scales chosen by the labels: {scales}.").format(scales="; ".join(parts))]
+
+
+def describe_left_out_labels(
+    weighting: ScaleWeighting, pixels: LabelledPixels, groups: np.ndarray, progress: Progress
+) -> list[str]:
+    """Warns of labels that look wrong, and returns a line on accuracy."""
+    suspects = [
+        tr("feature {id} (“{name}”, more like “{likelier}”)").format(
+            id=pixels.feature_ids[sample],
+            name=pixels.legend[pixels.classes[sample]].name,
+            likelier=pixels.legend[likelier].name,
+        )
+        for sample, likelier in weighting.suspects(pixels.classes, pixels.feature_ids)
+    ]
+    if suspects:
+        progress.warn(
+            tr("{count} label(s) look wrong beside the others. Check first: {labels}.").format(
+                count=len(suspects), labels="; ".join(suspects[:_MOST_SUSPECTS_NAMED])
+            )
+        )
+    accuracy = weighting.rough_accuracy(pixels.classes, groups)
+    if accuracy is None:
+        return [tr("There is no accuracy estimate: that takes two separate labels in a class.")]
+    return [
+        tr(
+            "Rough accuracy estimate: {accuracy:.0%} of the labels were predicted when left out. "
+            "To publish a figure, assess the map on a reference sample."
+        ).format(accuracy=accuracy)
+    ]

@@ -1,0 +1,86 @@
+"""Scores a freshly fitted model on labels that it has not seen."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..assessment.confusion import Confusion, cross_tabulate
+from ..assessment.matching import confusion_matrix, match_classes
+from ..labels.claims import under_labels
+from ..labels.classes import SortedLabels
+from ..labels.labelled_pixels import LabelledPixels, validation_pixels
+from ..model.model import Model
+from ..runtime.errors import LabelError
+from ..runtime.feedback import Progress
+from ..runtime.translation import tr
+from .pixel_features import features_at
+from .scene import Scene
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    pixels: LabelledPixels
+    trained_on: int  # left out, because they lie under the training labels
+
+
+def held_out_pixels(
+    scene: Scene, validation: SortedLabels, training: SortedLabels | None, progress: Progress
+) -> HeldOut:
+    gathering, comparing = progress.split(2, 1)
+    pixels = validation_pixels(scene.stack, validation, gathering)
+    seen = np.zeros(len(pixels), bool)
+    if training and len(pixels):
+        seen = under_labels(scene.stack.grid, training, pixels.rows, pixels.columns, comparing)
+    if seen.all():
+        raise LabelError(
+            tr(
+                "“{layer}” has no valid pixel that is not also a training label. "
+                "Choose separate labels for validation."
+            ).format(layer=validation.source.name)
+        )
+    if seen.any():
+        progress.warn(
+            tr("Left out {count} validation pixel(s) that are also training labels.").format(
+                count=seen.sum()
+            )
+        )
+    return HeldOut(pixels.take(~seen), int(seen.sum()))
+
+
+def validate(
+    model: Model, scene: Scene, pixels: LabelledPixels, every_size: bool, progress: Progress
+) -> dict[int, Confusion]:
+    """Confusion matrices by number of members: all of them, and with `every_size` fewer too."""
+    reading, voting = progress.split(1, 1)
+    views = features_at(
+        scene.stack, model.features, pixels.rows, pixels.columns, scene.threads, reading
+    )
+    members, shape = model.ensemble.members, (len(model.legend), len(pixels.legend))
+    sizes = [len(members)]
+    if every_size:
+        sizes = np.unique(np.linspace(1, len(members), 25).round().astype(int)).tolist()
+    counts: list[np.ndarray] = []
+    for size in sizes:
+        voting.advance(size / len(members))
+        predicted = replace(model.ensemble, members=members[:size]).classify([x.T for x in views])
+        counts.append(cross_tabulate(predicted, pixels.classes, shape))
+    matches = match_classes(model.legend, pixels.legend, counts[-1], "auto", progress)
+    unmatched = [f"“{each.name}”" for each, match in zip(pixels.legend, matches) if match is None]
+    if unmatched:
+        progress.warn(
+            tr("Only the validation labels have {names}. Those pixels count as errors.").format(
+                names=", ".join(unmatched)
+            )
+        )
+    confusions = {
+        size: confusion_matrix(model.legend, pixels.legend, each, matches, "auto")
+        for size, each in zip(sizes, counts)
+    }
+    progress.info(
+        tr("Validation: {accuracy:.1%} of {count} pixels are right.").format(
+            accuracy=confusions[len(members)].overall, count=len(pixels)
+        )
+    )
+    return confusions
