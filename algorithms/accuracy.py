@@ -14,7 +14,7 @@ from .base import Entry, Results, Work
 from .compat import ANY_TABLE
 from .layers.labels import read_reference
 from .layers.rasters import read_class_map
-from .layers.tables import TABLE_SUFFIXES, input_files, table_output
+from .layers.tables import TableOutput
 from .request import Request
 
 
@@ -85,18 +85,17 @@ class Accuracy(Entry):
 
         def work(request: Request, feedback: Feedback) -> Results:
             report = request.file_output("REPORT")
-            with table_output(
-                request, "CLASS_TABLE", input_files(class_map, reference), TABLE_SUFFIXES
-            ) as write:
-                found = assess_accuracy(
-                    class_map,
-                    reference,
-                    report,
-                    matching=request.get("EnumString", "MATCHING"),
-                    shown_legend=shown,
-                    feedback=feedback,
-                )
-                files = {"CLASS_TABLE": write(found.class_table()), "REPORT": report}
+            class_table = TableOutput(request, "CLASS_TABLE")
+            found = assess_accuracy(
+                class_map,
+                reference,
+                report,
+                class_table=class_table.file,
+                matching=request.get("EnumString", "MATCHING"),
+                shown_legend=shown,
+                feedback=feedback,
+            )
+            files = {"CLASS_TABLE": class_table.finish(found.class_table()), "REPORT": report}
             interval = found.estimates.overall_interval if found.has_intervals else None
             return {
                 "OVERALL_ACCURACY": found.overall_accuracy,

@@ -17,6 +17,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ..core import Feedback, SemilabelError
+from .layers.refreshing import refresh_layers
 from .request import Request
 
 ICONS = Path(__file__).resolve().parents[1] / "icons"
@@ -77,6 +78,7 @@ class Entry(QgsProcessingAlgorithm):
         self, parameters: Results, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> bool:
         self._work: Work | SemilabelError
+        self._results: Results = {}
         try:
             self._work = self.plan(Request(self, parameters, context))
         except SemilabelError as error:
@@ -90,6 +92,13 @@ class Entry(QgsProcessingAlgorithm):
         try:
             if isinstance(self._work, SemilabelError):
                 raise self._work
-            return self._work(Request(self, parameters, context), QgisFeedback(feedback))
+            self._results = self._work(Request(self, parameters, context), QgisFeedback(feedback))
         except SemilabelError as error:
             raise QgsProcessingException(str(error)) from None
+        return self._results
+
+    def postProcessAlgorithm(
+        self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> Results:
+        refresh_layers(context.project(), self._results.values())
+        return self._results

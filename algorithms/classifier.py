@@ -14,7 +14,7 @@ from .base import Results, Work, thread_count
 from .layers.labels import read_training, read_validation
 from .layers.rasters import read_image
 from .layers.styling import style_by_code, style_map_files, style_raster
-from .layers.tables import input_files, table_output
+from .layers.tables import TableOutput
 from .request import Request
 
 
@@ -44,6 +44,7 @@ def plan_classification(
     )
 
     def work(request: Request, feedback: Feedback) -> Results:
+        samples_output = TableOutput(request, "SAMPLES")
         files = MapFiles(
             map=request.raster_output("OUTPUT"),
             confidence=request.raster_output("CONFIDENCE"),
@@ -51,18 +52,18 @@ def plan_classification(
             clusters=request.raster_output("CLUSTERS"),
             model=request.file_output("MODEL"),
             report=request.file_output("REPORT"),
+            samples=samples_output.file,
         )
-        with table_output(request, "SAMPLES", input_files(image, labels, validation)) as write:
-            result = classify(
-                image,
-                labels,
-                files,
-                settings,
-                validation=validation,
-                feedback=feedback,
-                threads=thread_count(),
-            )
-            samples = write(result.samples)
+        result = classify(
+            image,
+            labels,
+            files,
+            settings,
+            validation=validation,
+            feedback=feedback,
+            threads=thread_count(),
+        )
+        samples = samples_output.finish(result.samples)
         style_map_files(request.context, files, result.model.legend)
         style_by_code(request.context, samples, result.model.legend)
         if result.clusters:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+import qgis.core
 from qgis.core import (
     NULL,
     Qgis,
@@ -10,7 +12,6 @@ from qgis.core import (
     QgsProcessingFeatureSource,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterNumber,
-    QgsVectorFileWriter,
     QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QMetaType, QVariant
@@ -25,15 +26,28 @@ POLYGONS = QgsProcessing.SourceType.TypeVectorPolygon
 POINT_GEOMETRY = QgsWkbTypes.Type.Point
 NO_GEOMETRY = QgsWkbTypes.Type.NoGeometry
 SKIP_VALIDITY_CHECKS = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
-WRITER_OK = QgsVectorFileWriter.WriterError.NoError
 
 
 def new_field(name: str, kind: type) -> QgsField:
+    """A field for a table's column of int, np.int64, float or str."""
     if Qgis.QGIS_VERSION_INT >= 33800:
-        types = {int: QMetaType.Type.Int, float: QMetaType.Type.Double, str: QMetaType.Type.QString}
+        types, text = QMetaType.Type, QMetaType.Type.QString
     else:
-        types = {int: QVariant.Int, float: QVariant.Double, str: QVariant.String}
-    return QgsField(name, types[kind])
+        types, text = QVariant, QVariant.String
+    by_kind = {int: types.Int, np.int64: types.LongLong, float: types.Double, str: text}
+    return QgsField(name, by_kind[kind])
+
+
+def field_type(field: QgsField) -> type:
+    """The reverse of `new_field`, with str for any other type."""
+    same = (kind for kind in (int, np.int64, float) if new_field("", kind).type() == field.type())
+    return next(same, str)
+
+
+def raster_format(driver: str, extension: str) -> object:
+    """An item of a provider's raster formats, whose type changes within QGIS 4."""
+    pair = getattr(qgis.core, "QgsProcessingFormatExtensionPair", None)
+    return pair(driver, extension) if pair else (driver, extension)
 
 
 def plain(value: object) -> object:

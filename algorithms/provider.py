@@ -6,13 +6,14 @@ from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..core.output.publishing import RASTER_SUFFIXES
+from ..core.output.table_file import POINT_SUFFIXES, TABLE_SUFFIXES
 from ..core.runtime.version import version
 from .accuracy import Accuracy
 from .apply_model import ApplyModel
 from .bagging import Bagging
 from .base import ICONS
 from .bkm_svm import BkmSvm
-from .layers.tables import POINT_SUFFIXES, TABLE_SUFFIXES
+from .compat import raster_format
 from .load_sample import LoadSample
 from .reference_sample import ReferenceSample
 from .sieve import Sieve
@@ -39,6 +40,10 @@ class SemilabelProvider(QgsProcessingProvider):
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return [suffix[1:] for suffix in RASTER_SUFFIXES]
+
+    def supportedOutputRasterLayerFormatAndExtensions(self) -> list[object]:
+        """What QGIS 4 asks in place of the extensions."""
+        return [raster_format("GTiff", suffix[1:]) for suffix in RASTER_SUFFIXES]
 
     def supportedOutputVectorLayerExtensions(self) -> list[str]:
         return [suffix[1:] for suffix in dict.fromkeys(POINT_SUFFIXES + TABLE_SUFFIXES)]

@@ -10,7 +10,7 @@ from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work
 from .layers.rasters import read_class_map
-from .layers.tables import table_output
+from .layers.tables import TableOutput
 from .request import Request
 
 
@@ -65,16 +65,17 @@ class ReferenceSample(Entry):
         class_map, shown = read_class_map(request)
 
         def work(request: Request, feedback: Feedback) -> Results:
-            with table_output(request, "OUTPUT", [class_map.path]) as write:
-                points = draw_reference_sample(
-                    class_map,
-                    request.get("Int", "COUNT"),
-                    request.get("Int", "MINIMUM_PER_CLASS"),
-                    seed=request.get("Int", "SEED"),
-                    show_map_class=request.get("Boolean", "SHOW_MAP_CLASS"),
-                    shown_legend=shown,
-                    feedback=feedback,
-                )
-                return {"OUTPUT": write(points)}
+            output = TableOutput(request, "OUTPUT")
+            points = draw_reference_sample(
+                class_map,
+                request.get("Int", "COUNT"),
+                request.get("Int", "MINIMUM_PER_CLASS"),
+                output=output.file,
+                seed=request.get("Int", "SEED"),
+                show_map_class=request.get("Boolean", "SHOW_MAP_CLASS"),
+                shown_legend=shown,
+                feedback=feedback,
+            )
+            return {"OUTPUT": output.finish(points)}
 
         return work

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from qgis.core import QgsField, QgsFieldConstraints
-
 from ..core import Feedback, suggest_labels
 from ..core.jobs.suggest_labels import DEFAULT_COUNT
 from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work, thread_count
-from .compat import new_field
 from .layers.labels import read_training
 from .layers.rasters import read_area, read_image
-from .layers.tables import input_files, table_output
+from .layers.tables import TableOutput
 from .request import Request
 
 
@@ -68,22 +65,19 @@ class SuggestLabels(Entry):
     def plan(self, request: Request) -> Work:
         image, labels = read_image(request), read_training(request)
         candidates = read_area(request, "CANDIDATES")
-        to_fill_in = new_field("class", str)
-        if labels:
-            to_fill_in = QgsField(request.get("Source", "TRAINING").fields().field(labels.field))
-            to_fill_in.setConstraints(QgsFieldConstraints())
 
         def work(request: Request, feedback: Feedback) -> Results:
-            with table_output(request, "OUTPUT", input_files(image, labels, candidates)) as write:
-                points = suggest_labels(
-                    image,
-                    labels,
-                    request.get("Int", "COUNT"),
-                    candidates=candidates,
-                    seed=request.get("Int", "SEED"),
-                    feedback=feedback,
-                    threads=thread_count(),
-                )
-                return {"OUTPUT": write(points, to_fill_in)}
+            output = TableOutput(request, "OUTPUT")
+            points = suggest_labels(
+                image,
+                labels,
+                request.get("Int", "COUNT"),
+                candidates=candidates,
+                output=output.file,
+                seed=request.get("Int", "SEED"),
+                feedback=feedback,
+                threads=thread_count(),
+            )
+            return {"OUTPUT": output.finish(points)}
 
         return work

@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Union
 
+from .runtime.sources import without_secrets
+
 FilePath = Union[str, "os.PathLike[str]"]
 
 
@@ -23,7 +25,7 @@ class Raster:
 
     @property
     def title(self) -> str:
-        return self.name or os.path.basename(self.path)
+        return without_secrets(self.name) or os.path.basename(without_secrets(os.fspath(self.path)))
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,28 @@ class Labels:
     field: str = "class"
     crs: str = ""
     path: str = ""
+    field_type: type = str  # int, np.int64, float or str
+    joined_paths: Sequence[str] = ()  # other files that its fields or features come from
 
 
 def as_raster(raster: Raster | FilePath) -> Raster:
     return raster if isinstance(raster, Raster) else Raster(raster)
+
+
+def sources_of(
+    *inputs: Image | Labels | Area | FilePath | Sequence[Labels] | None,
+) -> list[FilePath]:
+    """The paths or GDAL sources that a job's inputs are read from."""
+    sources: list[FilePath] = []
+    for each in inputs:
+        if isinstance(each, Image):
+            sources += sources_of(*each.rasters, each.mask)
+        elif isinstance(each, Labels):
+            sources += [each.path, *each.joined_paths]
+        elif isinstance(each, (Raster, Polygons)):
+            sources.append(each.path)
+        elif isinstance(each, (str, os.PathLike)):
+            sources.append(each)
+        elif each:
+            sources += sources_of(*each)
+    return sources

@@ -92,6 +92,11 @@ def points(classes=NAMES, geotransform=GEOTRANSFORM):
     return [(point(*place, geotransform), classes[TRUTH[place]]) for place in PLACES]
 
 
+def checks(classes=NAMES):
+    """As `points`, but one pixel further east, so that they are not the training labels."""
+    return [(point(row, column + 1), classes[TRUTH[row, column]]) for row, column in PLACES]
+
+
 def write_vector(path, rows, fields=("class",), crs=UTM, layer="labels", stored_crs=None):
     """Rows are (WKT, values...). A GeoPackage that exists gains a layer."""
     path = Path(path)

@@ -161,7 +161,7 @@ def test_two_outputs_of_one_name(toolbox):
 
 @pytest.mark.parametrize("destination", ["ogr:{}", "ogr:dbname='{}' table=\"Plots\" (geom)"])
 def test_a_table_of_the_labels_file_is_never_replaced(toolbox, destination):
-    path = write_vector(toolbox.path("field.gpkg"), points(), layer="plots")
+    path = write_vector(toolbox.path("plots.gpkg"), points(), layer="plots")
     message = toolbox.refusal(toolbox.bagging, TRAINING=path, SAMPLES=destination.format(path))
     assert "also an input" in message
     assert len(records(path)) == 15

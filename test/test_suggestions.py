@@ -5,8 +5,8 @@ from qgis.core import QgsVectorLayer
 from scenery import NAMES, PLACES, TRUTH, UTM, box, paint, pixel, points, write_raster, write_vector
 from scipy import ndimage
 
-from semilabel.algorithms.layers.tables import POINT_SUFFIXES
 from semilabel.core.labels.vector_files import layer_sizes, read_labels
+from semilabel.core.output.table_file import POINT_SUFFIXES
 
 
 @pytest.fixture

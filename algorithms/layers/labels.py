@@ -22,9 +22,9 @@ from ...core.labels.fields import LabelColumns
 from ...core.legend import parse_color, tidy
 from ...core.runtime.errors import LabelError
 from ...core.runtime.translation import tr
-from ..compat import NO_GEOMETRY, SKIP_VALIDITY_CHECKS, plain
+from ..compat import NO_GEOMETRY, SKIP_VALIDITY_CHECKS, field_type, plain
 from ..request import Request
-from .sources import crs_text, layer_file, layer_title
+from .sources import crs_text, joined_files, layer_file, layer_title
 
 
 def read_training(request: Request) -> Labels | None:
@@ -82,7 +82,16 @@ def _read(
                 )
             )
     crs_of_labels = "EPSG:4326" if columns.in_degrees else crs_text(crs)
-    return Labels(features, title, columns.class_field, crs_of_labels, layer_file(layer))
+    kind = field_type(source.fields().field(columns.class_field))
+    return Labels(
+        features,
+        title,
+        columns.class_field,
+        crs_of_labels,
+        layer_file(layer),
+        kind,
+        joined_files(layer),
+    )
 
 
 def _color(value: object) -> str:

@@ -17,7 +17,7 @@ from ...core.legend import MapClass, tidy
 from ...core.runtime.errors import ImageError
 from ...core.runtime.translation import tr
 from ..request import Request
-from .sources import crs_text, layer_file, layer_title
+from .sources import crs_text, gdal_source, layer_file, layer_title
 
 
 def read_image(request: Request) -> Image:
@@ -74,7 +74,7 @@ def describe_raster(layer: QgsRasterLayer) -> Raster:
     options = parts.get("openOptions") or []
     bands = range(1, layer.bandCount() + 1)
     return Raster(
-        layer.source().split("|option:")[0],
+        gdal_source(layer),
         layer_title(layer),
         _assigned_crs(layer.crs(), provider.crs()),
         tuple(options),

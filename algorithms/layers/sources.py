@@ -2,7 +2,18 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsCoordinateReferenceSystem, QgsMapLayer, QgsProviderRegistry
+import re
+
+from qgis.core import (
+    QgsApplication,
+    QgsCoordinateReferenceSystem,
+    QgsMapLayer,
+    QgsProject,
+    QgsProviderRegistry,
+    QgsVectorLayer,
+)
+
+from ...core.runtime.sources import without_secrets
 
 
 def crs_text(crs: QgsCoordinateReferenceSystem) -> str:
@@ -16,4 +27,26 @@ def layer_file(layer: QgsMapLayer) -> str:
 
 
 def layer_title(layer: QgsMapLayer) -> str:
-    return str(layer.name() or layer.source())
+    return without_secrets(layer.name() or layer.source())
+
+
+def gdal_source(layer: QgsMapLayer) -> str:
+    """The layer's source as GDAL opens it.
+
+    QGIS has already handed GDAL what follows "|credential:". A stored login is filled in here.
+    """
+    source = re.split(r"\|(?:option|credential):", layer.source())[0]
+    login = re.search(r" authcfg='?(\w+)'?", source)
+    if not login:
+        return source
+    bare = source.replace(login[0], "")
+    done, items = QgsApplication.authManager().updateDataSourceUriItems([bare], login[1], "gdal")
+    return str(items[0]) if done else bare
+
+
+def joined_files(layer: QgsVectorLayer) -> list[str]:
+    """The files of the layers that a join or a virtual layer draws on."""
+    project = layer.project() or QgsProject.instance()
+    others = [join.joinLayer() for join in layer.vectorJoins()]
+    others += [project.mapLayer(each.layerId()) for each in layer.dependencies()]
+    return [layer_file(other) for other in others if other is not None]

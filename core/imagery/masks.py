@@ -19,7 +19,7 @@ class RasterMask:
 
     def __init__(self, raster: Raster, grid: Grid) -> None:
         reader = RasterReader(raster)
-        self.title, self.crs, self.files = raster.title, reader.grid.crs, reader.files
+        self.title, self.crs = raster.title, reader.grid.crs
         self.readers = [reader]
         self.bounds = footprint(reader.grid, grid)
         self._aligned = AlignedReader(reader, grid)
@@ -30,7 +30,7 @@ class RasterMask:
 
 class PolygonMask:
     def __init__(self, polygons: Polygons, grid: Grid) -> None:
-        self.title, self.crs, self.files = polygons.name, polygons.crs, [polygons.path]
+        self.title, self.crs = polygons.name, polygons.crs
         self.readers: list[RasterReader] = []
         shapes = shapes_on(grid, polygons.geometries, polygons.crs)
         self._shapes = [shape for shape in shapes if shape.dimension == 2]

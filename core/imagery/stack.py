@@ -50,8 +50,6 @@ class Stack:
         self.mask = open_mask(image.mask, self.grid) if image.mask else None
         self.bounds = self.mask.bounds if self.mask else self.grid.window
         self.extent = self._window_of(image.extent) if image.extent else self.grid.window
-        self.files = [name for reader in self._readers for name in reader.files]
-        self.files += self.mask.files if self.mask else []
         self._in_strips = any(reader.in_strips for reader in self._readers)
         self._cache_floor, self._last_row = gdal.GetCacheUsed(), 0
         self._describe(aligned, progress)

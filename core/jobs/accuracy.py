@@ -10,12 +10,13 @@ from ..assessment.area_estimates import estimate_areas
 from ..assessment.assessment import Assessment
 from ..assessment.confusion import cross_tabulate
 from ..assessment.matching import confusion_matrix, match_classes
-from ..inputs import FilePath, Labels, Raster, as_raster
+from ..inputs import FilePath, Labels, Raster, as_raster, sources_of
 from ..labels.claims import Claims
 from ..labels.classes import sort_into_classes
 from ..legend import Legend, MapClass
 from ..maps.class_map import ClassMap
 from ..output.publishing import Outputs
+from ..output.table_file import TABLE_SUFFIXES, TableFile
 from ..reports.accuracy import summary, write_report
 from ..reports.page import HTML_SUFFIXES
 from ..runtime.dependencies import require
@@ -31,6 +32,7 @@ def assess_accuracy(
     reference: Labels,
     report: FilePath | None = None,
     *,
+    class_table: FilePath | None = None,
     matching: str = "auto",
     shown_legend: Sequence[MapClass] = (),
     feedback: Feedback | None = None,
@@ -43,8 +45,9 @@ def assess_accuracy(
         labels = sort_into_classes(reference, progress)
         source = ClassMap(as_raster(class_map), shown_legend)
         claims = Claims(labels, source.grid, source.title)
-        with Outputs([*source.files, reference.path], progress) as outputs:
+        with Outputs(sources_of(class_map, reference), progress) as outputs:
             page = outputs.stage_if(report, HTML_SUFFIXES)
+            table_file = TableFile(outputs, class_table, TABLE_SUFFIXES)
             census = source.census(counting)
             counts, used = _compare(source, census.legend, claims, len(labels.legend), comparing)
             if not used:
@@ -75,6 +78,7 @@ def assess_accuracy(
             _explain_gaps(assessment, progress)
             for line in summary(assessment):
                 progress.info(line)
+            table_file.write(assessment.class_table())
             if page:
                 write_report(page, assessment, source, census.legend, reference, progress.warnings)
     return assessment

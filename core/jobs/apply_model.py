@@ -7,7 +7,7 @@ import numpy as np
 from ..imagery.sampling import sample_within
 from ..imagery.stack import Stack
 from ..imagery.survey import describe_zero_border, no_valid_pixel
-from ..inputs import FilePath, Image
+from ..inputs import FilePath, Image, sources_of
 from ..legend import name_key
 from ..model.model import Model
 from ..model.model_file import load_model
@@ -43,7 +43,7 @@ def apply_model(
             )
         stack.use([band.index for band in fitted.bands])
         describe_zero_border(stack, progress)
-        with Outputs(stack.files, progress) as outputs:
+        with Outputs(sources_of(image), progress) as outputs:
             rasters = stage_rasters(files, outputs)
             _warn_of_other_order(fitted, stack, progress)
             _warn_of_other_values(fitted, stack, progress)

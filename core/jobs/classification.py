@@ -9,7 +9,7 @@ import numpy as np
 
 from ..imagery.stack import Stack
 from ..imagery.survey import survey
-from ..inputs import Image, Labels, Raster
+from ..inputs import Image, Labels, Raster, sources_of
 from ..labels.classes import sort_into_classes
 from ..labels.labelled_pixels import LabelledPixels, training_pixels
 from ..legend import Legend
@@ -19,6 +19,7 @@ from ..model.model_file import save_model
 from ..output.mapping import MapFiles, StagedRasters, stage_rasters, write_rasters
 from ..output.publishing import RASTER_SUFFIXES, Outputs
 from ..output.table import Table
+from ..output.table_file import TableFile
 from ..reports import classification as sections
 from ..reports.page import HTML_SUFFIXES
 from ..runtime.dependencies import require
@@ -58,12 +59,12 @@ def classify(
     known = sort_into_classes(labels, progress) if labels else None
     withheld = sort_into_classes(validation, progress) if validation else None
     stack = Stack(image, progress)
-    label_files = [each.path for each in (labels, validation) if each]
-    with Outputs(stack.files + label_files, progress) as outputs:
+    with Outputs(sources_of(image, labels, validation), progress) as outputs:
         rasters = stage_rasters(files, outputs)
         clusters = outputs.stage_if(files.clusters, RASTER_SUFFIXES)
         model_file = outputs.stage_if(files.model, (".json",))
         report = outputs.stage_if(files.report, HTML_SUFFIXES)
+        samples_file = TableFile(outputs, files.samples)
         maps = rasters != StagedRasters(None)
         effort = 0.1 + stack.extent.size / _PIXELS_PER_FIT
         steps = progress.split(
@@ -94,6 +95,7 @@ def classify(
                 )
         if clusters and fitted.cluster_model:
             write_rasters(fitted.cluster_model, stack, StagedRasters(clusters), threads, clustering)
+        samples_file.write(fitted.samples)
         if model_file:
             save_model(model, model_file)
         if report and rasters.map:

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 
 from osgeo import gdal
 
 from ..inputs import FilePath
 from ..legend import Legend
 from ..maps.stored_legend import write_legend
+from ..output.publishing import Outputs
 from ..output.styles import class_style
+from ..output.virtual_raster import save_virtual_raster
 from ..runtime.errors import OutputError
 from ..runtime.gdal_errors import raising
+from ..runtime.running import running
 from ..runtime.translation import tr
 
 
 def write_mosaic(maps: Sequence[FilePath], path: FilePath, legend: Legend) -> None:
-    """Written in place, because a VRT names its sources relative to itself."""
+    """Writes the VRT `path`, which shows `maps` side by side with `legend`."""
 
     def failure(reason: str) -> OutputError:
         return OutputError(
@@ -27,11 +29,13 @@ def write_mosaic(maps: Sequence[FilePath], path: FilePath, legend: Legend) -> No
             )
         )
 
-    with raising(failure):
-        mosaic = gdal.BuildVRT(
-            os.fspath(path), [os.fspath(each) for each in maps], options=["-strict"]
-        )
-    write_legend(mosaic, legend)
-    with raising(failure):
-        mosaic.FlushCache()
-    Path(path).with_suffix(".qml").write_text(class_style(legend), encoding="utf-8")
+    sources = list(dict.fromkeys(map(os.path.abspath, maps)))
+    with running(None) as progress, Outputs(sources, progress) as outputs:
+        staged = outputs.stage(path, (".vrt",))
+        with raising(failure):
+            mosaic = gdal.BuildVRT("", sources)
+        if mosaic is None or len(mosaic.GetFileList()) < len(sources):  # GDAL skips a misfit
+            raise failure(tr("one cannot be read, or does not fit the others"))
+        write_legend(mosaic, legend)
+        save_virtual_raster(mosaic, staged, path)
+        staged.with_suffix(".qml").write_text(class_style(legend), encoding="utf-8")

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..inputs import FilePath, Raster, as_raster
+from ..inputs import FilePath, Raster, as_raster, sources_of
 from ..learning.arrays import apportion, places_in_group
 from ..legend import MapClass
 from ..maps.class_map import ClassMap
+from ..output.publishing import Outputs
 from ..output.table import Table
+from ..output.table_file import TableFile
 from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
 from ..runtime.translation import tr
@@ -25,6 +27,7 @@ def draw_reference_sample(
     count: int = DEFAULT_COUNT,
     minimum_per_class: int = DEFAULT_MINIMUM,
     *,
+    output: FilePath | None = None,
     seed: int = DEFAULT_SEED,
     show_map_class: bool = False,
     shown_legend: Sequence[MapClass] = (),
@@ -33,7 +36,8 @@ def draw_reference_sample(
     """The points come in random order, so that their order does not give their class away."""
     check_settings(reference_count=count, minimum_per_class=minimum_per_class, seed=seed)
     rng = np.random.default_rng(seed)
-    with running(feedback) as progress:
+    with running(feedback) as progress, Outputs(sources_of(class_map), progress) as outputs:
+        points_file = TableFile(outputs, output)
         counting, drawing = progress.split(1, 1)
         source = ClassMap(as_raster(class_map), shown_legend)
         census = source.census(counting)
@@ -58,7 +62,9 @@ def draw_reference_sample(
             ]
             for number, position in enumerate(classes, 1)
         ]
-        return Table(fields, records, source.grid.centres(rows, columns), source.grid.crs)
+        table = Table(fields, records, source.grid.centres(rows, columns), source.grid.crs)
+        points_file.write(table)
+    return table
 
 
 def _allocate(areas: np.ndarray, pixels: np.ndarray, count: int, minimum: int) -> np.ndarray:

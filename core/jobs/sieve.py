@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..inputs import FilePath, Raster, as_raster
+from ..inputs import FilePath, Raster, as_raster, sources_of
 from ..legend import Legend, MapClass
 from ..maps.class_map import ClassMap
 from ..output.publishing import RASTER_SUFFIXES, Outputs
@@ -30,7 +30,7 @@ def sieve(
     with running(feedback) as progress:
         counting, copying, sieving, finishing = progress.split(2, 1, 6, 1)
         source = ClassMap(as_raster(class_map), shown_legend)
-        with Outputs(source.files, progress) as outputs:
+        with Outputs(sources_of(class_map), progress) as outputs:
             path = outputs.stage(output, RASTER_SUFFIXES)
             legend = source.census(counting).legend
             unsieved = path.parent / "unsieved" / path.name

@@ -8,14 +8,16 @@ from ..imagery.masks import open_mask
 from ..imagery.sampling import ImageSample, PixelSample, sample_within
 from ..imagery.stack import Stack
 from ..imagery.survey import survey
-from ..inputs import Area, Image, Labels
+from ..inputs import Area, FilePath, Image, Labels, sources_of
 from ..labels.claims import under_labels
 from ..labels.classes import sort_into_classes
 from ..labels.labelled_pixels import training_pixels
 from ..learning.scaling import BandScaling, standard_scores
 from ..learning.suggestions import choose, clarity, contrast, doubt
 from ..legend import Legend
+from ..output.publishing import Outputs
 from ..output.table import Table
+from ..output.table_file import TableFile
 from ..runtime.dependencies import require
 from ..runtime.errors import ImageError
 from ..runtime.feedback import Feedback, Progress
@@ -28,6 +30,7 @@ from ..training.pixel_features import features_at
 from ..training.scene import Scene
 
 DEFAULT_COUNT = 10
+_FIELDS = {"rank": int, "predicted": str, "runner_up": str, "confidence": float}
 _CANDIDATES = 2000
 _IMAGE_PIXELS = 3000
 
@@ -38,6 +41,7 @@ def suggest_labels(
     count: int = DEFAULT_COUNT,
     *,
     candidates: Area | None = None,
+    output: FilePath | None = None,
     seed: int = DEFAULT_SEED,
     feedback: Feedback | None = None,
     threads: int | None = None,
@@ -46,7 +50,9 @@ def suggest_labels(
     check_settings(suggestion_count=count)
     settings, rng = BaggingSettings(seed=seed), np.random.default_rng(seed)
     require("scipy")
-    with running(feedback) as progress:
+    inputs = sources_of(image, labels, candidates)
+    with running(feedback) as progress, Outputs(inputs, progress) as outputs:
+        points_file = TableFile(outputs, output)
         surveying, labelling, reading, fitting, looking, choosing = progress.split(1, 1, 2, 4, 2, 2)
         known = sort_into_classes(labels, progress) if labels else None
         stack = Stack(image, progress)
@@ -92,12 +98,17 @@ def suggest_labels(
         guesses: list[tuple[object, object, object]] = [(None, None, None)] * len(chosen)
         if pixels and posteriors is not None:
             guesses = _guesses(pixels.legend, posteriors[:, chosen])
-        return Table(
-            {"rank": int, "predicted": str, "runner_up": str, "confidence": float},
-            [(rank, *guess) for rank, guess in enumerate(guesses, 1)],
+        # The empty field matches the labels' own, so that the two layers can be merged.
+        name, kind = (labels.field, labels.field_type) if labels else ("class", str)
+        fields = {f"{n}_" if n == name.lower() else n: k for n, k in _FIELDS.items()}
+        table = Table(
+            fields | {name: kind},
+            [(rank, *guess, None) for rank, guess in enumerate(guesses, 1)],
             stack.grid.centres(offered.rows[chosen], offered.columns[chosen]),
             stack.grid.crs,
         )
+        points_file.write(table)
+    return table
 
 
 def _where_allowed(

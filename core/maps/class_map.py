@@ -36,7 +36,7 @@ class ClassMap:
 
     def __init__(self, raster: Raster, shown: Sequence[MapClass] = ()) -> None:
         self._reader = RasterReader(raster)
-        self.title, self.grid, self.files = raster.title, self._reader.grid, self._reader.files
+        self.title, self.grid = raster.title, self._reader.grid
         if len(self._reader.bands) != 1:
             raise self._not_classes(tr("has {count} bands").format(count=len(self._reader.bands)))
         self.ground_area = GroundArea(self.grid)

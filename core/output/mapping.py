@@ -32,6 +32,7 @@ class MapFiles:
     clusters: FilePath | None = None
     model: FilePath | None = None
     report: FilePath | None = None
+    samples: FilePath | None = None
 
 
 @dataclass(frozen=True)

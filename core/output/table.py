@@ -10,7 +10,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Table:
-    fields: Mapping[str, type]  # int, float or str; any value may also be None
+    fields: Mapping[str, type]  # int, np.int64, float or str; any value may also be None
     rows: Sequence[Sequence[object]]
     points: np.ndarray | None = None  # (rows, 2) map coordinates
     crs: str = ""

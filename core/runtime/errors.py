@@ -1,8 +1,13 @@
 """Every failure that a user can put right. Messages name the cause and the remedy."""
 
+from .sources import without_secrets
+
 
 class SemilabelError(Exception):
-    """Base of the errors below."""
+    """Base of the errors below. GDAL's messages quote sources, so passwords are taken out here."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_secrets(message))
 
 
 class ImageError(SemilabelError):

@@ -34,3 +34,19 @@ def raising(make_error: Callable[[str], Exception]) -> Iterator[None]:
         yield
     if failures:
         raise make_error(failures[0].strip().rstrip("."))
+
+
+@contextmanager
+def side_files_enabled() -> Iterator[None]:
+    """On this thread, undoes the settings that would hide a file's legend, mask or nodata."""
+    changes = {"GDAL_PAM_ENABLED": "YES"}
+    if gdal.GetConfigOption("GDAL_DISABLE_READDIR_ON_OPEN", "").upper() == "EMPTY_DIR":
+        changes["GDAL_DISABLE_READDIR_ON_OPEN"] = "TRUE"  # still lists no folder
+    before = {name: gdal.GetThreadLocalConfigOption(name, None) for name in changes}
+    try:
+        for name, value in changes.items():
+            gdal.SetThreadLocalConfigOption(name, value)
+        yield
+    finally:
+        for name, value in before.items():
+            gdal.SetThreadLocalConfigOption(name, value)

@@ -8,12 +8,13 @@ from contextlib import contextmanager
 import numpy as np
 
 from .feedback import Feedback, Progress
+from .gdal_errors import side_files_enabled
 
 
 @contextmanager
 def running(feedback: Feedback | None) -> Iterator[Progress]:
     # NaN marks nodata and tiny posteriors underflow, whatever another plugin has told numpy.
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), side_files_enabled():
         progress = Progress(feedback or Feedback())
         yield progress
         progress.feedback.progress(1)

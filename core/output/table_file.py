@@ -1,0 +1,189 @@
+"""Writes a table to a file of its own, or as one more layer of a GeoPackage or SQLite file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from osgeo import gdal, ogr
+
+from ..geometry.crs import spatial_reference
+from ..inputs import FilePath
+from ..labels.vector_files import layer_sizes
+from ..runtime.errors import OutputError
+from ..runtime.gdal_errors import gdal_failures, raising
+from ..runtime.translation import tr
+from .publishing import Outputs, also_an_input, unwritable
+from .table import Table
+
+POINT_SUFFIXES = (".gpkg", ".shp", ".geojson", ".csv", ".fgb", ".kml", ".gml", ".sqlite")
+TABLE_SUFFIXES = (".gpkg", ".csv", ".xlsx", ".ods", ".geojson", ".sqlite")
+LAYER_MARK = "|layername="
+
+# Each format's OGR driver and layer options.
+_FORMATS = {
+    ".gpkg": ("GPKG", ["SPATIAL_INDEX=NO"]),
+    ".sqlite": ("SQLite", ["LAUNDER=NO"]),
+    ".shp": ("ESRI Shapefile", ["ENCODING=UTF-8"]),
+    ".geojson": ("GeoJSON", []),
+    ".csv": ("CSV", ["GEOMETRY=AS_XY"]),
+    ".fgb": ("FlatGeobuf", []),
+    ".kml": ("KML", []),
+    ".gml": ("GML", []),
+    ".xlsx": ("XLSX", []),
+    ".ods": ("ODS", []),
+}
+_DATABASES = (".gpkg", ".sqlite")
+_UNFINISHED_LAYER = "semilabel_unfinished"
+# Text that a spreadsheet would run as a formula.
+_FORMULAS = {".csv": r"[=+@-](?!\d+$)", ".ods": r"of:="}
+_FIELD_TYPES = {
+    int: ogr.OFTInteger,
+    np.int64: ogr.OFTInteger64,
+    float: ogr.OFTReal,
+    str: ogr.OFTString,
+}
+
+
+class TableFile:
+    """Where a table will go. Creating it checks the place; `outputs` publishes what is written.
+
+    `destination` is a path, with "|layername=NAME" if the layer is not named after the file.
+    With None, `write` does nothing.
+    """
+
+    def __init__(
+        self,
+        outputs: Outputs,
+        destination: FilePath | None,
+        suffixes: Sequence[str] = POINT_SUFFIXES,
+    ) -> None:
+        path, _, layer = os.fspath(destination or "").partition(LAYER_MARK)
+        self._path, self._suffix = Path(path), Path(path).suffix.lower()
+        self._layer = layer or self._path.stem
+        self._staged: Path | None = None
+        if not path:
+            return
+        if self._suffix in _DATABASES and self._path.is_file() and self._path.stat().st_size:
+            self._check_database(outputs)
+            self._staged = outputs.stage_insertion(path, suffixes, self._insert)
+            return
+        self._staged = outputs.stage(path, suffixes)
+        if len(layers := layer_sizes(path)) > 1:
+            raise OutputError(
+                tr("“{path}” holds {layers}, which would be lost. Choose another name.").format(
+                    path=path, layers=", ".join(layers)
+                )
+            )
+
+    def write(self, table: Table) -> None:
+        """Writes `table` in the staging folder."""
+        if self._staged is None:
+            return
+        self._table = table
+        with raising(self._failure):
+            driver = ogr.GetDriverByName(_FORMATS[self._suffix][0])
+            # With its metadata tables, SQLite would hide a table that has no geometry.
+            is_plain = self._suffix == ".sqlite" and table.points is None
+            dataset = driver.CreateDataSource(str(self._staged), ["METADATA=NO"] * is_plain)
+            if dataset is not None:
+                self._commit_layer(dataset, self._layer)
+            del dataset  # closes the file, and may fail without a word
+        if table.rows and len(table.rows) not in layer_sizes(self._staged).values():
+            raise self._failure(tr("the file is incomplete"))
+
+    def _check_database(self, outputs: Outputs) -> None:
+        if not os.access(self._path, os.W_OK):
+            raise self._failure(tr("it is a folder or is read-only"))
+        dataset = self._open_database()
+        query = dataset.ExecuteSQL("SELECT name FROM sqlite_master")
+        taken = self._layer.lower() in [row.GetField(0).lower() for row in query]
+        dataset.ReleaseResultSet(query)
+        if taken and outputs.is_input(self._path):
+            raise also_an_input(f"{self._path} ({self._layer})")
+        is_table = self._layer.lower() in map(str.lower, layer_sizes(self._path))
+        if taken and not is_table and self._suffix == ".gpkg":
+            raise OutputError(
+                tr("“{path}” has a raster named “{layer}”. Give the output another name.").format(
+                    path=self._path, layer=self._layer
+                )
+            )
+
+    def _open_database(self) -> gdal.Dataset:
+        with gdal_failures() as failures:
+            dataset = gdal.OpenEx(
+                str(self._path), gdal.OF_VECTOR | gdal.OF_UPDATE | gdal.OF_VERBOSE_ERROR
+            )
+            if dataset is not None:
+                return dataset
+        raise self._failure("; ".join(failures))
+
+    def _insert(self) -> None:
+        dataset = self._open_database()
+        if self._suffix == ".sqlite":
+            self._commit_layer(dataset, self._layer)
+            return
+        # Undoing a failed overwrite leaves a GeoPackage's layer damaged, so the old one goes last.
+        quoted = self._layer.replace('"', '""')
+        try:
+            self._commit_layer(dataset, _UNFINISHED_LAYER)
+            with raising(self._failure):
+                _delete_layer(dataset, self._layer)
+                dataset.ExecuteSQL(f'ALTER TABLE {_UNFINISHED_LAYER} RENAME TO "{quoted}"')
+        except OutputError:
+            with gdal_failures():
+                _delete_layer(dataset, _UNFINISHED_LAYER)
+            raise
+
+    def _commit_layer(self, dataset: gdal.Dataset, name: str) -> None:
+        if self._suffix not in _DATABASES:
+            self._add_layer(dataset, name)
+            return
+        try:
+            with raising(self._failure):
+                dataset.StartTransaction()
+                self._add_layer(dataset, name, "OVERWRITE=YES")
+            with raising(self._failure):
+                dataset.CommitTransaction()
+        except OutputError:
+            with gdal_failures():
+                dataset.RollbackTransaction()
+            raise
+
+    def _add_layer(self, dataset: gdal.Dataset, name: str, *options: str) -> None:
+        table, formula = self._table, _FORMULAS.get(self._suffix)
+        has_points = table.points is not None
+        layer = dataset.CreateLayer(
+            name,
+            spatial_reference(table.crs) if table.crs else None,
+            ogr.wkbPoint if has_points else ogr.wkbNone,
+            [*(_FORMATS[self._suffix][1] if has_points else []), *options],
+        )
+        if layer is None:  # the failure is on record
+            return
+        for field, kind in table.fields.items():
+            layer.CreateField(ogr.FieldDefn(field, _FIELD_TYPES[kind]))
+        # KML puts two fields of its own first.
+        first = layer.GetLayerDefn().GetFieldCount() - len(table.fields)
+        for index, row in enumerate(table.rows):
+            feature = ogr.Feature(layer.GetLayerDefn())
+            for column, value in enumerate(row, first):
+                is_formula = formula and isinstance(value, str) and re.match(formula, value)
+                feature[column] = f"'{value}" if is_formula else value
+            if table.points is not None:
+                point = ogr.Geometry(ogr.wkbPoint)
+                point.AddPoint_2D(*table.points[index].tolist())
+                feature.SetGeometry(point)
+            layer.CreateFeature(feature)
+
+    def _failure(self, reason: str) -> OutputError:
+        return unwritable(self._path, reason)
+
+
+def _delete_layer(dataset: gdal.Dataset, name: str) -> None:
+    names = [dataset.GetLayer(index).GetName().lower() for index in range(dataset.GetLayerCount())]
+    if name.lower() in names:
+        dataset.DeleteLayer(names.index(name.lower()))

@@ -1,0 +1,57 @@
+"""What lies behind a GDAL source: the files that it reads, and secrets that must not be shown."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from html import unescape
+from pathlib import Path
+
+from osgeo import gdal
+
+from .gdal_errors import gdal_failures
+
+_REMOTE = re.compile(r"/vsi(curl|s3|gs|az|adls|oss|swift|webhdfs|hdfs)|(https?|ftp)://")
+_VRT_SOURCE = re.compile(r"<(?:SourceFilename|SourceDataset)([^>]*)>([^<]*)<")
+_SECRETS = re.compile(
+    r"""
+    (?<=://)[^/@\s]+@                                      # user and password in a URL
+    | \?[\w.%-]+=[^\s”'")]*                                # a signed URL's query
+    | \|credential:[^\s”]*
+    | \s(?:password|pwd|authcfg)=(?:'[^']*'|[^\s”]*)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def files_behind(sources: Iterable[str]) -> set[Path]:
+    """The local files that reading `sources` may open, through any depth of virtual datasets."""
+    pending, seen = list(sources), set()
+    while pending:
+        source = pending.pop()
+        source = os.path.realpath(source) if os.path.exists(source) else source
+        if source and source not in seen and not _REMOTE.search(source):
+            seen.add(source)
+            pending += _named_by(source)
+    return {Path(source) for source in seen if os.path.isfile(source)}
+
+
+def without_secrets(text: str) -> str:
+    """A source, or a message that quotes one, fit for a log or a report."""
+    return _SECRETS.sub("", text)
+
+
+def _named_by(source: str) -> list[str]:
+    names: list[str] = []
+    with gdal_failures():
+        dataset = gdal.OpenEx(source)
+        if dataset is None:
+            return []
+        names += dataset.GetFileList() or []
+        # GDAL's list omits a VRT's sources that are not plain files, such as GPKG:file:table.
+        for attributes, text in _VRT_SOURCE.findall("".join(dataset.GetMetadata("xml:VRT") or [])):
+            folder = os.path.dirname(source) if 'relativeToVRT="1"' in attributes else ""
+            name = unescape(text)
+            names += [name, *(os.path.join(folder, part) for part in re.split(r'[":,]', name))]
+    return names
