@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
@@ -17,10 +18,13 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ..core import Feedback, SemilabelError
+from ..core.labels.vector_files import open_labels
+from ..core.runtime.sources import without_secrets
 from .layers.refreshing import refresh_layers
 from .request import Request
 
 ICONS = Path(__file__).resolve().parents[1] / "icons"
+_LABEL_PARAMETERS = ("TRAINING", "MORE_TRAINING", "VALIDATION", "REFERENCE")
 
 Results = dict[str, Any]
 Work = Callable[[Request, Feedback], Results]
@@ -73,6 +77,21 @@ class Entry(QgsProcessingAlgorithm):
 
     def shortHelpString(self) -> str:
         return "".join(f"<p>{escape(text, quote=False)}</p>" for text in self.help_paragraphs())
+
+    def checkParameterValues(
+        self, parameters: Results, context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        """QGIS calls every file that it cannot use as labels "not found". This says why."""
+        accepted, message = super().checkParameterValues(parameters, context)
+        for name in () if accepted else _LABEL_PARAMETERS:
+            given = parameters.get(name)
+            for path in given if isinstance(given, list) else [given]:
+                if isinstance(path, str) and os.path.isfile(path):
+                    try:
+                        open_labels(path)
+                    except SemilabelError as error:
+                        return False, str(error)
+        return accepted, without_secrets(message)
 
     def prepareAlgorithm(
         self, parameters: Results, context: QgsProcessingContext, feedback: QgsProcessingFeedback

@@ -171,6 +171,12 @@ def training(optional: bool) -> list[Parameter]:
                 "numbered from 1 in alphabetical order."
             ),
         ),
+        explained(
+            QgsProcessingParameterMultipleLayers(
+                "MORE_TRAINING", tr("More training labels"), ANY_TABLE, optional=True
+            ),
+            tr("Further layers with the same class field, such as points beside your polygons."),
+        ),
         advanced(
             field(
                 "NAME_FIELD",

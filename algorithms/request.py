@@ -14,6 +14,8 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
+from ..core import SemilabelError
+from ..core.runtime.translation import tr
 from .compat import plain
 
 
@@ -38,6 +40,13 @@ class Request:
     def has(self, name: str) -> bool:
         return self.value(name) not in (None, "")
 
+    def layers(self, name: str) -> list[Any]:
+        """A list of layers. QGIS alone would skip those that it cannot open."""
+        layers, given = self.get("LayerList", name), self.parameters.get(name)
+        if isinstance(given, list) and len(layers) < len(given):
+            raise unopened(", ".join(map(str, given)))
+        return list(layers)
+
     def raster_output(self, name: str) -> str | None:
         return self.get("OutputLayer", name) if self.has(name) else None
 
@@ -56,3 +65,12 @@ class Request:
         """Other layers were loaded for this run alone, and without their styles."""
         project = self.context.project()
         return project is not None and project.mapLayer(layer.id()) is not None
+
+
+def unopened(source: str) -> SemilabelError:
+    """The error for a layer that QGIS could not open."""
+    return SemilabelError(
+        tr("Cannot open “{source}”. Check the path, and that the file is whole.").format(
+            source=source
+        )
+    )

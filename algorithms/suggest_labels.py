@@ -33,8 +33,8 @@ class SuggestLabels(Entry):
                 "nodata. With no labels, it plans a first field trip."
             ),
             tr(
-                "Fill in the empty class field, merge the points with your training labels, and "
-                "classify again. Do not use them to assess accuracy: they are not random."
+                "Fill in the empty class field, and classify again with the points as “More "
+                "training labels”. Do not use them to assess accuracy: they are not random."
             ),
         )
 

@@ -58,6 +58,14 @@ class Image:
     keep_zeros: bool = False  # a border of zeros is data
 
 
+@dataclass(frozen=True, order=True)
+class Stratum:
+    """The part of a map within which a reference point was drawn."""
+
+    number: float
+    hectares: float
+
+
 @dataclass(frozen=True)
 class LabelFeature:
     id: int
@@ -67,6 +75,7 @@ class LabelFeature:
     color: object = None
     style_name: str = ""
     style_color: str = ""
+    stratum: Stratum | None = None
 
 
 @dataclass(frozen=True)

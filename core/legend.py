@@ -48,6 +48,11 @@ class Legend:
     def codes(self) -> list[int]:
         return [each.code for each in self.classes]
 
+    @property
+    def texts(self) -> list[str]:
+        """Every name and label by which a class may be typed."""
+        return [text for each in self.classes for text in (each.name, each.label) if text]
+
 
 def cluster_legend(names: Sequence[str]) -> Legend:
     return Legend(tuple(map(MapClass, count(1), names, spare_colors())), clusters=True)

@@ -139,9 +139,9 @@ def point_labels(coordinates, values):
     return Labels([LabelFeature(i, struct.pack("<BIdd", 1, 1, *at), v) for i, (at, v) in pairs])
 
 
-def records(path):
+def records(path, layer=0):
     source = ogr.Open(str(path))
-    return [json.loads(feature.ExportToJson())["properties"] for feature in source.GetLayer()]
+    return [json.loads(feature.ExportToJson())["properties"] for feature in source.GetLayer(layer)]
 
 
 class Listener(Feedback):

@@ -75,7 +75,7 @@ def test_labels_without_a_class_field(toolbox):
     ("text", "expected"),
     [
         ("a,b,class\n1,2,x\n", "no coordinate columns"),
-        ("Plots,,\nX,Y,class\n1,2,x\n", "first row"),
+        ("1,2,x\n3,4,y\n", "first row"),
         ("lon,lat,class\n15°E,45°N,x\n", "15°E"),
     ],
 )

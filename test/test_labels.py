@@ -6,7 +6,12 @@ import numpy as np
 import processing
 import pytest
 from osgeo import gdal, osr
-from qgis.core import QgsFeatureRequest, QgsProcessingFeatureSourceDefinition, QgsVectorLayer
+from qgis.core import (
+    QgsEditorWidgetSetup,
+    QgsFeatureRequest,
+    QgsProcessingFeatureSourceDefinition,
+    QgsVectorLayer,
+)
 from scenery import (
     NAMES,
     PLACES,
@@ -24,6 +29,7 @@ from scenery import (
 
 from semilabel.core import Image, read_labels
 from semilabel.core.imagery.stack import Stack
+from semilabel.core.labels.claims import Claims
 from semilabel.core.labels.classes import sort_into_classes
 from semilabel.core.labels.labelled_pixels import training_pixels
 from semilabel.core.runtime.errors import LabelError
@@ -45,7 +51,9 @@ def train(toolbox):
 def pixels_of(rows, image):
     progress = Progress()
     stack = Stack(Image([image]), progress)
-    return training_pixels(stack, sort_into_classes(labels(rows), progress), progress)
+    return training_pixels(
+        stack, Claims(sort_into_classes(labels(rows), progress), stack.grid, ""), progress
+    )
 
 
 def covered(wkt, tmp_path):
@@ -223,6 +231,56 @@ def test_huge_polygons_are_sampled_evenly_across_features(tmp_path):
     values = np.random.default_rng(0).integers(1, 99, (1, 1200, 1200), np.uint8)
     rows = [(box(0, 0, 1000, 1200), 1), (box(1100, 0, 1110, 15), 1), (box(1150, 0, 1152, 3), 2)]
     found = pixels_of(rows, write_raster(tmp_path / "large.tif", values))
-    assert np.bincount(found.feature_ids).tolist() == [50, 50, 6]
+    assert np.bincount(found.features).tolist() == [50, 50, 6]
     assert np.array_equal(found.values[:, 0], values[0, found.rows, found.columns])
-    assert np.ptp(found.columns[found.feature_ids == 0]) > 1000
+    assert np.ptp(found.columns[found.features == 0]) > 1000
+
+
+def test_a_file_of_several_layers_is_read_only_where_one_is_meant(toolbox, clean):
+    path = write_vector(toolbox.path("project.gpkg"), DECOYS, ["name"], layer="wells")
+    write_vector(path, points(), layer="plots")
+    assert toolbox.bagging(TRAINING=path).same_as(clean)
+    assert "wells, plots" in toolbox.refusal(toolbox.bagging, MASK=path)
+    write_vector(path, DECOYS, layer="checks")
+    assert "plots, checks" in toolbox.refusal(toolbox.bagging, TRAINING=path)
+    assert "plots, checks" in toolbox.refusal(toolbox.bagging, MORE_TRAINING=[path])
+
+
+def test_kml_folders_are_listed(toolbox):
+    folder = (
+        "<Folder><name>{0}</name><Placemark><name>{0}</name>"
+        "<Point><coordinates>15,45</coordinates></Point></Placemark></Folder>"
+    )
+    path = Path(toolbox.path("earth.kml"))
+    body = folder.format("forest") + folder.format("water")
+    path.write_text(
+        f'<kml xmlns="http://www.opengis.net/kml/2.2"><Document>{body}</Document></kml>'
+    )
+    message = toolbox.refusal(toolbox.bagging, TRAINING=str(path), CLASS_FIELD="Name")
+    assert "forest, water" in message
+
+
+def test_more_training_layers(toolbox, train, clean):
+    more = [
+        write_vector(toolbox.path("b.shp"), points()[4:9], ["CLASS"], stored_crs="EPSG:4326"),
+        write_vector(toolbox.path("c.geojson"), [*points()[9:], (point(-5, -5), "water")]),
+    ]
+    run = train(points()[:4], MORE_TRAINING=more)
+    assert run.same_as(clean)
+    assert "off the image: feature 6 of “" in run.log
+
+
+def test_names_from_a_value_map(toolbox, project):
+    layer = QgsVectorLayer(write_vector(toolbox.path("codes.gpkg"), points({1: 1, 2: 2, 3: 3})))
+    choices = {"map": [{"forest": "1"}, {"urban": "2"}]}
+    layer.setEditorWidgetSetup(1, QgsEditorWidgetSetup("ValueMap", choices))
+    layer.saveNamedStyle(toolbox.path("codes.qml"))
+    for training in (layer, layer.source()):
+        legend = toolbox.bagging(TRAINING=training).legend
+        assert [name for _, name, _ in legend] == ["forest", "urban", "3"]
+
+
+def test_files_that_cannot_be_labels_are_refused_for_what_they_are(toolbox):
+    assert "is a raster" in toolbox.refusal(toolbox.bagging, TRAINING=toolbox.image)
+    Path(toolbox.path("wide.csv")).write_text("X,Y,class\n1,2,a\n", encoding="utf-16")
+    assert "UTF-16" in toolbox.refusal(toolbox.bagging, TRAINING=toolbox.path("wide.csv"))

@@ -132,7 +132,7 @@ def test_every_format_can_be_written_twice(suffix):
         if suffix in TABLE_SUFFIXES:
             reference = labels(points({1: 1, 2: 2, 3: count}))
             assess_accuracy("classes.tif", reference, class_table=f"t{suffix}")
-            assert int(records(f"t{suffix}")[-1]["code"]) == count
+            assert int(records(f"t{suffix}", "t")[-1]["code"]) == count
 
 
 def lock(monkeypatch, name, when):

@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Callable
 
 from qgis.core import (
+    QgsApplication,
     QgsExpressionContextUtils,
     QgsFeature,
     QgsFeatureRequest,
     QgsMapLayer,
+    QgsProcessingFeatureSource,
     QgsRenderContext,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QColor
 
 from ...core import Labels
-from ...core.labels.fields import LabelColumns
+from ...core.geometry.crs import WGS84
+from ...core.labels.class_values import class_key
+from ...core.labels.fields import LabelColumns, find_header
+from ...core.labels.vector_files import choose_layer, layer_sizes, refuse_utf16
 from ...core.legend import parse_color, tidy
 from ...core.runtime.errors import LabelError
 from ...core.runtime.translation import tr
@@ -27,71 +33,138 @@ from ..request import Request
 from .sources import crs_text, joined_files, layer_file, layer_title
 
 
-def read_training(request: Request) -> Labels | None:
-    if not request.has("TRAINING"):
-        return None
+def read_training(request: Request) -> list[Labels]:
+    """TRAINING, and then each layer of MORE_TRAINING."""
     fields = [request.get("String", each) for each in ("CLASS_FIELD", "NAME_FIELD", "COLOR_FIELD")]
-    return _read(request, "TRAINING", fields, request.get("LayerList", "INPUT"))
+    rasters = request.get("LayerList", "INPUT")
+    found = []
+    if request.has("TRAINING"):
+        found.append(_read(request, *_open(request, "TRAINING", fields[0]), fields, rasters))
+    for given in request.layers("MORE_TRAINING"):
+        layer = meant_layer(request, given, fields[0])
+        # Names and colours need only be in one of the layers.
+        present = [name if layer.fields().lookupField(name) >= 0 else "" for name in fields[1:]]
+        source = QgsProcessingFeatureSource(layer, request.context)
+        found.append(_read(request, source, layer, [fields[0], *present], rasters))
+    return found
 
 
 def read_validation(request: Request) -> Labels | None:
+    """VALIDATION, if it was given."""
     if not request.has("VALIDATION"):
         return None
     field = request.get("String", "VALIDATION_FIELD") or request.get("String", "CLASS_FIELD")
-    return _read(request, "VALIDATION", (field, "", ""), request.get("LayerList", "INPUT"))
+    rasters = request.get("LayerList", "INPUT")
+    return _read(request, *_open(request, "VALIDATION", field), (field, "", ""), rasters)
 
 
 def read_reference(request: Request) -> Labels:
-    fields = (request.get("String", "CLASS_FIELD"), "", "")
-    return _read(request, "REFERENCE", fields, [request.get("RasterLayer", "MAP")])
+    """REFERENCE, in the CRS of MAP where the project names a way to it."""
+    field, rasters = request.get("String", "CLASS_FIELD"), [request.get("RasterLayer", "MAP")]
+    return _read(request, *_open(request, "REFERENCE", field), (field, "", ""), rasters)
 
 
-def _read(
-    request: Request, name: str, fields: Sequence[str], rasters: Sequence[QgsMapLayer]
-) -> Labels:
-    source, layer = request.get("Source", name), request.vector_layer(name)
-    if source is None or layer is None:
+def meant_layer(request: Request, layer: QgsVectorLayer, field: str) -> QgsVectorLayer:
+    """QGIS opens a bare path as the file's first layer. This finds the one that has `field`."""
+    if layer.providerType() != "ogr":
+        return layer
+    refuse_utf16(layer_file(layer))
+    if "|" in layer.source() or request.is_in_project(layer) or not os.path.isfile(layer.source()):
+        return layer
+    name = choose_layer(layer.source(), field)
+    if len(layer_sizes(layer.source())) == 1:
+        return layer
+    return QgsVectorLayer(f"{layer.source()}|layername={name}", name, "ogr")
+
+
+def _open(
+    request: Request, name: str, field: str
+) -> tuple[QgsProcessingFeatureSource, QgsVectorLayer]:
+    source, given = request.get("Source", name), request.vector_layer(name)
+    if source is None or given is None:
         raise LabelError(
             tr("Cannot open the labels “{source}”. Check the path and the layer's name.").format(
                 source=request.parameters.get(name)
             )
         )
+    layer = meant_layer(request, given, field)
+    return source if layer is given else QgsProcessingFeatureSource(layer, request.context), layer
+
+
+def _read(
+    request: Request,
+    source: QgsProcessingFeatureSource,
+    layer: QgsVectorLayer,
+    wanted: Sequence[str],
+    rasters: Sequence[QgsMapLayer],
+) -> Labels:
     title, has_geometry = layer_title(layer), source.wkbType() != NO_GEOMETRY
-    columns = LabelColumns(title, source.fields().names(), fields, has_geometry)
-    query, crs, choices = (
-        QgsFeatureRequest(),
-        source.sourceCrs(),
-        request.context.transformContext(),
-    )
+    query, crs = QgsFeatureRequest(), source.sourceCrs()
     # Where the project names a datum transformation to a raster's CRS, QGIS applies it.
+    choices = request.context.transformContext()
     chosen = [each.crs() for each in rasters if choices.hasTransform(crs, each.crs())]
     if chosen and has_geometry:
         crs = chosen[0]
         query.setDestinationCrs(crs, choices)
-    features = []
-    with _symbols(request, layer) as symbol_of:
-        for feature in source.getFeatures(query, SKIP_VALIDITY_CHECKS):
-            row, shape = [plain(each) for each in feature.attributes()], feature.geometry()
+    features = list(source.getFeatures(query, SKIP_VALIDITY_CHECKS))
+    rows = [[plain(value) for value in feature.attributes()] for feature in features]
+    fields, skipped = find_header(source.fields().names(), rows, wanted[0])
+    columns = LabelColumns(title, fields, wanted, has_geometry)
+    styled = _with_saved_style(request, layer)
+    names = _value_map(styled, columns.class_column)
+    labels = []
+    with _symbols(styled) as symbol_of:
+        for feature, row in zip(features[skipped:], rows[skipped:]):
+            shape = feature.geometry()
             label = columns.feature(
                 feature.id(), row, None if shape.isEmpty() else bytes(shape.asWkb())
             )
             style_name, style_color = symbol_of(feature)
-            features.append(
+            labels.append(
                 replace(
-                    label, color=_color(label.color), style_name=style_name, style_color=style_color
+                    label,
+                    name=label.name or names.get(class_key(label.value)),
+                    color=_color(label.color),
+                    style_name=style_name,
+                    style_color=style_color,
                 )
             )
-    crs_of_labels = "EPSG:4326" if columns.in_degrees else crs_text(crs)
-    kind = field_type(source.fields().field(columns.class_field))
     return Labels(
-        features,
+        labels,
         title,
         columns.class_field,
-        crs_of_labels,
+        WGS84 if columns.in_degrees else crs_text(crs),
         layer_file(layer),
-        kind,
+        field_type(source.fields().at(columns.class_column)),
         joined_files(layer),
     )
+
+
+def _with_saved_style(request: Request, layer: QgsVectorLayer) -> QgsVectorLayer:
+    """Processing loads a path without its style."""
+    is_plain = layer.renderer() is None or layer.renderer().type() == "singleSymbol"
+    has_form = any(field.editorWidgetSetup().type() for field in layer.fields())
+    if (
+        layer.providerType() == "ogr"
+        and is_plain
+        and not (has_form or request.is_in_project(layer))
+    ):
+        return QgsVectorLayer(layer.source(), "", "ogr")
+    return layer
+
+
+def _value_map(layer: QgsVectorLayer, column: int) -> dict[object, str]:
+    """What the layer's form shows in place of each stored value."""
+    setup = layer.editorWidgetSetup(column)
+    if setup.type() not in ("ValueMap", "ValueRelation"):
+        return {}
+    formatter = QgsApplication.fieldFormatterRegistry().fieldFormatter(setup.type())
+    names: dict[object, str] = {}
+    for value in layer.uniqueValues(column):
+        shown = formatter.representValue(layer, column, setup.config(), None, value)
+        if shown != f"({value})":  # as QGIS shows a value that the map lacks
+            names[class_key(plain(value))] = shown
+    return names
 
 
 def _color(value: object) -> str:
@@ -102,14 +175,8 @@ def _color(value: object) -> str:
 
 
 @contextmanager
-def _symbols(
-    request: Request, layer: QgsVectorLayer
-) -> Iterator[Callable[[QgsFeature], tuple[str, str]]]:
+def _symbols(layer: QgsVectorLayer) -> Iterator[Callable[[QgsFeature], tuple[str, str]]]:
     """Yields a function from a feature to the legend label and colour that it is drawn with."""
-    if layer.providerType() == "ogr" and not request.is_in_project(layer):
-        given_style = layer.renderer()
-        if given_style is None or given_style.type() == "singleSymbol":
-            layer = QgsVectorLayer(layer.source(), "", "ogr")
     if layer.renderer() is None or layer.renderer().type() == "singleSymbol":
         yield lambda _: ("", "")
         return

@@ -16,17 +16,14 @@ from ...core.inputs import Area
 from ...core.legend import MapClass, tidy
 from ...core.runtime.errors import ImageError
 from ...core.runtime.translation import tr
-from ..request import Request
+from ..request import Request, unopened
+from .labels import meant_layer
 from .sources import crs_text, gdal_source, layer_file, layer_title
 
 
 def read_image(request: Request) -> Image:
-    layers = request.get("LayerList", "INPUT")
-    given = request.parameters.get("INPUT")
-    if isinstance(given, list) and len(layers) < len(given):  # QGIS skips what it cannot open
-        raise _unopened(", ".join(map(str, given)))
     return Image(
-        [describe_raster(layer) for layer in layers],
+        [describe_raster(layer) for layer in request.layers("INPUT")],
         read_area(request, "MASK"),
         _read_extent(request),
         request.get("Boolean", "KEEP_ZEROS"),
@@ -38,9 +35,10 @@ def read_area(request: Request, name: str) -> Area | None:
         return None
     layer = request.get("Layer", name)
     if layer is None:
-        raise _unopened(str(request.parameters[name]))
+        raise unopened(str(request.parameters[name]))
     if not hasattr(layer, "getFeatures"):
         return describe_raster(layer)
+    layer = meant_layer(request, layer, "")
     geometries = [bytes(each.geometry().asWkb()) for each in layer.getFeatures()]
     return Polygons(geometries, layer_title(layer), crs_text(layer.crs()), layer_file(layer))
 
@@ -49,7 +47,7 @@ def read_class_map(request: Request) -> tuple[Raster, list[MapClass]]:
     """The map, and the classes that its style shows."""
     layer = request.get("RasterLayer", "MAP")
     if layer is None:
-        raise _unopened(str(request.parameters.get("MAP")))
+        raise unopened(str(request.parameters.get("MAP")))
     raster = describe_raster(layer)
     styled = layer if request.is_in_project(layer) else QgsRasterLayer(layer.source())
     renderer = styled.renderer()
@@ -68,7 +66,7 @@ def describe_raster(layer: QgsRasterLayer) -> Raster:
             ).format(layer=layer.name())
         )
     if not layer.isValid():
-        raise _unopened(layer.source())
+        raise unopened(layer.source())
     registry, provider = QgsProviderRegistry.instance(), layer.dataProvider()
     parts = registry.decodeUri("gdal", layer.source())
     options = parts.get("openOptions") or []
@@ -106,11 +104,3 @@ def _read_extent(request: Request) -> Extent | None:
         return None
     box, crs = request.get("Extent", "EXTENT"), request.get("ExtentCrs", "EXTENT")
     return Extent(box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum(), crs_text(crs))
-
-
-def _unopened(source: str) -> ImageError:
-    return ImageError(
-        tr("Cannot open “{source}”. Check the path, and that the file is whole.").format(
-            source=source
-        )
-    )

@@ -9,6 +9,8 @@ from ..runtime.errors import SettingError
 from ..runtime.gdal_errors import gdal_failures, raising
 from ..runtime.translation import tr
 
+WGS84 = "EPSG:4326"
+
 
 def spatial_reference(crs: str) -> osr.SpatialReference:
     reference, understood = osr.SpatialReference(), False
@@ -24,6 +26,18 @@ def spatial_reference(crs: str) -> osr.SpatialReference:
 
 def crs_name(crs: str) -> str:
     return str(spatial_reference(crs).GetName()) if crs else tr("no CRS")
+
+
+def in_degrees(crs: str) -> bool:
+    """Whether x is a longitude, which means the same place every 360."""
+    return bool(crs and spatial_reference(crs).IsGeographic())
+
+
+def near_longitude(points: np.ndarray, longitude: float) -> np.ndarray:
+    """(..., 2) points in degrees, each turned by whole circles to lie nearest `longitude`."""
+    turned = points.astype(float)
+    turned[..., 0] -= 360 * np.round((points[..., 0] - longitude) / 360)
+    return turned
 
 
 def transformation(source: str, target: str) -> osr.CoordinateTransformation | None:

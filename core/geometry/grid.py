@@ -64,6 +64,11 @@ class Window:
         right = min(self.column + self.columns, other.column + other.columns)
         return Window(top, left, max(bottom - top, 0), max(right - left, 0))
 
+    def touches(self, boxes: np.ndarray) -> np.ndarray:
+        """Which of the windows whose `box`es are the rows of an array share a pixel with this."""
+        start, starts = np.array(self.box[:2]), boxes[:, :2]
+        return ((starts + boxes[:, 2:] > start) & (starts < start + self.box[2:])).all(axis=1)
+
     def slices_in(self, outer: Window) -> tuple[slice, slice]:
         top, left = self.row - outer.row, self.column - outer.column
         return slice(top, top + self.rows), slice(left, left + self.columns)

@@ -34,15 +34,12 @@ class PolygonMask:
         self.readers: list[RasterReader] = []
         shapes = shapes_on(grid, polygons.geometries, polygons.crs)
         self._shapes = [shape for shape in shapes if shape.dimension == 2]
-        boxes = np.array([shape.window.box for shape in self._shapes]).reshape(-1, 4)
-        self._starts, self._ends = boxes[:, :2], boxes[:, :2] + boxes[:, 2:]
-        self.bounds = Window.of_centres(np.vstack([self._starts, self._ends])).intersection(
-            grid.window
-        )
+        self._boxes = boxes = np.array([shape.window.box for shape in self._shapes]).reshape(-1, 4)
+        corners = np.vstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
+        self.bounds = Window.of_centres(corners).intersection(grid.window)
 
     def read(self, window: Window) -> np.ndarray:
-        start = np.array(window.box[:2])
-        touches = ((self._ends > start) & (self._starts < start + window.box[2:])).all(axis=1)
+        touches = window.touches(self._boxes)
         near = [self._shapes[index] for index in np.flatnonzero(touches)]
         polygons = [shape.geometry for shape in near if shape.geometry]
         inside = burn(polygons, window) if polygons else np.zeros(window.shape, bool)

@@ -57,12 +57,12 @@ def assess_accuracy(
                         "Check that they show the same place, and the CRS of each."
                     ).format(layer=reference.name, map=source.title)
                 )
-            if used < len(labels.features):
+            if used < len(labels.labels):
                 progress.warn(
                     tr(
                         "{count} reference feature(s) are not counted: they lie on nodata, off "
                         "the map, or on another feature's pixels."
-                    ).format(count=len(labels.features) - used)
+                    ).format(count=len(labels.labels) - used)
                 )
             matches = match_classes(census.legend, labels.legend, counts, matching, progress)
             confusion = confusion_matrix(census.legend, labels.legend, counts, matches, matching)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -33,7 +34,7 @@ from .classification import Classification, classify
 
 def classify_by_bagging(
     image: Image,
-    labels: Labels,
+    labels: Labels | Sequence[Labels],
     files: MapFiles | FilePath,
     settings: BaggingSettings | None = None,
     *,

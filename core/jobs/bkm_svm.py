@@ -39,7 +39,7 @@ _MAX_LABELLED_PIXELS = 3000
 
 def classify_by_bkm_svm(
     image: Image,
-    labels: Labels | None,
+    labels: Labels | Sequence[Labels] | None,
     files: MapFiles | FilePath,
     settings: BkmSvmSettings | None = None,
     *,

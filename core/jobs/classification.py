@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Callable
 
@@ -11,7 +12,7 @@ from ..imagery.stack import Stack
 from ..imagery.survey import survey
 from ..inputs import Image, Labels, Raster, sources_of
 from ..labels.classes import sort_into_classes
-from ..labels.labelled_pixels import LabelledPixels, training_pixels
+from ..labels.labelled_pixels import LabelledPixels
 from ..legend import Legend
 from ..maps.class_map import ClassMap
 from ..model.model import Model
@@ -26,7 +27,7 @@ from ..runtime.dependencies import require
 from ..runtime.errors import SettingError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
-from ..training.label_checks import describe_labels, label_counts, require_two_classes
+from ..training.label_checks import gather_labels, label_counts, require_two_classes
 from ..training.scene import Fitted, Scene
 from ..training.validation import held_out_pixels, validate
 
@@ -45,7 +46,7 @@ class Classification:
 def classify(
     fit: Callable[[Scene, LabelledPixels | None, Progress], Fitted],
     image: Image,
-    labels: Labels | None,
+    labels: Labels | Sequence[Labels] | None,
     validation: Labels | None,
     files: MapFiles,
     seed: int,
@@ -57,7 +58,11 @@ def classify(
     if files.report:
         require("matplotlib")
     known = sort_into_classes(labels, progress) if labels else None
-    withheld = sort_into_classes(validation, progress) if validation else None
+    withheld = (
+        sort_into_classes(validation, progress, known.legend.texts if known else ())
+        if validation
+        else None
+    )
     stack = Stack(image, progress)
     with Outputs(sources_of(image, labels, validation), progress) as outputs:
         rasters = stage_rasters(files, outputs)
@@ -76,9 +81,7 @@ def classify(
         scene = Scene(stack, survey(stack, np.random.default_rng(seed), surveying), threads)
         pixels = None
         if known:
-            pixels = training_pixels(stack, known, reading)
-            describe_labels(known, pixels, progress)
-            pixels = pixels.without_empty_classes()
+            pixels = gather_labels(stack, known, reading)
             require_two_classes(known, pixels.legend)
         held_out = held_out_pixels(scene, withheld, known, withholding) if withheld else None
         fitted = fit(scene, pixels, fitting)
@@ -106,7 +109,7 @@ def classify(
                 *fitted.report_sections(),
                 sections.validation_section(confusions, held_out.trained_on) if held_out else "",
             ]
-            sections.write_report(report, model, stack.title, labels, body, progress.warnings)
+            sections.write_report(report, model, stack.title, known, body, progress.warnings)
     accuracy = confusions[max(confusions)].overall if confusions else None
     cluster_legend = fitted.cluster_model.legend if fitted.cluster_model else None
     return Classification(model, fitted.samples, accuracy, cluster_legend)

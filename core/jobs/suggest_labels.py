@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..imagery.masks import open_mask
@@ -11,7 +13,6 @@ from ..imagery.survey import survey
 from ..inputs import Area, FilePath, Image, Labels, sources_of
 from ..labels.claims import under_labels
 from ..labels.classes import sort_into_classes
-from ..labels.labelled_pixels import training_pixels
 from ..learning.scaling import BandScaling, standard_scores
 from ..learning.suggestions import choose, clarity, contrast, doubt
 from ..legend import Legend
@@ -25,7 +26,7 @@ from ..runtime.running import running
 from ..runtime.translation import tr
 from ..settings import DEFAULT_SEED, BaggingSettings, check_settings
 from ..training.ensemble_training import draw_samples, train
-from ..training.label_checks import describe_labels
+from ..training.label_checks import gather_labels
 from ..training.pixel_features import features_at
 from ..training.scene import Scene
 
@@ -37,7 +38,7 @@ _IMAGE_PIXELS = 3000
 
 def suggest_labels(
     image: Image,
-    labels: Labels | None = None,
+    labels: Labels | Sequence[Labels] | None = None,
     count: int = DEFAULT_COUNT,
     *,
     candidates: Area | None = None,
@@ -59,10 +60,9 @@ def suggest_labels(
         scene = Scene(stack, survey(stack, rng, surveying), threads)
         offered = _where_allowed(scene, candidates, rng, progress).draw(_CANDIDATES + count, rng)
         pixels, rows, columns = None, np.empty(0, int), np.empty(0, int)
-        if known and known.features:
-            pixels = training_pixels(stack, known, labelling)
-            describe_labels(known, pixels, progress)
-            pixels, rows, columns = pixels.without_empty_classes(), pixels.rows, pixels.columns
+        if known and known.labels:
+            pixels = gather_labels(stack, known, labelling)
+            rows, columns = pixels.rows, pixels.columns
 
         samples = draw_samples(scene, rows, columns, settings, reading)
         typical = scene.sample.draw(_IMAGE_PIXELS, rng)
@@ -86,7 +86,7 @@ def suggest_labels(
         if posteriors is not None:
             demand = demand * doubt(posteriors[:, offers:])
         free = np.arange(offers)
-        if known and known.features:
+        if known and known.labels:
             free = free[~under_labels(stack.grid, known, offered.rows, offered.columns, looking)]
         if not len(free):
             raise _nowhere()
@@ -99,7 +99,7 @@ def suggest_labels(
         if pixels and posteriors is not None:
             guesses = _guesses(pixels.legend, posteriors[:, chosen])
         # The empty field matches the labels' own, so that the two layers can be merged.
-        name, kind = (labels.field, labels.field_type) if labels else ("class", str)
+        name, kind = (known.field, known.layers[0].field_type) if known else ("class", str)
         fields = {f"{n}_" if n == name.lower() else n: k for n, k in _FIELDS.items()}
         table = Table(
             fields | {name: kind},

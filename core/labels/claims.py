@@ -10,7 +10,8 @@ import numpy as np
 
 from ..geometry.crs import crs_name
 from ..geometry.grid import Grid, Window
-from ..geometry.shapes import shapes_on
+from ..geometry.placing import from_rings, parts_of, rings_of
+from ..geometry.shapes import Shape, position_of, shapes_on
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
@@ -30,35 +31,27 @@ class TileClaims:
 
 
 class Claims:
-    """The labels' shapes on a grid. `classes` and `feature_ids` have an entry a shape."""
+    """The labels' shapes on a grid. For each shape, `features` and `classes` give its label."""
 
     def __init__(self, labels: SortedLabels, grid: Grid, image_name: str) -> None:
-        source = labels.source
-        self._labels, self._grid = labels, grid
-        self.shapes = shapes_on(grid, [f.geometry for f in labels.features], source.crs)
-        if not labels.features:
+        self.labels, self._grid = labels, grid
+        if not labels.labels:
             raise LabelError(
                 tr(
                     "“{layer}” has no feature with both a geometry and a value in “{field}”. "
                     "Fill in the field, and check the layer's selection and filter."
-                ).format(layer=source.name, field=source.field)
+                ).format(layer=labels.name, field=labels.field)
             )
-        if not self.shapes:
-            raise LabelError(
-                tr(
-                    "No feature of “{layer}” ({crs}) lies on “{image}” ({image_crs}). If they "
-                    "should overlap, one has the wrong CRS: assign the right one in its "
-                    "properties. In a table, name columns of degrees longitude and latitude."
-                ).format(
-                    layer=source.name,
-                    crs=crs_name(source.crs),
-                    image=image_name,
-                    image_crs=crs_name(grid.crs),
-                )
-            )
-        self.classes = np.array([labels.classes[shape.feature] for shape in self.shapes])
+        shapes: list[Shape] = []
+        for index, layer in enumerate(labels.layers):
+            own = [each.feature.geometry if each.layer == index else None for each in labels.labels]
+            shapes += shapes_on(grid, own, layer.crs)
+        if not shapes:
+            raise _off_the_image(labels, grid, image_name)
+        self.shapes = sorted(shapes, key=position_of)
+        self.features = np.array([shape.feature for shape in self.shapes])
+        self.classes = np.array(labels.classes)[self.features]
         self.all_points = all(shape.dimension == 0 for shape in self.shapes)
-        self.feature_ids = np.array([labels.features[shape.feature].id for shape in self.shapes])
 
     def tiles(self, size: int, progress: Progress, report: bool = True) -> Iterator[TileClaims]:
         """Each claimed pixel once. One that two classes claim is left out, and reported."""
@@ -83,9 +76,9 @@ class Claims:
         if contested and report:
             progress.warn(
                 tr("“{layer}”: left out {count} pixel(s) claimed by two classes ({names}).").format(
-                    layer=self._labels.source.name,
+                    layer=self.labels.name,
                     count=contested,
-                    names=", ".join(self._labels.legend[each].name for each in sorted(rivals)),
+                    names=", ".join(self.labels.legend[each].name for each in sorted(rivals)),
                 )
             )
 
@@ -116,3 +109,26 @@ def under_labels(
     for tile in Claims(labels, grid, "").tiles(1024, progress, report=False):
         claimed |= np.isin(rows * grid.columns + columns, tile.rows * grid.columns + tile.columns)
     return claimed
+
+
+def _off_the_image(labels: SortedLabels, grid: Grid, image_name: str) -> LabelError:
+    crs = labels.layers[labels.labels[0].layer].crs
+    swapped = [
+        bytes(from_rings([rings_of(part)[0][:1, ::-1]], 0).ExportToWkb())
+        for label in labels.labels
+        for part in parts_of(label.feature.geometry)
+    ]
+    if shapes_on(grid, swapped, crs):
+        remedy = tr(
+            "Its longitude and latitude, or X and Y, are swapped: the other way round, it lies on "
+            "the image. Rename the columns, or run “Swap X and Y coordinates”."
+        )
+    else:
+        remedy = tr(
+            "If they should overlap, one has the wrong CRS: assign the right one in its "
+            "properties. In a table, name columns of degrees longitude and latitude."
+        )
+    problem = tr("No feature of “{layer}” ({crs}) lies on “{image}” ({image_crs}).").format(
+        layer=labels.name, crs=crs_name(crs), image=image_name, image_crs=crs_name(grid.crs)
+    )
+    return LabelError(f"{problem} {remedy}")

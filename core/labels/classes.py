@@ -2,132 +2,136 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from ..inputs import LabelFeature, Labels
-from ..legend import MAX_CLASSES, Legend, MapClass, name_key, parse_color, spare_colors, tidy
-from ..runtime.errors import LabelError
+from ..legend import Legend, MapClass, name_key, parse_color, spare_colors, tidy
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
-from .fields import MISSING
+from .class_values import ClassKey, class_key, strays
+from .field_checks import refuse_garbled_text, refuse_other_data
 
-_FEATURE_IDS = {"fid", "ogc_fid", "objectid"}
-_SEVERAL_CLASSES, _MANY_CLASSES = 9, 20
-_LARGEST_CODE = 2**31 - 2
+_MOST_FEATURES_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Label:
+    """A feature that has a geometry and a class."""
+
+    feature: LabelFeature
+    layer: int  # position among the layers
+    key: ClassKey
 
 
 @dataclass(frozen=True)
 class SortedLabels:
-    """The usable features of `source`, each with its position in `legend`."""
+    """The usable features of one or more `layers`. `classes` has each one's place in `legend`."""
 
-    source: Labels
+    layers: Sequence[Labels]
     legend: Legend
-    features: Sequence[LabelFeature]
+    labels: Sequence[Label]
     classes: Sequence[int]
 
+    @property
+    def name(self) -> str:
+        """The layers' names, for messages."""
+        return ", ".join(layer.name for layer in self.layers)
 
-def sort_into_classes(labels: Labels, progress: Progress) -> SortedLabels:
-    located = [feature for feature in labels.features if feature.geometry]
-    keys = [_class_key(feature.value) for feature in located]
-    numeric = all(isinstance(key, int) or key in MISSING for key in keys)
-    members: dict[int | str, list[LabelFeature]] = defaultdict(list)
-    for feature, key in zip(located, keys):
-        if key not in MISSING:
-            members[key if numeric else str(key)].append(feature)
+    @property
+    def field(self) -> str:
+        """The class field's name."""
+        return self.layers[0].field
 
-    usable = sum(map(len, members.values()))
-    if usable < len(labels.features):
+    def describe(self, positions: Iterable[int]) -> str:
+        """Names the first few of the labels at `positions`, so that the user can find them."""
+        return _describe([self.labels[position] for position in positions], self.layers)
+
+
+def sort_into_classes(
+    given: Labels | Sequence[Labels], progress: Progress, trusted: Collection[str] = ()
+) -> SortedLabels:
+    """Finds the classes in the layers' class field, and tells `progress` what was skipped.
+
+    `trusted` are names that are known to be classes, such as those of the map being assessed.
+    """
+    layers = [given] if isinstance(given, Labels) else list(given)
+    labels = [label for i in range(len(layers)) for label in _labelled(layers, i, progress)]
+    labels = _without_strays(labels, layers, trusted, progress)
+    numeric = all(isinstance(label.key, int) for label in labels)
+    members: dict[ClassKey, list[Label]] = defaultdict(list)
+    for label in labels:
+        members[label.key if numeric else str(label.key)].append(label)
+    refuse_other_data(layers[0], members, [label.feature for label in labels], progress)
+
+    keys = sorted(members)
+    # Where layers style a class differently, the first that has the class decides.
+    styled = [
+        [label.feature for label in members[key] if label.layer == members[key][0].layer]
+        for key in keys
+    ]
+    classes = []
+    for position, (key, color) in enumerate(zip(keys, _colors(styled, progress))):
+        code = key if isinstance(key, int) else position + 1
+        text = "" if numeric else _spelling([label.feature for label in members[key]], progress)
+        name = _name(styled[position], text or str(code), numeric, progress)
+        classes.append(MapClass(code, name, color, text))
+    return SortedLabels(
+        layers,
+        Legend(tuple(classes)),
+        [label for key in keys for label in members[key]],
+        [position for position, key in enumerate(keys) for _ in members[key]],
+    )
+
+
+def _labelled(layers: Sequence[Labels], index: int, progress: Progress) -> list[Label]:
+    layer = layers[index]
+    refuse_garbled_text(layer)
+    located = [feature for feature in layer.features if feature.geometry]
+    keyed = [(feature, class_key(feature.value)) for feature in located]
+    labels = [Label(feature, index, key) for feature, key in keyed if key is not None]
+    if len(labels) < len(layer.features):
+        marks = _commonest(tidy(feature.value) for feature, key in keyed if key is None)
         progress.warn(
             tr(
-                "“{layer}”: skipped {unlabelled} feature(s) with no label "
+                "“{layer}”: skipped {unlabelled} feature(s) with no label{marks} "
                 "and {unlocated} with no geometry."
             ).format(
-                layer=labels.name,
-                unlabelled=len(located) - usable,
-                unlocated=len(labels.features) - len(located),
+                layer=layer.name,
+                unlabelled=len(located) - len(labels),
+                marks=f" (“{'”, “'.join(marks)}”)" if marks else "",
+                unlocated=len(layer.features) - len(located),
             )
         )
-    _refuse_garbled_text(labels, located)
-    _refuse_other_data(labels, members)
-    if len(members) == usable >= _SEVERAL_CLASSES:
+    return labels
+
+
+def _without_strays(
+    labels: Sequence[Label], layers: Sequence[Labels], trusted: Collection[str], progress: Progress
+) -> list[Label]:
+    names = {str(class_key(name)) for name in trusted}
+    slips = strays([label.key for label in labels], names, layers[0].field)
+    for key, problem in slips.items():
+        holders = [label for label in labels if label.key == key]
         progress.warn(
             tr(
-                "Every feature of “{layer}” is a class of its own. Is “{field}” the right field?"
-            ).format(layer=labels.name, field=labels.field)
-        )
-    ordered = sorted(members)
-    groups = [members[key] for key in ordered]
-    classes = []
-    for position, (key, color) in enumerate(zip(ordered, _colors(groups, progress))):
-        code = key if isinstance(key, int) else position + 1
-        label = "" if numeric else _spelling(groups[position], progress)
-        name = _name(groups[position], label or str(code), numeric, progress)
-        classes.append(MapClass(code, name, color, label))
-    return SortedLabels(
-        labels,
-        Legend(tuple(classes)),
-        [feature for group in groups for feature in group],
-        [position for position, group in enumerate(groups) for _ in group],
-    )
-
-
-def _class_key(value: object) -> int | str:
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    text = name_key(value)
-    whole = re.fullmatch(r"([+-]?\d{1,30})(?:[.,]0{1,2}|\.0*)?", text)
-    return int(whole[1]) if whole else text
-
-
-def _refuse_garbled_text(labels: Labels, features: Sequence[LabelFeature]) -> None:
-    """Names read in the wrong encoding lose their letters, and different ones become equal."""
-    for feature in features:
-        if isinstance(feature.value, bytes) or re.search(
-            "[\ufffd\udc80-\udcff]", str(feature.value)
-        ):
-            raise LabelError(
-                tr(
-                    "Field “{field}” of “{layer}” has unreadable letters in feature {id}. Save the "
-                    "file as UTF-8, or set its encoding in the layer's properties."
-                ).format(field=labels.field, layer=labels.name, id=feature.id)
+                "“{value}” {problem}, so it was skipped in {features}. "
+                "Correct it or, if it is a class of its own, label more of it."
+            ).format(
+                value=tidy(holders[0].feature.value),
+                problem=problem,
+                features=_describe(holders, layers),
             )
-
-
-def _refuse_other_data(labels: Labels, members: dict[int | str, list[LabelFeature]]) -> None:
-    features = [feature for group in members.values() for feature in group]
-    texts = [key for key in members if not re.fullmatch(r"[+-]?\d+", str(key))]
-    fractions = [key for key in texts if re.fullmatch(r"[+-]?\d*[.,]\d+(e[+-]?\d+)?", str(key))]
-    numbered = all(re.search(r"\d", str(key)) for key in members)
-    mostly_differ = len(members) >= 0.8 * len(features) > 0
-    field = name_key(labels.field)
-    named_as_id = field in _FEATURE_IDS or (
-        re.search(r"(^|_)id$", field) and numbered and len(members) >= _SEVERAL_CLASSES
-    )
-    # As text, "3.1" may be a class of a hierarchical legend; but then features would share it.
-    is_real_field = any(isinstance(feature.value, float) for feature in features)
-    if fractions and len(fractions) == len(texts) and (is_real_field or mostly_differ):
-        problem = tr("holds measurements such as {value}").format(value=fractions[0])
-    elif mostly_differ and (named_as_id or (numbered and len(members) >= _MANY_CLASSES)):
-        problem = tr(
-            "looks like unique ids or measurements: {values} values in {features} features"
-        ).format(values=len(members), features=len(features))
-    elif len(members) > MAX_CLASSES:
-        problem = tr("has {values} classes, and the limit is {limit}").format(
-            values=len(members), limit=MAX_CLASSES
         )
-    elif any(isinstance(key, int) and abs(key) > _LARGEST_CODE for key in members):
-        problem = tr("holds numbers beyond ±{limit}").format(limit=_LARGEST_CODE)
-    else:
-        return
-    raise LabelError(
-        tr(
-            "Field “{field}” of “{layer}” {problem}. Choose a field in which the features of "
-            "one class share a name or a whole number."
-        ).format(field=labels.field, layer=labels.name, problem=problem)
-    )
+    return [label for label in labels if label.key not in slips]
+
+
+def _describe(labels: Sequence[Label], layers: Sequence[Labels]) -> str:
+    pattern = tr("feature {id} of “{layer}”") if len(layers) > 1 else tr("feature {id}")
+    named = sorted(labels, key=lambda label: (label.layer, label.feature.id))[:_MOST_FEATURES_NAMED]
+    texts = [pattern.format(id=each.feature.id, layer=layers[each.layer].name) for each in named]
+    return ", ".join(texts + ["…"] * (len(labels) > len(named)))
 
 
 def _commonest(texts: Iterable[str]) -> list[str]:

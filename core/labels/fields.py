@@ -2,19 +2,43 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from collections.abc import Sequence
 
-from ..inputs import LabelFeature
+from osgeo import ogr
+
+from ..geometry.crs import WGS84, spatial_reference
+from ..inputs import LabelFeature, Stratum
 from ..legend import name_key, tidy
 from ..runtime.errors import LabelError
+from ..runtime.gdal_errors import gdal_failures
 from ..runtime.translation import tr
 
 # As people, R and spreadsheets fill a gap.
 MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null"})
+STRATUM_FIELDS = ("stratum", "stratum_ha")
+# How far down a table its header is looked for.
+HEADER_ROWS = 20
 
+_GEOJSON_COLUMN = ".geo"  # as Earth Engine exports it
 _DEGREE_COLUMNS = (("longitude", "lon", "long", "lng"), ("latitude", "lat"))
 _MAP_COLUMNS = (("x", "easting"), ("y", "northing"))
+
+
+def find_header(
+    fields: Sequence[str], rows: Sequence[Sequence[object]], class_field: str
+) -> tuple[list[str], int]:
+    """A table's column names, and how many of its first `rows` are not data.
+
+    GDAL takes the header for data where a title stands above it, or where all cells are text.
+    """
+    wanted = name_key(class_field)
+    if wanted and wanted not in map(name_key, fields):
+        for number, row in enumerate(rows[:HEADER_ROWS], 1):
+            if wanted in map(name_key, row):
+                return [tidy(cell) for cell in row], number
+    return list(fields), 0
 
 
 class LabelColumns:
@@ -24,23 +48,27 @@ class LabelColumns:
         self, layer: str, fields: Sequence[str], wanted: Sequence[str], has_geometry: bool
     ) -> None:
         self._layer, self._fields, self._is_table = layer, list(fields), not has_geometry
-        self._value = self._find(wanted[0])
+        self._keys = [name_key(name) for name in fields]
+        self.class_column = self._find(wanted[0])
+        self.class_field = fields[self.class_column]
         self._extras = [self._find(each) if each else None for each in wanted[1:]]
-        self.class_field = fields[self._value]
-        self._position: tuple[int, int] | None
-        self._position, self.in_degrees = (None, False) if has_geometry else self._find_position()
+        self._stratum = [self._keys.index(name) for name in STRATUM_FIELDS if name in self._keys]
+        self._position, self.in_degrees = ([], False) if has_geometry else self._find_position()
 
     def feature(self, feature_id: int, row: Sequence[object], wkb: bytes | None) -> LabelFeature:
+        """The label in `row`. `wkb` is the layer's own geometry, if it has any."""
         name, color = (None if index is None else row[index] for index in self._extras)
-        geometry = self._point(*(row[i] for i in self._position)) if self._position else wkb
-        return LabelFeature(feature_id, geometry, row[self._value], name, color)
+        if self._position:
+            cells = [row[index] for index in self._position]
+            wkb = self._point(cells) if len(cells) == 2 else self._shape(feature_id, cells[0])
+        value = row[self.class_column]
+        return LabelFeature(feature_id, wkb, value, name, color, stratum=self._stratum_of(row))
 
     def _find(self, wanted: str) -> int:
         if wanted in self._fields:
             return self._fields.index(wanted)
-        alike = [i for i, name in enumerate(self._fields) if name_key(name) == name_key(wanted)]
-        if len(alike) == 1:
-            return alike[0]
+        if wanted and self._keys.count(name_key(wanted)) == 1:
+            return self._keys.index(name_key(wanted))
         if wanted:
             problem = tr("“{layer}” has no field “{field}”. Choose one of: {fields}.")
         else:
@@ -51,12 +79,13 @@ class LabelColumns:
             problem.format(layer=self._layer, field=wanted, fields=", ".join(self._fields))
         )
 
-    def _find_position(self) -> tuple[tuple[int, int], bool]:
-        keys = [name_key(name) for name in self._fields]
+    def _find_position(self) -> tuple[list[int], bool]:
+        if _GEOJSON_COLUMN in self._keys:
+            return [self._keys.index(_GEOJSON_COLUMN)], True
         for columns in (_DEGREE_COLUMNS, _MAP_COLUMNS):
-            x, y = ([i for i, key in enumerate(keys) if key in names] for names in columns)
+            x, y = ([i for i, key in enumerate(self._keys) if key in names] for names in columns)
             if x and y:
-                return (x[0], y[0]), columns is _DEGREE_COLUMNS
+                return [x[0], y[0]], columns is _DEGREE_COLUMNS
         raise LabelError(
             tr(
                 "“{layer}” has no geometry, and no coordinate columns among: {fields}. Start the "
@@ -64,17 +93,41 @@ class LabelColumns:
             ).format(layer=self._layer, fields=", ".join(self._fields))
         )
 
-    def _point(self, *coordinates: object) -> bytes | None:
-        texts = [tidy(each) for each in coordinates]
-        if any(text.lower() in MISSING for text in texts):
+    def _point(self, cells: Sequence[object]) -> bytes | None:
+        x, y = map(tidy, cells)
+        if x.lower() in MISSING or y.lower() in MISSING:
             return None
         try:
-            x, y = (float(text.replace(",", ".")) for text in texts)
+            return struct.pack("<BIdd", 1, ogr.wkbPoint, _number(x), _number(y))
         except ValueError:
             raise LabelError(
                 tr(
                     "“{layer}” has a position that is not two numbers: {x} / {y}. "
                     "Write them as plain decimals, such as 12.4731."
-                ).format(layer=self._layer, x=texts[0], y=texts[1])
+                ).format(layer=self._layer, x=x, y=y)
             ) from None
-        return struct.pack("<BIdd", 1, 1, x, y)
+
+    def _shape(self, feature_id: int, cell: object) -> bytes | None:
+        if name_key(cell) in MISSING:
+            return None
+        with gdal_failures():
+            shape = ogr.CreateGeometryFromJson(str(cell))
+            if shape is not None and shape.TransformTo(spatial_reference(WGS84)) == 0:
+                return None if shape.IsEmpty() else bytes(shape.ExportToWkb())
+        raise LabelError(
+            tr("Feature {id} of “{layer}” has no whole GeoJSON in “.geo”. Export it again.").format(
+                id=feature_id, layer=self._layer
+            )
+        )
+
+    def _stratum_of(self, row: Sequence[object]) -> Stratum | None:
+        try:
+            number, hectares = (_number(tidy(row[index])) for index in self._stratum)
+        except ValueError:  # not a reference sample, or a point that was added to one
+            return None
+        return Stratum(number, hectares) if hectares > 0 else None
+
+
+def _number(text: str) -> float:
+    """Also as a spreadsheet stores it as text: after an apostrophe, spaced, with a comma."""
+    return float(re.sub("[' ]", "", text).replace(",", ".").replace("\u2212", "-"))

@@ -22,19 +22,20 @@ MAX_VALIDATION_PIXELS = 20_000
 class LabelledPixels:
     """Every array has an entry a pixel, in row and column order."""
 
+    labels: SortedLabels
     legend: Legend
     rows: np.ndarray
     columns: np.ndarray
     classes: np.ndarray  # positions in the legend
     shapes: np.ndarray  # equal for the pixels of one point, line or polygon
-    feature_ids: np.ndarray
+    features: np.ndarray  # positions among the sorted labels
     values: np.ndarray  # (pixels, bands)
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def take(self, chosen: np.ndarray) -> LabelledPixels:
-        arrays = {field.name: getattr(self, field.name)[chosen] for field in fields(self)[1:]}
+        arrays = {field.name: getattr(self, field.name)[chosen] for field in fields(self)[2:]}
         return replace(self, **arrays)
 
     def without_empty_classes(self) -> LabelledPixels:
@@ -43,25 +44,23 @@ class LabelledPixels:
         return replace(self, legend=legend, classes=classes)
 
 
-def training_pixels(stack: Stack, labels: SortedLabels, progress: Progress) -> LabelledPixels:
+def training_pixels(stack: Stack, claims: Claims, progress: Progress) -> LabelledPixels:
     """The shapes of a class take turns to give a pixel, until the class has its share."""
-    claims = Claims(labels, stack.grid, stack.title)
-    shapes_per_class = np.bincount(claims.classes, minlength=len(labels.legend))
+    shapes_per_class = np.bincount(claims.classes, minlength=len(claims.labels.legend))
     shares = np.maximum(shapes_per_class, PIXELS_PER_CLASS)
     ceiling = int(shares.max())
     while np.minimum(shares, ceiling).sum() > MAX_TRAINING_PIXELS:
         ceiling = int(ceiling * 0.95)
-    return _gather(stack, labels, claims, np.minimum(shares, ceiling), progress)
+    return _gather(stack, claims, np.minimum(shares, ceiling), progress)
 
 
-def validation_pixels(stack: Stack, labels: SortedLabels, progress: Progress) -> LabelledPixels:
+def validation_pixels(stack: Stack, claims: Claims, progress: Progress) -> LabelledPixels:
     """Every pixel is as likely to be chosen as any other."""
-    return _gather(stack, labels, Claims(labels, stack.grid, stack.title), None, progress)
+    return _gather(stack, claims, None, progress)
 
 
 def _gather(
     stack: Stack,
-    labels: SortedLabels,
     claims: Claims,
     shares: np.ndarray | None,
     progress: Progress,
@@ -88,12 +87,13 @@ def _gather(
         fresh = block[:, rows[added] - tile.window.row, columns[added] - tile.window.column]
         values = np.vstack([values[order[~added]], fresh.T])
     pixels = LabelledPixels(
-        labels.legend,
+        claims.labels,
+        claims.labels.legend,
         rows,
         columns,
         claims.classes[shapes],
         shapes,
-        claims.feature_ids[shapes],
+        claims.features[shapes],
         values,
     )
     return pixels.take(np.lexsort((columns, rows)))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..assessment.assessment import SQUARE_METRES_PER_HECTARE
 from ..assessment.confusion import Confusion
-from ..inputs import Labels
+from ..labels.classes import SortedLabels
 from ..legend import Legend
 from ..maps.class_map import ClassMap
 from ..model.model import Model
@@ -24,7 +24,7 @@ def write_report(
     path: Path,
     model: Model,
     image_name: str,
-    labels: Labels | None,
+    labels: SortedLabels | None,
     sections: Sequence[str],
     warnings: Sequence[str],
 ) -> None:

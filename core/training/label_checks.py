@@ -6,8 +6,11 @@ from collections import Counter
 
 import numpy as np
 
+from ..imagery.stack import Stack
+from ..labels.claims import Claims
 from ..labels.classes import SortedLabels
-from ..labels.labelled_pixels import LabelledPixels
+from ..labels.labelled_pixels import LabelledPixels, training_pixels
+from ..labels.unused import explain_unused
 from ..learning.context import Context
 from ..learning.ensemble import Ensemble
 from ..learning.scales import ScaleWeighting
@@ -26,37 +29,38 @@ def require_two_classes(labels: SortedLabels, legend: Legend) -> None:
             tr(
                 "Field “{field}” of “{layer}” has {count} class(es) on valid pixels, and a map "
                 "needs two. Add labels, and check the layer's selection, filter and CRS."
-            ).format(field=labels.source.field, layer=labels.source.name, count=len(legend))
+            ).format(field=labels.field, layer=labels.name, count=len(legend))
         )
 
 
 def label_counts(pixels: LabelledPixels) -> list[tuple[int, int]]:
     """For each class, how many features and pixels are used."""
     within = [pixels.classes == position for position in range(len(pixels.legend))]
-    return [(len(np.unique(pixels.feature_ids[each])), int(each.sum())) for each in within]
+    return [(len(np.unique(pixels.features[each])), int(each.sum())) for each in within]
 
 
-def describe_labels(labels: SortedLabels, pixels: LabelledPixels, progress: Progress) -> None:
+def gather_labels(stack: Stack, labels: SortedLabels, progress: Progress) -> LabelledPixels:
+    """The pixels to train on. Logs what each class gave, and which labels gave nothing."""
+    claims = Claims(labels, stack.grid, stack.title)
+    pixels = training_pixels(stack, claims, progress)
+    _describe_classes(pixels, progress)
+    explain_unused(stack, claims, pixels, progress)
+    return pixels.without_empty_classes()
+
+
+def _describe_classes(pixels: LabelledPixels, progress: Progress) -> None:
     counts = label_counts(pixels)
     rows = [(tr("code"), tr("class"), tr("features"), tr("pixels used"))]
     rows += [(str(c.code), c.name, str(f), str(p)) for c, (f, p) in zip(pixels.legend, counts)]
     widths = [max(map(len, column)) for column in zip(*rows)]
     for row in rows:
         progress.info(" | ".join(map(str.ljust, row, widths)).rstrip())
-    if unused := len(labels.features) - sum(features for features, _ in counts):
-        progress.info(
-            tr(
-                "{count} feature(s) gave no pixel: they lie off the image, on nodata or under "
-                "another label, or there are more than training takes."
-            ).format(count=unused)
-        )
     for each, (_, used) in zip(pixels.legend, counts):
         if not used:
             progress.warn(
-                tr(
-                    "Class “{name}” has no valid pixel, so the map will not have it. Its labels "
-                    "lie on nodata, outside the image or mask, or under another class."
-                ).format(name=each.name)
+                tr("Class “{name}” has no valid pixel, so the map will not have it.").format(
+                    name=each.name
+                )
             )
 
 
@@ -95,12 +99,12 @@ def describe_left_out_labels(
 ) -> list[str]:
     """Warns of labels that look wrong, and returns a line on accuracy."""
     suspects = [
-        tr("feature {id} (“{name}”, more like “{likelier}”)").format(
-            id=pixels.feature_ids[sample],
+        tr("{feature} (“{name}”, more like “{likelier}”)").format(
+            feature=pixels.labels.describe([pixels.features[sample]]),
             name=pixels.legend[pixels.classes[sample]].name,
             likelier=pixels.legend[likelier].name,
         )
-        for sample, likelier in weighting.suspects(pixels.classes, pixels.feature_ids)
+        for sample, likelier in weighting.suspects(pixels.classes, pixels.features)
     ]
     if suspects:
         progress.warn(

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..assessment.confusion import Confusion, cross_tabulate
 from ..assessment.matching import confusion_matrix, match_classes
-from ..labels.claims import under_labels
+from ..labels.claims import Claims, under_labels
 from ..labels.classes import SortedLabels
 from ..labels.labelled_pixels import LabelledPixels, validation_pixels
 from ..model.model import Model
@@ -29,7 +29,9 @@ def held_out_pixels(
     scene: Scene, validation: SortedLabels, training: SortedLabels | None, progress: Progress
 ) -> HeldOut:
     gathering, comparing = progress.split(2, 1)
-    pixels = validation_pixels(scene.stack, validation, gathering)
+    pixels = validation_pixels(
+        scene.stack, Claims(validation, scene.stack.grid, scene.stack.title), gathering
+    )
     seen = np.zeros(len(pixels), bool)
     if training and len(pixels):
         seen = under_labels(scene.stack.grid, training, pixels.rows, pixels.columns, comparing)
@@ -38,7 +40,7 @@ def held_out_pixels(
             tr(
                 "“{layer}” has no valid pixel that is not also a training label. "
                 "Choose separate labels for validation."
-            ).format(layer=validation.source.name)
+            ).format(layer=validation.name)
         )
     if seen.any():
         progress.warn(

@@ -1,0 +1,66 @@
+"""Why some labels gave no pixel to train on."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+import numpy as np
+
+from ..imagery.stack import Stack
+from ..runtime.feedback import Progress
+from ..runtime.translation import tr
+from .claims import Claims
+from .labelled_pixels import LabelledPixels
+
+# Finding a cause reads the image, so a layer of thousands of unused labels is only counted.
+_MOST_EXPLAINED = 200
+
+
+def explain_unused(
+    stack: Stack, claims: Claims, pixels: LabelledPixels, progress: Progress
+) -> None:
+    """Warns of the features that are not among `pixels`, by cause."""
+    labels = claims.labels
+    unused = np.setdiff1d(np.arange(len(labels.labels)), pixels.features)
+    placed = np.isin(unused, claims.features)
+    causes = defaultdict(list, {tr("they lie off the image"): unused[~placed].tolist()})
+    boxes = np.array([shape.window.box for shape in claims.shapes])
+    for feature in unused[placed][:_MOST_EXPLAINED].tolist():
+        progress.check()
+        causes[_cause(stack, claims, boxes, feature)].append(feature)
+    causes[tr("there are too many to give each its cause")] = unused[placed][
+        _MOST_EXPLAINED:
+    ].tolist()
+    for cause, features in causes.items():
+        if features:
+            progress.warn(
+                tr("{count} feature(s) gave no pixel, because {cause}: {features}.").format(
+                    count=len(features), cause=cause, features=labels.describe(features)
+                )
+            )
+
+
+def _cause(stack: Stack, claims: Claims, boxes: np.ndarray, feature: int) -> str:
+    index = int(np.flatnonzero(claims.features == feature)[0])
+    shape = claims.shapes[index]
+    for window in shape.window.intersection(stack.grid.window).tiles(stack.tile_size(0)):
+        covered = shape.burn(window)
+        if covered.any():
+            break
+    else:
+        return tr("they lie off the image")
+    if stack.mask and not (covered & stack.mask.read(window)).any():
+        return tr("they lie outside the mask")
+    covered &= stack.read(window)[1]
+    if not covered.any():
+        return tr("they lie on nodata")
+    rivals = set()
+    for other in np.flatnonzero(window.touches(boxes) & (claims.features != feature)):
+        shared = claims.shapes[other].window.intersection(window)
+        if (claims.shapes[other].burn(shared) & covered[shared.slices_in(window)]).any():
+            rivals.add(claims.classes[other])
+    if rivals - {claims.classes[index]}:
+        return tr("a label of another class lies on the same pixels")
+    if rivals:
+        return tr("a label of the same class has their pixels already")
+    return tr("their class has more labels than training takes")
