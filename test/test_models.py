@@ -1,5 +1,3 @@
-import json
-import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -7,16 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import shown_classes
-from hypothesis import given
-from hypothesis import strategies as st
 from qgis.core import QgsRasterLayer
 from scenery import ROOT, TRUTH, UTM, VALUES, paint, read, write_raster
 
-from semilabel.core import Image, MapFiles, apply_model, load_model
-from semilabel.core.runtime.errors import ModelError
-
 STORED = Path(__file__).parent / "models"
-KINDS = ["bagging-context", "bagging-pixels-svm", "bkmsvm"]
 CONTEXT = str(STORED / "v1-bagging-context.json")
 
 
@@ -37,13 +29,6 @@ def test_a_saved_model_gives_exactly_the_training_runs_map(toolbox, entry, setti
     assert applied.same_as(trained)
     assert applied.legend == trained.legend
     assert "far from" not in applied.log
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_version_1_models_still_give_their_answers(tmp_path, kind):
-    files = MapFiles(tmp_path / "map.tif", probabilities=tmp_path / "p.tif")
-    apply_model(Image([STORED / "image.tif"]), STORED / f"v1-{kind}.json", files)
-    assert np.allclose(read(files.probabilities), read(STORED / f"v1-{kind}.tif"), atol=1e-3)
 
 
 def test_another_tile(toolbox):
@@ -76,8 +61,10 @@ def test_other_units_get_a_warning(toolbox, factor):
     ("spoil", "expected"),
     [
         (lambda text: text[:-40], "damaged"),
+        (lambda text: "[" * 100_000, "damaged"),
+        (lambda text: text.replace('"distances": [', '"distances": [' + "64, " * 9999), "damaged"),
         (lambda text: "[1, 2]", "not a Semilabel model"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer format version 2"),
+        (lambda text: text.replace('"version": 1', '"version": 9'), "newer format version 9"),
         (lambda text: text.replace('"hidden": [[', '"hidden": [[NaN, '), "damaged"),
     ],
 )
@@ -87,29 +74,6 @@ def test_files_that_are_refused_by_name(toolbox, spoil, expected):
     message = toolbox.refusal(toolbox.classify, entry="applymodel", MODEL=str(path))
     assert expected in message
     assert "bad.json" in message
-
-
-@given(kind=st.sampled_from(KINDS), data=st.data())
-def test_a_model_that_lacks_any_part_is_refused(tmp_path, kind, data):
-    document = json.loads((STORED / f"v1-{kind}.json").read_text())
-    parent = document
-    while True:
-        key = data.draw(st.sampled_from(list(parent)))
-        child = parent[key][0] if isinstance(parent[key], list) else parent[key]
-        if key == "settings" or not isinstance(child, dict) or data.draw(st.booleans()):
-            break
-        parent = child
-    del parent[key]
-    (tmp_path / "model.json").write_text(json.dumps(document))
-    with pytest.raises(ModelError):
-        load_model(tmp_path / "model.json")
-
-
-def test_a_model_can_be_sent_to_another_process():
-    model, valid = load_model(CONTEXT), np.ones((90, 90), bool)
-    values = np.pad(VALUES, ((0, 0), (15, 15), (9, 9)), mode="edge").astype(np.float32)
-    sent = pickle.loads(pickle.dumps(model))
-    assert np.array_equal(sent.scores(values, valid), model.scores(values, valid))
 
 
 def test_the_dask_example_equals_a_single_run(toolbox):

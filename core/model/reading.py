@@ -1,0 +1,164 @@
+"""A model from a JSON document of today's format. Whatever is amiss raises a built-in error."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import numpy as np
+
+from ..learning.context import Context, View
+from ..learning.ensemble import VOTING_RULES, Ensemble, Member, Scorer
+from ..learning.network import Network
+from ..learning.scaling import BandScaling
+from ..learning.svm import SupportVectorMachine
+from ..legend import MAX_CLASSES, LabelDigests, Legend, MapClass, parse_color, tidy
+from .migrations import Document
+from .model import Band, Features, Model
+
+# Far beyond what training writes, and small enough that no file can exhaust the memory.
+_MOST_BANDS, _MOST_CHANNELS, _MOST_VIEWS, _MOST_STEPS, _LONGEST_REACH = 2000, 256, 16, 16, 128
+_LARGEST_CODE = 2**31 - 2
+
+
+def read_model(document: Document) -> Model:
+    """The model, once it has classified a pixel, which shows that all its parts fit together."""
+    band_count = _whole(document["band_count"], 1, _MOST_BANDS)
+    bands = tuple(_band(entry, band_count) for entry in document["bands"])
+    indices = [band.index for band in bands]
+    check(indices == sorted(set(indices)) and len(bands) > 0, "bands")
+    model = Model(
+        _choice(document["method"], ("bagging", "bkmsvm")),
+        dict(document["settings"]),
+        band_count,
+        bands,
+        _features(document["features"]),
+        _ensemble(document["ensemble"]),
+        _legend(document["legend"]),
+    )
+    side = 2 * model.features.halo + 1
+    values = np.zeros((len(bands), side, side), np.float32)
+    with np.errstate(all="ignore"):
+        scores = model.scores(values, np.ones((side, side), bool))
+    check(scores.shape == (len(model.legend), 1) and bool(np.isfinite(scores).all()), "members")
+    return model
+
+
+def check(holds: bool, part: str) -> None:
+    """Raises a `ValueError` that names `part` unless the condition `holds`."""
+    if not holds:
+        raise ValueError(f"bad {part}")
+
+
+def _band(entry: Document, band_count: int) -> Band:
+    percentiles = (_number(entry[key]) for key in ("low", "median", "high"))
+    return Band(_whole(entry["index"], 0, band_count - 1), _text(entry["name"]), *percentiles)
+
+
+def _features(entry: Document) -> Features:
+    if _choice(entry["kind"], ("bands", "context")) == "bands":
+        return _scaling(entry)
+    distances = tuple(_whole(each, 1, _LONGEST_REACH) for each in entry["distances"])
+    edges = tuple(_positive(each) for each in entry["edges"])
+    check(len(distances) == len(edges) <= _MOST_STEPS and sum(distances) <= _LONGEST_REACH, "steps")
+    views = tuple(
+        View(_whole(view["steps"], 0, len(distances)), _array(view["projection"], 2))
+        for view in entry["scales"]
+    )
+    components = _array(entry["components"], 2)
+    check(len(views) <= _MOST_VIEWS and len(components) <= _MOST_CHANNELS, "views")
+    check(all(len(view.projection) <= _MOST_CHANNELS for view in views), "views")
+    return Context(
+        _scaling(entry["scaling"]),
+        components,
+        _positive(entry["texture_floor"]),
+        _number(entry["texture_gain"]),
+        distances,
+        edges,
+        _positive(entry["line_coherence"]),
+        _number(entry["line_keenness"]),
+        views,
+    )
+
+
+def _scaling(entry: Document) -> BandScaling:
+    offset, gain = _array(entry["offset"], 1), _array(entry["gain"], 1)
+    lowest, highest = _number(entry["lowest"]), _number(entry["highest"])
+    check(offset.shape == gain.shape and lowest < highest, "scaling")
+    return BandScaling(offset, gain, lowest, highest)
+
+
+def _ensemble(entry: Document) -> Ensemble:
+    members = tuple(
+        Member(_whole(each["view"], 0, _MOST_VIEWS), _scorer(each["scorer"]))
+        for each in entry["members"]
+    )
+    return Ensemble(members, _choice(entry["voting"], VOTING_RULES))
+
+
+def _scorer(entry: Document) -> Scorer:
+    if _choice(entry["kind"], ("network", "svm")) == "network":
+        return Network(_array(entry["hidden"], 2), _array(entry["output"], 2))
+    vectors = _array(entry["vectors"], 2)
+    counts = np.array([_whole(each, 0, len(vectors)) for each in entry["vector_counts"]])
+    check(counts.sum() == len(vectors) and len(counts) <= MAX_CLASSES, "vector_counts")
+    return SupportVectorMachine(
+        _positive(entry["gamma"]),
+        vectors,
+        counts,
+        _array(entry["coefficients"], 2),
+        _array(entry["intercepts"], 2),
+    )
+
+
+def _legend(entry: Document) -> Legend:
+    classes = tuple(
+        MapClass(
+            _whole(each["code"], -_LARGEST_CODE, _LARGEST_CODE),
+            _text(each["name"]),
+            parse_color(each["color"]),
+            _text(each["label"]),
+        )
+        for each in entry["classes"]
+    )
+    codes = [each.code for each in classes]
+    check(codes == sorted(set(codes)) and 2 <= len(codes) <= MAX_CLASSES, "class codes")
+    check(all(each.color for each in classes), "colour")
+    training = entry["trained_on"]
+    check(all(re.fullmatch("[0-9a-f]+", each) for each in training["digests"]), "digests")
+    digests = LabelDigests(
+        _text(training["crs"]), _positive(training["step"]), (*training["digests"],)
+    )
+    return Legend(classes, _choice(entry["clusters"], (True, False)), digests)
+
+
+def _choice(value: Any, allowed: tuple[Any, ...]) -> Any:
+    check(value in allowed, f"value: not one of {allowed}")
+    return value
+
+
+def _text(value: Any) -> str:
+    value.encode("utf-8")  # fails for what is not text, and for half a character
+    return tidy(value)
+
+
+def _whole(value: Any, least: int, greatest: int) -> int:
+    check(type(value) is int and least <= value <= greatest, "whole number")
+    return int(value)
+
+
+def _number(value: Any) -> float:
+    _array(value, 0)
+    return float(value)
+
+
+def _positive(value: Any) -> float:
+    check(bool(_array(value, 0) > 0), "number: not above 0")
+    return float(value)
+
+
+def _array(nested: Any, dimensions: int) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        array = np.array(nested, np.float32)
+    check(array.ndim == dimensions and array.size > 0 and bool(np.isfinite(array).all()), "numbers")
+    return array

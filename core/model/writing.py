@@ -1,0 +1,95 @@
+"""A model as a JSON document. Every key is spelt out, so that a rename cannot change the format."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..learning.context import Context
+from ..learning.ensemble import Scorer
+from ..learning.network import Network
+from ..learning.scaling import BandScaling
+from ..learning.svm import SupportVectorMachine
+from ..legend import Legend
+from .migrations import Document
+from .model import Features, Model
+
+
+def write_model(model: Model) -> Document:
+    """All keys but `format` and `version`."""
+    return {
+        "method": model.method,
+        "settings": {name: np.array(value).item() for name, value in model.settings.items()},
+        "band_count": model.band_count,
+        "bands": [
+            {"index": b.index, "name": b.name, "low": b.low, "median": b.median, "high": b.high}
+            for b in model.bands
+        ],
+        "features": _features(model.features),
+        "ensemble": {
+            "voting": model.ensemble.voting,
+            "members": [
+                {"view": member.view, "scorer": _scorer(member.scorer)}
+                for member in model.ensemble.members
+            ],
+        },
+        "legend": _legend(model.legend),
+    }
+
+
+def _features(features: Features) -> Document:
+    if not isinstance(features, Context):
+        return {"kind": "bands", **_scaling(features)}
+    return {
+        "kind": "context",
+        "scaling": _scaling(features.scaling),
+        "components": features.components.tolist(),
+        "texture_floor": features.texture_floor,
+        "texture_gain": features.texture_gain,
+        "distances": list(features.distances),
+        "edges": list(features.edges),
+        "line_coherence": features.line_coherence,
+        "line_keenness": features.line_keenness,
+        "scales": [
+            {"steps": view.steps, "projection": view.projection.tolist()}
+            for view in features.scales
+        ],
+    }
+
+
+def _scaling(scaling: BandScaling) -> Document:
+    return {
+        "offset": scaling.offset.tolist(),
+        "gain": scaling.gain.tolist(),
+        "lowest": scaling.lowest,
+        "highest": scaling.highest,
+    }
+
+
+def _scorer(scorer: Scorer) -> Document:
+    if isinstance(scorer, Network):
+        return {
+            "kind": "network",
+            "hidden": scorer.hidden.tolist(),
+            "output": scorer.output.tolist(),
+        }
+    if isinstance(scorer, SupportVectorMachine):
+        return {
+            "kind": "svm",
+            "gamma": float(scorer.gamma),
+            "vectors": scorer.vectors.tolist(),
+            "vector_counts": scorer.vector_counts.tolist(),
+            "coefficients": scorer.coefficients.tolist(),
+            "intercepts": scorer.intercepts.tolist(),
+        }
+    raise TypeError(f"{type(scorer).__name__} cannot be saved in a model")
+
+
+def _legend(legend: Legend) -> Document:
+    training = legend.trained_on
+    return {
+        "clusters": legend.clusters,
+        "classes": [
+            {"code": c.code, "name": c.name, "color": c.color, "label": c.label} for c in legend
+        ],
+        "trained_on": {"crs": training.crs, "step": training.step, "digests": [*training.digests]},
+    }

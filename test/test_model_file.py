@@ -1,0 +1,135 @@
+"""Saved models, those of earlier releases, and files that only look like one."""
+
+import json
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scenery import labels, points, read, write_raster
+
+from semilabel.core import (
+    BaggingSettings,
+    BkmSvmSettings,
+    Image,
+    MapFiles,
+    apply_model,
+    classify_by_bagging,
+    draw_reference_sample,
+    load_model,
+    save_model,
+)
+from semilabel.core.runtime.errors import ModelError, SettingError
+
+STORED = Path(__file__).parent / "models"
+KINDS = ["bagging-context", "bagging-pixels-svm", "bkmsvm"]
+IMAGE = Image([STORED / "image.tif"])
+ABSURD = [
+    None,
+    "",
+    "x",
+    "\ud800",
+    -1,
+    0,
+    10**30,
+    1e308,
+    float("nan"),
+    True,
+    [],
+    [[]],
+    {},
+    [1e9] * 3,
+]
+
+
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize("kind", KINDS)
+def test_version_1_models_still_give_their_answers(tmp_path, kind, saved_again):
+    path = STORED / f"v1-{kind}.json"
+    if saved_again:
+        save_model(load_model(path), path := tmp_path / "again.json")
+    files = MapFiles(tmp_path / "map.tif", probabilities=tmp_path / "p.tif")
+    apply_model(IMAGE, path, files)
+    assert np.allclose(read(files.probabilities), read(STORED / f"v1-{kind}.tif"), atol=1e-3)
+
+
+def some_part(document, data):
+    """A container somewhere in the document, and one of its keys."""
+    parent = document
+    while True:
+        key = data.draw(st.sampled_from(list(parent) if isinstance(parent, dict) else [0, -1]))
+        is_container = isinstance(parent[key], (dict, list)) and parent[key]
+        if key == "settings" or not is_container or not data.draw(st.integers(0, 3)):
+            return parent, key
+        parent = parent[key]
+
+
+@settings(max_examples=60)
+@given(kind=st.sampled_from(KINDS), data=st.data())
+def test_a_model_that_lacks_any_key_is_refused(tmp_path, kind, data):
+    save_model(load_model(STORED / f"v1-{kind}.json"), path := tmp_path / "model.json")
+    document = json.loads(path.read_text())
+    parent, key = some_part(document, data)
+    if isinstance(parent, dict):
+        del parent[key]
+        path.write_text(json.dumps(document))
+        with pytest.raises(ModelError):
+            load_model(path)
+
+
+@settings(max_examples=300)
+@given(kind=st.sampled_from(KINDS), value=st.sampled_from(ABSURD), data=st.data())
+def test_an_absurd_value_gives_a_map_or_our_own_error(tmp_path, kind, value, data):
+    document = json.loads((STORED / f"v1-{kind}.json").read_text())
+    parent, key = some_part(document, data)
+    parent[key] = value
+    (tmp_path / "model.json").write_text(json.dumps(document))
+    try:
+        model = apply_model(IMAGE, tmp_path / "model.json", tmp_path / "map.tif")
+    except ModelError:
+        return
+    assert set(np.unique(read(tmp_path / "map.tif"))) & set(model.legend.codes)
+
+
+def test_a_model_can_be_sent_to_another_process(tmp_path):
+    model = load_model(STORED / "v1-bagging-context.json")
+    files = MapFiles(tmp_path / "map.tif", probabilities=tmp_path / "p.tif")
+    with ProcessPoolExecutor(1, get_context("spawn")) as other_process:
+        returned = other_process.submit(apply_model, IMAGE, model, files).result()
+    assert returned.legend == model.legend
+    assert np.allclose(
+        read(files.probabilities), read(STORED / "v1-bagging-context.tif"), atol=1e-3
+    )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: BaggingSettings(members=2.5),
+        lambda: BaggingSettings(members=None),
+        lambda: BaggingSettings(ratio="2"),
+        lambda: BaggingSettings(seed=True),
+        lambda: BaggingSettings(context=["off"]),
+        lambda: BkmSvmSettings(sample_count=[20]),
+        lambda: draw_reference_sample("map.tif", 30.5),
+        lambda: Image("image.tif"),
+        lambda: Image(["image.tif"], mask="mask.tif"),
+        lambda: classify_by_bagging("image.tif", labels(points()), "map.tif"),
+        lambda: classify_by_bagging(IMAGE, "labels.gpkg", "map.tif"),
+        lambda: classify_by_bagging(IMAGE, labels(points()), "map.tif", BkmSvmSettings()),
+        lambda: classify_by_bagging(IMAGE, labels(points()), "map.tif", threads=0.5),
+        lambda: apply_model(IMAGE, "model.json", MapFiles("map.tif", clusters="c.tif")),
+    ],
+)
+def test_arguments_of_the_wrong_type(call):
+    with pytest.raises(SettingError):
+        call()
+
+
+def test_numpy_numbers_are_settings_too(tmp_path):
+    image, chosen = Image([write_raster(tmp_path / "i.tif")]), BaggingSettings(members=np.int64(2))
+    classify_by_bagging(image, labels(points()), MapFiles(model=tmp_path / "m.json"), chosen)
+    assert load_model(tmp_path / "m.json").settings["members"] == 2
