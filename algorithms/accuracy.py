@@ -5,7 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterFeatureSink
+from qgis.core import (
+    QgsProcessingOutputNumber,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterRasterLayer,
+)
 
 from ..core import Feedback, assess_accuracy
 from ..core.runtime.translation import tr
@@ -33,11 +37,12 @@ class Accuracy(Entry):
             tr(
                 "Compares any class map with reference labels. Gives the confusion matrix, and "
                 "area-adjusted accuracies and class areas with 95% intervals "
-                "(Olofsson et al. 2014)."
+                "(Olofsson et al. 2014, Stehman 2014)."
             ),
             tr(
                 "The intervals hold for random points, such as those of “Draw a reference sample”. "
-                "Polygons and lines get none. Reference labels on nodata are left out and counted."
+                "Polygons and lines get none. Labels on nodata, and those that a Semilabel map was "
+                "trained on, are left out and named."
             ),
         )
 
@@ -63,6 +68,15 @@ class Accuracy(Entry):
                 "best overlap. Choose clusters for another tool's label-free map."
             ),
         )
+        sampled_map = p.explained(
+            QgsProcessingParameterRasterLayer(
+                "SAMPLED_MAP", tr("Map on which the points were drawn"), optional=True
+            ),
+            tr(
+                "Needed only for a stratified sample that was drawn on another map, and has no "
+                "“stratum” and “stratum_ha” fields."
+            ),
+        )
         class_table = p.explained(
             QgsProcessingParameterFeatureSink(
                 "CLASS_TABLE", tr("Class table"), ANY_TABLE, None, True
@@ -70,7 +84,15 @@ class Accuracy(Entry):
             tr("A row a class, with its accuracies, area and intervals."),
         )
         report = p.report_output(tr("One HTML page with the map, the estimates and the matrix."))
-        self.add(p.class_map(), reference, class_field, p.advanced(matching), class_table, report)
+        self.add(
+            p.class_map(),
+            reference,
+            class_field,
+            p.advanced(matching),
+            p.advanced(sampled_map),
+            class_table,
+            report,
+        )
         for name, label in (
             ("OVERALL_ACCURACY", tr("Overall accuracy, area-adjusted (0 to 1)")),
             ("OVERALL_ACCURACY_CI95", tr("Half-width of its 95% interval")),
@@ -82,6 +104,9 @@ class Accuracy(Entry):
     def plan(self, request: Request) -> Work:
         class_map, shown = read_class_map(request)
         reference = read_reference(request)
+        sampled_map = (
+            read_class_map(request, "SAMPLED_MAP")[0] if request.has("SAMPLED_MAP") else None
+        )
 
         def work(request: Request, feedback: Feedback) -> Results:
             report = request.file_output("REPORT")
@@ -91,6 +116,7 @@ class Accuracy(Entry):
                 reference,
                 report,
                 class_table=class_table.file,
+                sampled_map=sampled_map,
                 matching=request.get("EnumString", "MATCHING"),
                 shown_legend=shown,
                 feedback=feedback,

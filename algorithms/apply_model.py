@@ -40,13 +40,19 @@ class ApplyModel(Entry):
             ),
             tr("The .json file from a training run's Model output."),
         )
-        self.add(p.image(), model, *p.image_limits(), *p.map_outputs())
+        report = p.report_output(tr("One HTML page with the map, its areas and the settings."))
+        self.add(p.image(), model, *p.image_limits(), *p.map_outputs(), report)
 
     def plan(self, request: Request) -> Work:
         image, model_file = read_image(request), request.get("File", "MODEL")
 
         def work(request: Request, feedback: Feedback) -> Results:
-            files = MapFiles(*map(request.raster_output, ("OUTPUT", "CONFIDENCE", "PROBABILITIES")))
+            files = MapFiles(
+                map=request.raster_output("OUTPUT"),
+                confidence=request.raster_output("CONFIDENCE"),
+                probabilities=request.raster_output("PROBABILITIES"),
+                report=request.file_output("REPORT"),
+            )
             model = apply_model(image, model_file, files, feedback=feedback, threads=thread_count())
             style_map_files(request.context, files, model.legend)
             return map_results(files)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Union
 
 from .runtime.sources import without_secrets
+from .settings import check_type
 
 FilePath = Union[str, "os.PathLike[str]"]
 
@@ -57,6 +58,11 @@ class Image:
     extent: Extent | None = None
     keep_zeros: bool = False  # a border of zeros is data
 
+    def __post_init__(self) -> None:
+        check_type("rasters", self.rasters, list, tuple)
+        check_type("mask", self.mask, Raster, Polygons, type(None))
+        check_type("extent", self.extent, Extent, type(None))
+
 
 @dataclass(frozen=True, order=True)
 class Stratum:
@@ -90,6 +96,8 @@ class Labels:
 
 
 def as_raster(raster: Raster | FilePath) -> Raster:
+    """`raster` itself, or the `Raster` at that path."""
+    check_type("raster", raster, Raster, str, os.PathLike)
     return raster if isinstance(raster, Raster) else Raster(raster)
 
 
@@ -107,6 +115,6 @@ def sources_of(
             sources.append(each.path)
         elif isinstance(each, (str, os.PathLike)):
             sources.append(each)
-        elif each:
+        elif isinstance(each, Sequence):
             sources += sources_of(*each)
     return sources

@@ -24,6 +24,7 @@ class MapClass:
     name: str
     color: str  # "#rrggbb"
     label: str = ""  # the class field's text, where that is not the code
+    joined: tuple[MapClass, ...] = ()  # other entries of the legend that have the same name
 
     @property
     def rgb(self) -> tuple[int, ...]:
@@ -31,9 +32,24 @@ class MapClass:
 
 
 @dataclass(frozen=True)
+class LabelDigests:
+    """Recognises a map's training features without holding their positions.
+
+    Coordinates in `crs` are rounded to multiples of `step` before they are hashed.
+    """
+
+    crs: str = ""
+    step: float = 1.0
+    digests: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Legend:
+    """A map's classes, and what else travels with the map through every later step."""
+
     classes: tuple[MapClass, ...]  # in code order
     clusters: bool = False  # the codes mean nothing until they are matched to real classes
+    trained_on: LabelDigests = LabelDigests()
 
     def __len__(self) -> int:
         return len(self.classes)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral, Real
 
 from .learning.bkm import METHODS
 from .learning.ensemble import VOTING_RULES
@@ -20,20 +21,23 @@ CHOICES: dict[str, Sequence[str]] = {
     "method": METHODS,
     "matching": ("auto", "code", "name", "clusters"),
 }
+# A setting takes fractions where its upper limit is a float.
 LIMITS: dict[str, tuple[float, float]] = {
     "members": (1, 200),
-    "ratio": (0, 20),
-    "threshold": (0, 1),
+    "ratio": (0, 20.0),
+    "threshold": (0, 1.0),
     "hidden_units": (0, 256),
     "cluster_count": (2, MAX_CLASSES),
     "sample_count": (2, 5000),
-    "ellipse_scale": (0.1, 1),
+    "ellipse_scale": (0.1, 1.0),
     "seed": (0, 2**31 - 1),
     "suggestion_count": (1, 1000),
     "reference_count": (1, 100_000),
     "minimum_per_class": (0, 10_000),
     "minimum_pixels": (2, 1_000_000),
+    "threads": (1, 4096),
 }
+_MAY_BE_AUTOMATIC = ("cluster_count", "threads")
 
 
 @dataclass(frozen=True)
@@ -63,17 +67,36 @@ class BkmSvmSettings:
         check_settings(**vars(self))
 
 
-def check_settings(**settings: float | str | None) -> None:
+def check_settings(**settings: object) -> None:
+    """Raises a `SettingError` for the first setting that has the wrong type or value."""
     for name, value in settings.items():
         if name in CHOICES:
-            fits, allowed = value in CHOICES[name], ", ".join(CHOICES[name])
+            fits = isinstance(value, str) and value in CHOICES[name]
+            allowed = ", ".join(CHOICES[name])
         else:
             low, high = LIMITS[name]
-            fits = value is None or (not isinstance(value, str) and low <= value <= high)
-            allowed = f"{low}…{high}"
+            kind = Real if isinstance(high, float) else Integral
+            fits = (
+                isinstance(value, kind)
+                and not isinstance(value, bool)
+                and low <= float(value) <= high
+            )
+            fits = fits or (value is None and name in _MAY_BE_AUTOMATIC)
+            numbers = tr("the numbers") if kind is Real else tr("the whole numbers")
+            allowed = f"{numbers} {low:.10g}…{high:.10g}"
         if not fits:
             raise SettingError(
-                tr("{name} cannot be {value}. Choose from {allowed}.").format(
+                tr("{name} cannot be {value!r}. Choose from {allowed}.").format(
                     name=name, value=value, allowed=allowed
                 )
             )
+
+
+def check_type(name: str, value: object, *kinds: type) -> None:
+    """Raises a `SettingError` unless the argument `name` is one of `kinds`."""
+    if not isinstance(value, kinds):
+        raise SettingError(
+            tr("{name} must be of type {wanted}, not {found}.").format(
+                name=name, wanted=kinds[0].__name__, found=type(value).__name__
+            )
+        )

@@ -1,5 +1,6 @@
 import importlib.util
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -27,6 +28,18 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+WITHOUT_QGIS = os.environ.get("SEMILABEL_QGIS") == "oldest"
+if WITHOUT_QGIS:
+    collect_ignore = ["test_desktop.py", "test_docs.py", "test_package.py"]
+    for module in (ROOT / "test").glob("test_*.py"):
+        if re.search(r"(?m)^from (qgis|harness)", module.read_text(encoding="utf-8")):
+            collect_ignore.append(module.name)
+
+
+def pytest_collection_modifyitems(items):
+    if WITHOUT_QGIS:
+        items[:] = [item for item in items if "qgis_app" not in item.fixturenames]
 
 
 @pytest.fixture(scope="session")

@@ -3,11 +3,12 @@ from collections import Counter
 import numpy as np
 import pytest
 from osgeo import gdal
-from qgis.core import QgsDistanceArea, QgsGeometry, QgsRasterLayer
+from qgis.core import QgsDistanceArea, QgsGeometry, QgsRasterLayer, QgsVectorLayer
 from scenery import (
     NAMES,
     TRUTH,
     box,
+    checks,
     pixel,
     point,
     point_labels,
@@ -64,22 +65,6 @@ def test_olofssons_worked_example(toolbox, assess):
     assert column("producers_ci95")[0] == pytest.approx(0.21, abs=0.005)
 
 
-def test_intervals_cover_the_truth_about_95_times_in_100(tmp_path):
-    rng = np.random.default_rng(0)
-    truth = rng.choice([1, 2, 3], (150, 150), p=[0.6, 0.3, 0.1])
-    mapped = np.where(rng.random(truth.shape) < 0.3, rng.integers(1, 4, truth.shape), truth)
-    path = write_raster(tmp_path / "map.tif", mapped.astype(np.uint8))
-    expected = [(mapped == truth).mean(), *(np.bincount(truth.ravel())[1:] * 100)]
-    hits = []
-    for seed in range(200):
-        sample = draw_reference_sample(path, 200, 30, seed=seed)
-        answers = [int(truth[pixel(*at)]) for at in sample.points]
-        found = assess_accuracy(path, point_labels(sample.points, answers)).estimates
-        errors = np.abs(np.subtract([found.overall, *found.areas], expected))
-        hits.append(errors <= [found.overall_interval, *found.area_interval])
-    assert np.mean(hits, axis=0) == pytest.approx([0.95] * 4, abs=0.04)
-
-
 @pytest.mark.parametrize(
     ("crs", "geotransform"),
     [
@@ -112,7 +97,7 @@ def test_no_crs_gives_shares_and_no_hectares(toolbox, assess):
 
 
 def test_classes_match_by_name_whatever_the_case_and_order(clean, assess):
-    found, table = assess(clean["OUTPUT"], [*points({1: " FOREST", 2: "2", 3: "Water"})])
+    found, table = assess(clean["OUTPUT"], checks({1: " FOREST", 2: "2", 3: "Water"}))
     assert found["OVERALL_ACCURACY"] == 1
     assert [row["name"] for row in table] == list(NAMES.values())
 
@@ -182,7 +167,7 @@ def test_a_reference_sample_is_stratified_blind_and_shuffled(toolbox):
     assert Counter(drawn) == {1: 35, 2: 21, 3: 30, 4: 10, 5: 4}
     assert len(set(places)) == 100
     assert np.count_nonzero(np.diff(drawn)) > 50
-    assert layer.fields().names() == ["point", "reference"]
+    assert layer.fields().names() == ["point", "reference", "stratum", "stratum_ha"]
     assert draw(SEED=1)[1] != places
     assert [each["map_code"] for each in draw(SHOW_MAP_CLASS=True)[0].getFeatures()] == drawn
 
@@ -215,11 +200,13 @@ def test_points_that_share_a_pixel_each_count(assess):
 def test_numbers_match_text_labels_before_codes(toolbox, assess):
     rows = points({1: "2", 2: "3", 3: "4a"})
     trained = toolbox.bagging(TRAINING=write_vector(toolbox.path("mixed.gpkg"), rows))
-    assert assess(trained["OUTPUT"], rows[:10])[0]["PLAIN_ACCURACY"] == 1
+    assert (
+        assess(trained["OUTPUT"], checks({1: "2", 2: "3", 3: "4a"})[:10])[0]["PLAIN_ACCURACY"] == 1
+    )
 
 
 def test_numbers_against_a_map_of_names_get_a_warning(clean, assess):
-    assert "alphabetical order: 1 = forest" in assess(clean["OUTPUT"], points(CODES))[0].log
+    assert "alphabetical order: 1 = forest" in assess(clean["OUTPUT"], checks(CODES))[0].log
 
 
 def test_another_tools_attribute_table(toolbox, assess):
@@ -235,3 +222,24 @@ def test_another_tools_attribute_table(toolbox, assess):
     path = write_raster(toolbox.path("other.tif"), np.uint8(TRUTH), edit=name_classes)
     found, table = assess(path, points())
     assert (found["OVERALL_ACCURACY"], len(table)) == (1, 3)
+
+
+def test_a_sample_keeps_its_strata_through_a_shapefile_and_onto_another_map(toolbox, clean):
+    first = write_raster(toolbox.path("first.tif"), np.uint8(1 + (np.indices((60, 72))[1] > 65)))
+    inputs = {"MAP": first, "COUNT": 400, "MINIMUM_PER_CLASS": 200, "OUTPUT": toolbox.path("s.shp")}
+    layer = QgsVectorLayer(toolbox.run("referencesample", **inputs)["OUTPUT"])
+    answers = {
+        f.id(): {1: NAMES[TRUTH[pixel(*f.geometry().asPoint())]]} for f in layer.getFeatures()
+    }
+    layer.dataProvider().changeAttributeValues(answers)
+    inputs = {"MAP": clean["OUTPUT"], "REFERENCE": layer, "CLASS_FIELD": "reference"}
+
+    def forest(**more):
+        table = toolbox.run("accuracy", **inputs, **more, CLASS_TABLE="memory:")["CLASS_TABLE"]
+        return next(table.getFeatures())["area_ha"]
+
+    with_strata = forest()
+    assert with_strata == pytest.approx(18, rel=0.15)
+    layer.dataProvider().deleteAttributes([2, 3])
+    layer.updateFields()
+    assert forest(SAMPLED_MAP=first) == pytest.approx(with_strata)

@@ -24,8 +24,17 @@ ORDER = [
     "",
 ]
 # A failed import at load time would remove every entry, so these load when a run needs them.
-OPTIONAL = {"scipy", "sklearn", "matplotlib"}
-FORBIDDEN = {"PyQt5", "PyQt6", "dask", "pickle", "joblib", "subprocess", "multiprocessing"}
+OPTIONAL = {"scipy", "sklearn"}
+FORBIDDEN = {
+    "matplotlib",
+    "PyQt5",
+    "PyQt6",
+    "dask",
+    "pickle",
+    "joblib",
+    "subprocess",
+    "multiprocessing",
+}
 
 
 def layer_of(module):

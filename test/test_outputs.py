@@ -147,17 +147,21 @@ def state():
 before = state()
 from semilabel.core import *
 image, labels = Image(["image.tif"]), read_labels("labels.gpkg", "class")
-classify_by_bagging(image, labels, MapFiles("a.tif", "c.tif", model="m.json"), threads=2)
-classify_by_bkm_svm(image, None, "b.tif")
-apply_model(image, "m.json", "d.tif")
+files = MapFiles("a.tif", "c.tif", model="m.json", report="a.html")
+classify_by_bagging(image, labels, files, threads=2)
+classify_by_bkm_svm(image, None, MapFiles("b.tif", report="b.html"))
+apply_model(image, "m.json", MapFiles("d.tif", report="d.html"))
 suggest_labels(image, labels)
 draw_reference_sample("a.tif")
-assess_accuracy("b.tif", labels)
+assess_accuracy("b.tif", labels, "e.html")
+assert "Map and class areas" in open("d.html", encoding="utf-8").read()
 assert state() == before
 assert not started, started
 assert "qgis" not in sys.modules and "dask" not in sys.modules
 """
     write_raster(tmp_path / "image.tif")
     write_vector(tmp_path / "labels.gpkg", points())
-    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    cold = os.environ | {"MPLCONFIGDIR": str(tmp_path / "fonts")}
+    command = [sys.executable, "-c", script]
+    done = subprocess.run(command, cwd=tmp_path, env=cold, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()

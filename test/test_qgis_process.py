@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from harness import qgis_process, shown_classes
 from qgis.core import QgsRasterLayer
-from scenery import SAMPLES, read, records
+from scenery import SAMPLES, checks, read, records, write_vector
 
 IMAGE, TRAINING, REFERENCE = (
     SAMPLES / n for n in ("landsat.tif", "training.gpkg", "reference.gpkg")
@@ -46,9 +46,9 @@ def test_the_samples_map_without_scikit_learn(installed, tmp_path, qgis_app):
 def test_applying_and_assessing_need_only_numpy_and_gdal(installed, toolbox):
     model = toolbox.bagging(MODEL=toolbox.path("model.json"), LEARNER="svm")["MODEL"]
     env = hiding(installed, toolbox.folder, "sklearn", "threadpoolctl", "scipy", "matplotlib")
-    output = toolbox.path("applied.tif")
+    output, reference = toolbox.path("applied.tif"), write_vector(toolbox.path("r.gpkg"), checks())
     results(qgis_process("applymodel", env, INPUT=toolbox.image, MODEL=model, OUTPUT=output))
-    done = qgis_process("accuracy", env, MAP=output, REFERENCE=toolbox.labels, CLASS_FIELD="class")
+    done = qgis_process("accuracy", env, MAP=output, REFERENCE=reference, CLASS_FIELD="class")
     assert (results(done)["OVERALL_ACCURACY"], results(done)["KAPPA"]) == (1, 1)
     assert "scipy" in refusal(qgis_process("bagging", env, INPUT=IMAGE, **LABELS, OUTPUT=output))
 

@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
-from scenery import box, point, points, write_vector
+from scenery import box, checks, point, points, write_vector
 
 
 def page(run):
@@ -39,17 +39,26 @@ def test_validation_never_counts_a_training_polygons_pixels(toolbox):
 
 
 def test_bkm_svm_report_validates_clusters_by_overlap(toolbox):
-    checks = {"VALIDATION": toolbox.labels, "VALIDATION_FIELD": "class"}
-    run = toolbox.bkmsvm(CLUSTER_COUNT=3, REPORT=toolbox.path("r.html"), **checks)
+    held_out = {"VALIDATION": toolbox.labels, "VALIDATION_FIELD": "class"}
+    run = toolbox.bkmsvm(CLUSTER_COUNT=3, REPORT=toolbox.path("r.html"), **held_out)
     assert run["VALIDATION_ACCURACY"] == 1
     for part in ("confident regions", "SVM parameter grid", "Bian"):
         assert part in page(run)
 
 
 def test_accuracy_report(toolbox, clean):
-    inputs = {"MAP": clean["OUTPUT"], "REFERENCE": toolbox.labels, "CLASS_FIELD": "class"}
+    inputs = {
+        "MAP": clean["OUTPUT"],
+        "REFERENCE": write_vector(toolbox.path("r.gpkg"), checks()),
+        "CLASS_FIELD": "class",
+    }
     html = page(toolbox.run("accuracy", **inputs, REPORT=toolbox.path("r.html")))
-    for part in ("100.0% ± 0.0 area-adjusted", "The two differ", "probability sample", "Olofsson"):
+    for part in (
+        "100.0% (74.7–100.0) area-adjusted",
+        "The two differ",
+        "probability sample",
+        "Olofsson",
+    ):
         assert part in html
 
 

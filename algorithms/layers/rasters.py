@@ -43,11 +43,11 @@ def read_area(request: Request, name: str) -> Area | None:
     return Polygons(geometries, layer_title(layer), crs_text(layer.crs()), layer_file(layer))
 
 
-def read_class_map(request: Request) -> tuple[Raster, list[MapClass]]:
+def read_class_map(request: Request, name: str = "MAP") -> tuple[Raster, list[MapClass]]:
     """The map, and the classes that its style shows."""
-    layer = request.get("RasterLayer", "MAP")
+    layer = request.get("RasterLayer", name)
     if layer is None:
-        raise unopened(str(request.parameters.get("MAP")))
+        raise unopened(str(request.parameters.get(name)))
     raster = describe_raster(layer)
     styled = layer if request.is_in_project(layer) else QgsRasterLayer(layer.source())
     renderer = styled.renderer()

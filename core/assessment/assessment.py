@@ -20,6 +20,7 @@ class Assessment:
     mapped_areas: np.ndarray
     has_area: bool  # areas are square metres
     has_intervals: bool  # the samples are points
+    unsampled: np.ndarray  # which classes are strata without a sample, and so get no area
 
     @property
     def overall_accuracy(self) -> float:
@@ -29,11 +30,6 @@ class Assessment:
     @property
     def kappa(self) -> float:
         return self.confusion.kappa
-
-    @property
-    def unsampled(self) -> np.ndarray:
-        """Which classes cover some of the map, but have no sample there."""
-        return (self.mapped_areas > 0) & (self.confusion.matrix.sum(axis=1) == 0)
 
     def class_table(self) -> Table:
         estimates, counts = self.estimates, self.confusion.matrix
@@ -48,6 +44,8 @@ class Assessment:
             "f1": estimates.f1 * sampled,
             "area_ha": estimates.areas * sampled * hectares,
             "area_ci95_ha": estimates.area_interval * sampled * hectares * interval,
+            "area_low_ha": estimates.area_range[:, 0] * sampled * hectares * interval,
+            "area_high_ha": estimates.area_range[:, 1] * sampled * hectares * interval,
             "area_share": estimates.areas * sampled / self.mapped_areas.sum(),
             "mapped_area_ha": self.mapped_areas * hectares,
             "plain_producers_accuracy": self.confusion.producers,

@@ -12,7 +12,6 @@ class AssessedClass:
     code: int | None  # None for a class that the reference only names
     name: str
     color: str
-    map_position: int | None  # in the map's legend
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,15 @@ class Confusion(Accuracies):
     classes: tuple[AssessedClass, ...]
 
 
-def cross_tabulate(mapped: np.ndarray, reference: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+def cross_tabulate(
+    mapped: np.ndarray,
+    reference: np.ndarray,
+    shape: tuple[int, int],
+    counts: np.ndarray | None = None,
+) -> np.ndarray:
+    """How often each pair of classes occurs, if each pair given stands for `counts` samples."""
     cells = np.ravel_multi_index((mapped, reference), shape)
-    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+    return np.bincount(cells, counts, shape[0] * shape[1]).astype(np.int64).reshape(shape)
 
 
 def _shares(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:

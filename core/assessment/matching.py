@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..legend import Legend, MapClass, name_key
+from ..labels.class_values import class_key
+from ..legend import Legend, MapClass
+from ..maps.class_map import ClassMap
 from ..runtime.dependencies import require
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
@@ -16,11 +19,20 @@ from .confusion import AssessedClass, Confusion
 _UNMAPPED_COLOR = "#ffffff"
 
 
+@dataclass(frozen=True)
+class Matches:
+    """For each reference class, its position in the map's legend, or None."""
+
+    positions: Sequence[int | None]
+    matching: str  # the rule that was used
+
+
 def match_classes(
     mapped: Legend, reference: Legend, counts: np.ndarray, matching: str, progress: Progress
-) -> list[int | None]:
-    """Each reference class's position in the map's legend. `counts` is (mapped, reference)."""
-    if _by_overlap(mapped, matching):
+) -> Matches:
+    """Pairs the classes by the rule `matching`. `counts` is (mapped, reference)."""
+    is_named = any(each.label and _match(each, mapped, "name") is not None for each in reference)
+    if matching == "clusters" or (matching == "auto" and mapped.clusters and not is_named):
         require("scipy")
         from scipy.optimize import linear_sum_assignment
 
@@ -34,7 +46,7 @@ def match_classes(
                 pairs=", ".join(f"{mapped[r].name} = {reference[c].name}" for c, r in pairs.items())
             )
         )
-        return [pairs.get(column) for column in range(len(reference))]
+        return Matches([pairs.get(column) for column in range(len(reference))], "clusters")
     matches = [_match(each, mapped, matching) for each in reference]
     if all(match is None for match in matches):
         raise LabelError(
@@ -60,56 +72,63 @@ def match_classes(
                 "alphabetical order: {pairs}. If yours differ, choose a field of names."
             ).format(pairs=", ".join(numbered))
         )
-    return matches
+    return Matches(matches, matching)
 
 
 def confusion_matrix(
-    mapped: Legend,
-    reference: Legend,
-    counts: np.ndarray,
-    matches: Sequence[int | None],
-    matching: str,
-) -> Confusion:
-    """Square, over the classes of both sides, in code order."""
-    by_overlap = _by_overlap(mapped, matching)
-    names = {match: each.name for each, match in zip(reference, matches)} if by_overlap else {}
-    classes = [
-        AssessedClass(each.code, names.get(position, each.name), each.color, position)
-        for position, each in enumerate(mapped)
-    ]
+    mapped: Legend, reference: Legend, counts: np.ndarray, matches: Matches
+) -> tuple[Confusion, np.ndarray, np.ndarray]:
+    """The square matrix over both sides' classes, and where each side's classes stand in it."""
+    pairs = list(zip(reference, matches.positions))
+    names = {at: each.name for each, at in pairs} if matches.matching == "clusters" else {}
+    classes = [AssessedClass(c.code, names.get(at, c.name), c.color) for at, c in enumerate(mapped)]
     columns = []
-    for each, match in zip(reference, matches):
+    for each, match in pairs:
         columns.append(len(classes) if match is None else match)
         if match is None:
-            code = None if each.label or by_overlap or matching == "name" else each.code
-            classes.append(AssessedClass(code, each.name, _UNMAPPED_COLOR, None))
-    matrix = np.zeros((len(classes), len(classes)), np.int64)
-    for source, column in enumerate(columns):
-        matrix[: len(mapped), column] += counts[:, source]
+            has_code = not each.label and matches.matching in ("auto", "code")
+            classes.append(
+                AssessedClass(each.code if has_code else None, each.name, _UNMAPPED_COLOR)
+            )
     order = sorted(range(len(classes)), key=lambda i: (classes[i].code is None, classes[i].code))
-    return Confusion(matrix[np.ix_(order, order)], tuple(classes[index] for index in order))
+    places = np.argsort(order)
+    rows, matrix = places[: len(mapped)], np.zeros((len(classes), len(classes)), np.int64)
+    np.add.at(matrix, np.ix_(rows, places[columns]), counts)
+    return Confusion(matrix, tuple(classes[index] for index in order)), rows, places[columns]
 
 
-def _by_overlap(mapped: Legend, matching: str) -> bool:
-    return matching == "clusters" or (matching == "auto" and mapped.clusters)
+def refuse_class_lost_as_nodata(
+    source: ClassMap, mapped: Legend, reference: Legend, matching: str
+) -> None:
+    """Stops if the reference has a class whose code the map's file declares to be nodata."""
+    if matching not in ("auto", "code") or mapped.clusters or not source.nodata_may_be_a_class:
+        return
+    for each in reference:
+        if not each.label and each.code == source.nodata:
+            raise LabelError(
+                tr(
+                    "The reference has class {code}, but “{map}” declares {code} as nodata, so "
+                    "it would be missing from every figure. If it is a class, untick “No data "
+                    "value” in the layer's Transparency settings. If not, empty those labels."
+                ).format(code=each.code, map=source.title)
+            )
 
 
 def _match(wanted: MapClass, mapped: Legend, matching: str) -> int | None:
-    text = name_key(wanted.label or wanted.code)
-    attributes = {
-        "code": ("code",),
-        "name": ("label", "name"),
-        "auto": ("label", "name", "code") if wanted.label else ("label", "code"),
+    key = class_key(wanted.label or wanted.code)
+    ways = {
+        "code": ("codes",),
+        "name": ("labels", "names"),
+        "auto": ("labels", "names", "codes") if wanted.label else ("labels", "codes"),
     }
-    for attribute in attributes[matching]:
-        keys = [name_key(getattr(each, attribute)) for each in mapped]
-        if keys.count(text) > 1:
-            raise LabelError(
-                tr(
-                    "Several classes of the map are named “{name}”. Merge them, or give the "
-                    "reference the map's codes."
-                ).format(name=wanted.label or wanted.code)
-            )
-        if text in keys:
-            return keys.index(text)
+    for way in ways[matching]:
+        for position, each in enumerate(mapped):
+            parts = (each, *each.joined)
+            values = {
+                "labels": [part.label for part in parts],
+                "names": [each.name],
+                "codes": [str(part.code) for part in parts],
+            }
+            if key in map(class_key, values[way]):
+                return position
     return None

@@ -101,8 +101,8 @@ def from_rings(rings: Sequence[np.ndarray], dimension: int) -> ogr.Geometry:
         return _with_vertices(ogr.wkbLineString if dimension else ogr.wkbPoint, rings[0])
     polygon = ogr.Geometry(ogr.wkbPolygon)
     for ring in rings:
-        polygon.AddGeometry(_with_vertices(ogr.wkbLinearRing, ring))
-    polygon.CloseRings()
+        closed = ring if (ring[0] == ring[-1]).all() else np.vstack([ring, ring[:1]])
+        polygon.AddGeometry(_with_vertices(ogr.wkbLinearRing, closed))
     return polygon
 
 

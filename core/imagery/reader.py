@@ -68,7 +68,7 @@ class RasterReader:
                 open_options=list(self.raster.open_options),
             )
         if self.dataset is None:
-            raise self._unreadable("; ".join(failures))
+            raise self.unreadable("; ".join(failures))
 
     @property
     def in_strips(self) -> bool:
@@ -85,7 +85,7 @@ class RasterReader:
         """(bands, rows, columns), for a window inside the raster."""
         exact_type = np.result_type(dtype, *{band.dtype for band in bands})
         raw = np.empty((len(bands), *window.shape), exact_type)
-        with raising(self._unreadable):
+        with raising(self.unreadable):
             self.dataset.ReadAsArray(
                 *window.box,
                 buf_obj=raw if len(bands) > 1 else raw[0],
@@ -167,9 +167,9 @@ class RasterReader:
             values = dataset.RasterXSize * dataset.RasterYSize * dataset.RasterCount
             size = values * gdal.GetDataTypeSize(dataset.GetRasterBand(1).DataType) // 8
             if gdal.VSIStatL(dataset.GetFileList()[0]).size < size:
-                raise self._unreadable(tr("it is shorter than its header says"))
+                raise self.unreadable(tr("it is shorter than its header says"))
 
-    def _unreadable(self, reason: str) -> ImageError:
+    def unreadable(self, reason: str) -> ImageError:
         return ImageError(
             tr(
                 "Cannot read “{layer}” ({reason}). If the file is truncated or damaged, "

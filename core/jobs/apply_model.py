@@ -7,16 +7,20 @@ import numpy as np
 from ..imagery.sampling import sample_within
 from ..imagery.stack import Stack
 from ..imagery.survey import describe_zero_border, no_valid_pixel
-from ..inputs import FilePath, Image, sources_of
+from ..inputs import FilePath, Image, Raster, sources_of
 from ..legend import name_key
+from ..maps.class_map import ClassMap
 from ..model.model import Model
-from ..model.model_file import load_model
+from ..model.model_file import load_model, save_model
 from ..output.mapping import MapFiles, as_map_files, stage_rasters, write_rasters
 from ..output.publishing import Outputs
+from ..reports.classification import map_section, write_report
+from ..reports.page import HTML_SUFFIXES
 from ..runtime.errors import ModelError, SettingError
 from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
 from ..runtime.translation import tr
+from ..settings import check_settings, check_type
 
 
 def apply_model(
@@ -29,6 +33,10 @@ def apply_model(
 ) -> Model:
     """Writes the map, and the confidence and probabilities if `files` names them."""
     files = as_map_files(files)
+    check_type("image", image, Image)
+    check_settings(threads=threads)
+    if files.clusters or files.samples:
+        raise SettingError(tr("A saved model has no clusters or samples. Leave those files out."))
     if not files.map:
         raise SettingError(tr("Name a file for the map."))
     with running(feedback) as progress:
@@ -43,11 +51,21 @@ def apply_model(
             )
         stack.use([band.index for band in fitted.bands])
         describe_zero_border(stack, progress)
-        with Outputs(sources_of(image), progress) as outputs:
+        with Outputs(
+            sources_of(image, None if isinstance(model, Model) else model), progress
+        ) as outputs:
             rasters = stage_rasters(files, outputs)
+            report = outputs.stage_if(files.report, HTML_SUFFIXES)
+            model_file = outputs.stage_if(files.model, (".json",))
+            mapping, reporting = progress.split(5, bool(report))
             _warn_of_other_order(fitted, stack, progress)
             _warn_of_other_values(fitted, stack, progress)
-            write_rasters(fitted, stack, rasters, threads, progress)
+            write_rasters(fitted, stack, rasters, threads, mapping)
+            if model_file:
+                save_model(fitted, model_file)
+            if report and rasters.map:
+                body = [map_section(ClassMap(Raster(rasters.map)), reporting)]
+                write_report(report, fitted, stack.title, None, body, progress.warnings)
     return fitted
 
 

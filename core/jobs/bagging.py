@@ -21,7 +21,7 @@ from ..runtime.errors import LabelError, SettingError
 from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
 from ..runtime.translation import tr
-from ..settings import BaggingSettings
+from ..settings import BaggingSettings, check_type
 from ..training.ensemble_training import Samples, draw_samples, train
 from ..training.label_checks import (
     describe_left_out_labels,
@@ -43,6 +43,7 @@ def classify_by_bagging(
     threads: int | None = None,
 ) -> Classification:
     chosen, files = settings or BaggingSettings(), as_map_files(files)
+    check_type("settings", chosen, BaggingSettings)
     if files.clusters:
         raise SettingError(tr("Bagging makes no clusters. Use BKM-SVM, or leave that file out."))
     require("scipy", *["scikit-learn"] * (chosen.learner == "svm"))

@@ -26,7 +26,7 @@ from ..runtime.errors import SettingError
 from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
 from ..runtime.translation import tr
-from ..settings import BkmSvmSettings
+from ..settings import BkmSvmSettings, check_type
 from ..training.label_checks import warn_of_outvoted_classes
 from ..training.scene import Fitted, Scene
 from .classification import Classification, classify
@@ -48,6 +48,7 @@ def classify_by_bkm_svm(
     threads: int | None = None,
 ) -> Classification:
     chosen = settings or BkmSvmSettings()
+    check_type("settings", chosen, BkmSvmSettings)
     require("scikit-learn", "scipy")
 
     def fit(scene: Scene, pixels: LabelledPixels | None, progress: Progress) -> Fitted:

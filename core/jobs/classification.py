@@ -23,10 +23,10 @@ from ..output.table import Table
 from ..output.table_file import TableFile
 from ..reports import classification as sections
 from ..reports.page import HTML_SUFFIXES
-from ..runtime.dependencies import require
 from ..runtime.errors import SettingError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
+from ..settings import check_settings, check_type
 from ..training.label_checks import gather_labels, label_counts, require_two_classes
 from ..training.scene import Fitted, Scene
 from ..training.validation import held_out_pixels, validate
@@ -53,10 +53,10 @@ def classify(
     threads: int | None,
     progress: Progress,
 ) -> Classification:
+    check_type("image", image, Image)
+    check_settings(threads=threads)
     if files.report and not files.map:
         raise SettingError(tr("A report shows the map. Name a file for the map too."))
-    if files.report:
-        require("matplotlib")
     known = sort_into_classes(labels, progress) if labels else None
     withheld = (
         sort_into_classes(validation, progress, known.legend.texts if known else ())

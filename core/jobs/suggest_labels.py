@@ -24,7 +24,7 @@ from ..runtime.errors import ImageError
 from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
 from ..runtime.translation import tr
-from ..settings import DEFAULT_SEED, BaggingSettings, check_settings
+from ..settings import DEFAULT_SEED, BaggingSettings, check_settings, check_type
 from ..training.ensemble_training import draw_samples, train
 from ..training.label_checks import gather_labels
 from ..training.pixel_features import features_at
@@ -48,7 +48,8 @@ def suggest_labels(
     threads: int | None = None,
 ) -> Table:
     """Ranked points within `candidates` and the image's extent."""
-    check_settings(suggestion_count=count)
+    check_type("image", image, Image)
+    check_settings(suggestion_count=count, threads=threads)
     settings, rng = BaggingSettings(seed=seed), np.random.default_rng(seed)
     require("scipy")
     inputs = sources_of(image, labels, candidates)

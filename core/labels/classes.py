@@ -10,6 +10,7 @@ from ..inputs import LabelFeature, Labels
 from ..legend import Legend, MapClass, name_key, parse_color, spare_colors, tidy
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
+from ..settings import check_type
 from .class_values import ClassKey, class_key, strays
 from .field_checks import refuse_garbled_text, refuse_other_data
 
@@ -56,7 +57,9 @@ def sort_into_classes(
 
     `trusted` are names that are known to be classes, such as those of the map being assessed.
     """
-    layers = [given] if isinstance(given, Labels) else list(given)
+    layers = list(given) if isinstance(given, Sequence) else [given]
+    for layer in layers:
+        check_type("labels", layer, Labels)
     labels = [label for i in range(len(layers)) for label in _labelled(layers, i, progress)]
     labels = _without_strays(labels, layers, trusted, progress)
     numeric = all(isinstance(label.key, int) for label in labels)

@@ -40,7 +40,7 @@ class LabelledPixels:
 
     def without_empty_classes(self) -> LabelledPixels:
         present, classes = np.unique(self.classes, return_inverse=True)
-        legend = Legend(tuple(self.legend[position] for position in present))
+        legend = replace(self.legend, classes=tuple(self.legend[position] for position in present))
         return replace(self, legend=legend, classes=classes)
 
 

@@ -111,11 +111,11 @@ def touching_groups(
     """Numbers the pixels that vouch for each other: one shape, or one class side by side."""
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
-    from scipy.spatial import KDTree
+    from scipy.spatial import cKDTree
 
     _, shapes = np.unique(shapes, return_inverse=True)
     places = np.column_stack([rows, columns, 2 * classes])
-    first, second = shapes[KDTree(places).query_pairs(1.5, output_type="ndarray")].T
+    first, second = shapes[cKDTree(places).query_pairs(1.5, output_type="ndarray")].T
     links = coo_matrix((np.ones(len(first)), (first, second)), (shapes.max() + 1,) * 2)
     return connected_components(links, directed=False)[1][shapes]
 

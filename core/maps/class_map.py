@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,14 +11,17 @@ from ..geometry.grid import Window
 from ..geometry.ground_area import GroundArea
 from ..imagery.reader import RasterReader
 from ..inputs import Raster
-from ..legend import MAX_CLASSES, Legend, MapClass, spare_colors
+from ..legend import MAX_CLASSES, Legend, MapClass, name_key, spare_colors
 from ..runtime.errors import ImageError
 from ..runtime.feedback import Progress
+from ..runtime.gdal_errors import raising
 from ..runtime.translation import tr
 from .stored_legend import read_legend
 
 _CHUNK_PIXELS = 2**21
 _TILE = 1024
+_OVERVIEW_SIZE = 512
+_BACKGROUND_NAMES = ("", "0", "unclassified", "nodata", "no data", "background")
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,38 @@ class Census:
     areas: np.ndarray  # square metres, or pixels where `has_area` is false
     has_area: bool
 
+    def merged(self) -> Census:
+        """With the entries of one name as one class, under the first of their codes."""
+        groups: dict[str, list[int]] = {}
+        for position, each in enumerate(self.legend):
+            groups.setdefault(name_key(each.name), []).append(position)
+        classes = tuple(
+            replace(self.legend[first], joined=tuple(self.legend[other] for other in others))
+            for first, *others in groups.values()
+        )
+        pixels, areas = (
+            np.array([totals[group].sum() for group in groups.values()])
+            for totals in (self.pixels, self.areas)
+        )
+        return Census(replace(self.legend, classes=classes), pixels, areas, self.has_area)
+
+    def positions(self, codes: np.ndarray) -> np.ndarray:
+        """Where each of the map's `codes` stands in the legend, and -1 for NaN."""
+        pairs = [(c.code, at) for at, each in enumerate(self.legend) for c in (each, *each.joined)]
+        known, places = np.array(sorted(pairs)).T
+        return np.append(places, -1)[np.searchsorted(known, codes)]
+
 
 class ClassMap:
-    """`shown` is the legend that the user sees, which overrules the one in the file."""
+    """A raster of class codes.
 
-    def __init__(self, raster: Raster, shown: Sequence[MapClass] = ()) -> None:
+    `shown` is the legend that the user sees, which overrules the one in the file. Unless
+    `zero_is_class`, an unnamed 0 that surrounds the classes is read as nodata.
+    """
+
+    def __init__(
+        self, raster: Raster, shown: Sequence[MapClass] = (), zero_is_class: bool = False
+    ) -> None:
         self._reader = RasterReader(raster)
         self.title, self.grid = raster.title, self._reader.grid
         if len(self._reader.bands) != 1:
@@ -42,12 +72,24 @@ class ClassMap:
         self.ground_area = GroundArea(self.grid)
         self._stored = read_legend(self._reader.dataset)
         self._shown = shown
+        self.nodata = self._reader.bands[0].nodata
+        named = {each.code for each in self._stored if each.name not in ("", str(each.code))}
+        # A legend that lists the classes, but not this value, settles the matter.
+        self.nodata_may_be_a_class = self.nodata in named or not (
+            named or self._stored.trained_on.digests
+        )
+        self._has_background = not zero_is_class and self._zero_is_background()
+
+    @property
+    def names(self) -> list[str]:
+        """The texts by which the style or the file knows a class."""
+        return [*self._stored.texts, *(each.name for each in self._shown)]
 
     def read(self, window: Window) -> np.ndarray:
         """Codes as floats, with NaN for nodata."""
         codes = self._reader.read(window, self._reader.bands, np.float64)[0]
         self._reader.reopen()
-        return codes
+        return np.where(codes == 0, np.nan, codes) if self._has_background else codes
 
     def chunks(self, progress: Progress) -> Iterator[tuple[Window, np.ndarray]]:
         whole = self.grid.window
@@ -61,6 +103,14 @@ class ClassMap:
             yield window.intersection(whole), self.read(window.intersection(whole))
 
     def census(self, progress: Progress) -> Census:
+        """Reads the whole map, and counts each class."""
+        if self._has_background:
+            progress.warn(
+                tr(
+                    "The 0 around “{map}” is taken for background, and is left out. "
+                    "If it is a class, give it a name in the layer's style."
+                ).format(map=self.title)
+            )
         totals: dict[int, np.ndarray] = {}
         for window, codes in self.chunks(progress):
             valid = ~np.isnan(codes)
@@ -86,13 +136,29 @@ class ClassMap:
         shrink = max(max(self.grid.window.shape) / size, 1)
         rows, columns = (max(round(length / shrink), 1) for length in self.grid.window.shape)
         band = self._reader.dataset.GetRasterBand(1)
-        return band.ReadAsArray(buf_xsize=columns, buf_ysize=rows)
+        with raising(self._reader.unreadable):
+            return band.ReadAsArray(buf_xsize=columns, buf_ysize=rows)
+
+    def _zero_is_background(self) -> bool:
+        names = [name_key(each.name) for each in (*self._stored, *self._shown) if each.code == 0]
+        if self.nodata == 0 or any(name not in _BACKGROUND_NAMES for name in names):
+            return False
+        codes = self.overview(_OVERVIEW_SIZE)
+        zero = codes == 0
+        if not zero.any() or len(np.unique(codes[~zero])) < 2:  # 0 and 1 are two classes
+            return False
+        from_edge = np.zeros_like(zero)
+        for turns in range(4):
+            runs = np.logical_and.accumulate(np.rot90(zero, turns), axis=1)
+            from_edge |= np.rot90(runs, -turns)
+        return bool(from_edge.sum() > zero.sum() / 2 and zero[[0, 0, -1, -1], [0, -1, 0, -1]].any())
 
     def _legend(self, present: Sequence[int]) -> Legend:
         stored = {each.code: each for each in self._stored}
         shown = {each.code: each for each in self._shown}
         named = {c.code for c in (*self._stored, *self._shown) if c.name not in ("", str(c.code))}
-        absent = named - {self._reader.bands[0].nodata} if len(named) <= MAX_CLASSES else set()
+        left_out = {self.nodata, *[0] * self._has_background}
+        absent = named - left_out if len(named) <= MAX_CLASSES else set()
         spare = spare_colors([each.color for each in (*self._stored, *self._shown)])
         classes = []
         for code in sorted({*present, *absent}):
@@ -101,7 +167,7 @@ class ClassMap:
             color = next((c.color for c in known if c.color), None) or next(spare)
             label = stored[code].label if code in stored else ""
             classes.append(MapClass(code, name, color, label))
-        return Legend(tuple(classes), self._stored.clusters)
+        return replace(self._stored, classes=tuple(classes))
 
     def _not_classes(self, problem: str) -> ImageError:
         return ImageError(

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from osgeo import gdal
 
-from ..legend import Legend, MapClass, hex_color, tidy
+from ..legend import LabelDigests, Legend, MapClass, hex_color, tidy
 
 _CLUSTERS_KEY = "SEMILABEL_CLUSTERS"
+_TRAINING_KEYS = ("SEMILABEL_TRAINING_CRS", "SEMILABEL_TRAINING_STEP", "SEMILABEL_TRAINING")
 _RGB_USAGES = (gdal.GFU_Red, gdal.GFU_Green, gdal.GFU_Blue)
 _LABEL_COLUMN = "Label"
 
@@ -34,6 +35,11 @@ def write_legend(dataset: gdal.Dataset, legend: Legend) -> None:
         band.SetCategoryNames(names)
     if legend.clusters:
         dataset.SetMetadataItem(_CLUSTERS_KEY, "YES")
+    if (training := legend.trained_on).digests:
+        # In the default domain, GDAL's tools carry these into a cropped or warped copy.
+        items = (training.crs, repr(training.step), " ".join(training.digests))
+        for key, text in zip(_TRAINING_KEYS, items):
+            dataset.SetMetadataItem(key, text)
 
 
 def read_legend(dataset: gdal.Dataset) -> Legend:
@@ -49,7 +55,9 @@ def read_legend(dataset: gdal.Dataset) -> Legend:
     classes = {code: MapClass(code, tidy(name), color(code)) for code, name in names.items()}
     classes.update((each.code, each) for each in _table_classes(band.GetDefaultRAT()))
     clusters = dataset.GetMetadataItem(_CLUSTERS_KEY) == "YES"
-    return Legend(tuple(classes[code] for code in sorted(classes)), clusters)
+    crs, step, digests = (dataset.GetMetadataItem(key) or "" for key in _TRAINING_KEYS)
+    training = LabelDigests(crs, float(step or 1), tuple(digests.split()))
+    return Legend(tuple(classes[code] for code in sorted(classes)), clusters, training)
 
 
 def _table_classes(table: gdal.RasterAttributeTable | None) -> list[MapClass]:

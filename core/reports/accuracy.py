@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..assessment.area_estimates import accuracy_range
 from ..assessment.assessment import Assessment
 from ..assessment.confusion import Confusion
 from ..inputs import Labels
 from ..legend import Legend
 from ..maps.class_map import ClassMap
 from ..runtime.translation import tr
-from .charts import color_key, map_preview
+from .charts import class_picture, color_key
 from .page import Html, number, paragraphs, percent, section, swatch, table, write_page
 
 PREVIEW_SIZE = 800
@@ -25,19 +26,19 @@ def summary(assessment: Assessment) -> list[str]:
         "Overall accuracy: {adjusted} area-adjusted, {plain} plain, from {count:,} reference "
         "pixels. Kappa: {kappa:.3f}."
     ).format(
-        adjusted=percent(assessment.overall_accuracy, interval),
+        adjusted=_accuracy(assessment.overall_accuracy, interval, confusion.matrix.sum()),
         plain=percent(confusion.overall),
         count=confusion.matrix.sum(),
         kappa=confusion.kappa,
     )
     difference = tr(
         "The two differ because the plain figure counts every sample alike, while the adjusted one "
-        "weights each map class by its area, and so describes the map."
+        "weights each by the area that it stands for, and so describes the map."
     )
     if assessment.has_intervals:
         caveat = tr(
-            "The 95% intervals hold only if the points are a probability sample: random over the "
-            "map or within its classes, and not used in training."
+            "The 95% intervals, in brackets, hold only if the points are a probability sample: "
+            "random over the map or within strata, and not used in training."
         )
     else:
         caveat = tr(
@@ -55,7 +56,7 @@ def write_report(
     reference: Labels,
     warnings: Sequence[str],
 ) -> None:
-    preview = map_preview(class_map.overview(PREVIEW_SIZE), legend, tr("The map"))
+    preview = class_picture(class_map.overview(PREVIEW_SIZE), legend, tr("The map"))
     sections = [
         section(tr("Summary"), paragraphs(summary(assessment)), preview, color_key(legend)),
         section(tr("Area-adjusted accuracy and class areas"), _class_table(assessment)),
@@ -66,7 +67,7 @@ def write_report(
         tr("Reference"): f"{reference.name} ({reference.field})",
     }
     title = tr("Accuracy of {map}").format(map=class_map.title)
-    papers = ["accuracy", "bkmsvm"] if legend.clusters else ["accuracy"]
+    papers = ["accuracy", "strata", *["bkmsvm"] * legend.clusters]
     write_page(path, title, sections, warnings, settings, papers)
 
 
@@ -99,11 +100,13 @@ def _class_table(assessment: Assessment) -> str:
     rows = [
         (
             swatch(each.color, each.name),
-            percent(record["users_accuracy"], record["users_ci95"]),
-            percent(record["producers_accuracy"], record["producers_ci95"]),
+            _accuracy(record["users_accuracy"], record["users_ci95"], record["map_samples"]),
+            _accuracy(
+                record["producers_accuracy"], record["producers_ci95"], record["reference_samples"]
+            ),
             percent(record["f1"]),
             number(record["mapped_area_ha"]),
-            number(record["area_ha"], record["area_ci95_ha"]),
+            number(record["area_ha"], (record["area_low_ha"], record["area_high_ha"])),
             percent(record["area_share"]),
         )
         for each, record in zip(assessment.confusion.classes, records)
@@ -115,3 +118,9 @@ def _class_table(assessment: Assessment) -> str:
         "Producer's accuracy is how much of a real class the map found."
     )
     return table((tr("Class"), *accuracies, *areas), rows) + paragraphs([note])
+
+
+def _accuracy(share: float | None, half_width: float | None, samples: int) -> str:
+    if share is None or half_width is None:
+        return percent(share)
+    return percent(share, accuracy_range(share, half_width, samples))

@@ -16,7 +16,7 @@ from ..model.model import Model
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from .accuracy import PREVIEW_SIZE, confusion_table
-from .charts import color_key, draw_lines, embed, map_preview, new_chart
+from .charts import class_picture, color_key, line_chart, side_by_side
 from .page import number, paragraphs, percent, section, swatch, table, write_page
 
 
@@ -57,7 +57,7 @@ def map_section(class_map: ClassMap, progress: Progress) -> str:
     )
     return section(
         tr("Map and class areas"),
-        map_preview(class_map.overview(PREVIEW_SIZE), census.legend, tr("The map")),
+        class_picture(class_map.overview(PREVIEW_SIZE), census.legend, tr("The map")),
         table((tr("Class"), tr("Code"), tr("Pixels"), tr("Area (ha)"), tr("Share")), rows),
         paragraphs([note]),
     )
@@ -71,17 +71,13 @@ def labels_section(legend: Legend, counts: Sequence[tuple[int, int]]) -> str:
 def signatures_section(model: Model, values: np.ndarray, classes: np.ndarray) -> str:
     means = np.array([values[classes == each].mean(axis=0) for each in range(len(model.legend))])
     low, high = np.array([(band.low, band.high) for band in model.bands]).T
-    figure, panels = new_chart(2)
     views = {
         tr("Mean value"): means,
         tr("Within the band's usual range"): (means - low) / np.where(high > low, high - low, 1),
     }
-    for axes, (title, lines) in zip(panels, views.items()):
-        numbers = [band.index + 1 for band in model.bands]
-        draw_lines(axes, numbers, lines, (each.color for each in model.legend))
-        axes.set(title=title, xlabel=tr("Band"))
-    title = tr("Spectral signatures")
-    return section(title, embed(figure, title), color_key(model.legend))
+    numbers, colors = [band.index + 1 for band in model.bands], [c.color for c in model.legend]
+    charts = [line_chart(title, tr("Band"), numbers, y, colors) for title, y in views.items()]
+    return section(tr("Spectral signatures"), side_by_side(*charts), color_key(model.legend))
 
 
 def validation_section(by_members: Mapping[int, Confusion], trained_on: int) -> str:
@@ -106,9 +102,9 @@ def _member_curves(by_members: Mapping[int, Confusion]) -> str:
         (tr("User's accuracy (%)"), [each.users for each in confusions], colors),
         (tr("Producer's accuracy (%)"), [each.producers for each in confusions], colors),
     )
-    figure, all_axes = new_chart(len(panels))
-    for axes, (title, shares, line_colors) in zip(all_axes, panels):
-        draw_lines(axes, list(by_members), 100 * np.array(shares).T, line_colors)
-        axes.set(title=title, xlabel=tr("Members"))
-    chart = embed(figure, tr("Accuracy against the number of members"))
-    return chart + color_key(confusions[0].classes)
+    charts = [
+        line_chart(title, tr("Members"), list(by_members), 100 * np.array(shares).T, line_colors)
+        for title, shares, line_colors in panels
+    ]
+    caption = paragraphs([tr("Accuracy against the number of members:")])
+    return caption + side_by_side(*charts) + color_key(confusions[0].classes)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -11,8 +10,8 @@ from ..learning.confident_regions import ConfidentRegion
 from ..learning.svm import EXPONENTS, ParameterSearch
 from ..legend import Legend
 from ..runtime.translation import tr
-from .charts import color_key, draw_classes, embed, new_chart
-from .page import paragraphs, section
+from .charts import class_picture, color_key, side_by_side
+from .page import Html, paragraphs, percent, section, table
 
 _GAP = 2
 
@@ -24,34 +23,42 @@ def clusters_section(
     notes: Sequence[str],
 ) -> str:
     mosaic, corners = _side_by_side(cluster_maps)
-    figure, (plain, marked) = new_chart(2, height=4.6)
-    draw_classes(plain, mosaic + 1, legend)
-    draw_classes(marked, mosaic + 1, legend, alpha=90)
-    for region, taken in regions:
-        _draw_region(marked, region, taken, corners[region.map_index], legend[region.cluster].color)
-    marked.set(xlim=plain.get_xlim(), ylim=plain.get_ylim(), title=tr("Confident regions"))
-    plain.set(title=tr("Clusters"))
+    overlay = "".join(
+        _region(region, taken, corners[region.map_index], legend[region.cluster].color, len(mosaic))
+        for region, taken in regions
+    )
+    pictures = side_by_side(
+        class_picture(mosaic + 1, legend, tr("Clusters")),
+        class_picture(mosaic + 1, legend, tr("Confident regions"), 90, overlay),
+    )
     captions = [
         tr("Each ellipse is a patch's reduced ellipse, and each dot a pixel taken from it.")
     ]
     if len(cluster_maps) > 1:
         captions.append(tr("The squares are the windows sampled from across the image."))
     title = tr("Clusters and confident regions")
-    return section(title, embed(figure, title), color_key(legend), paragraphs([*captions, *notes]))
+    return section(title, pictures, color_key(legend), paragraphs([*captions, *notes]))
 
 
 def parameters_section(search: ParameterSearch, note: str) -> str:
     title = tr("SVM parameter grid")
     if not search.folds:
         return section(title, paragraphs([note]))
-    figure, (axes,) = new_chart(height=3.6)
-    edges = [EXPONENTS[0] - 0.5, EXPONENTS[-1] + 0.5]
-    image = axes.imshow(100 * search.agreement, origin="lower", extent=edges * 2)
-    axes.plot(np.log2(search.gamma), np.log2(search.c), "*", color="#a01", markersize=12)
-    axes.set(xlabel="log₂ gamma", ylabel="log₂ C", xticks=EXPONENTS, yticks=EXPONENTS)
-    figure.colorbar(image, label=tr("Agreement with the clusters (%)"))
-    caption = tr("The star is the pair chosen. Blank pairs were not tried.")
-    return section(title, embed(figure, title), paragraphs([caption, note]))
+    tried = np.isfinite(search.agreement)
+    columns = np.flatnonzero(tried.any(axis=0)).tolist()
+
+    def cell(row: int, column: int) -> Html:
+        text = percent(search.agreement[row, column])
+        is_chosen = (2.0 ** EXPONENTS[row], 2.0 ** EXPONENTS[column]) == (search.c, search.gamma)
+        return Html(f"<b>{text}</b>" if is_chosen else text)
+
+    header = ["C \\ gamma", *(f"{2.0 ** EXPONENTS[column]:g}" for column in columns)]
+    rows = [
+        [f"{2.0 ** EXPONENTS[row]:g}", *(cell(row, column) for column in columns)]
+        for row in np.flatnonzero(tried.any(axis=1)).tolist()
+    ]
+    caption = tr("Agreement with the clusters for each pair tried. The one chosen is bold.")
+    return section(title, table(header, rows), paragraphs([caption, note]))
 
 
 def _side_by_side(maps: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
@@ -65,12 +72,16 @@ def _side_by_side(maps: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return mosaic, corners
 
 
-def _draw_region(
-    axes: Any, region: ConfidentRegion, taken: np.ndarray, corner: np.ndarray, color: str
-) -> None:
-    angles = np.linspace(0, 2 * np.pi, 48)
+def _region(
+    region: ConfidentRegion, taken: np.ndarray, corner: np.ndarray, color: str, size: int
+) -> str:
+    angles = np.linspace(0, 2 * np.pi, 32)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
-    outline = circle @ np.linalg.cholesky(region.ellipse).T + region.centroid + corner
-    axes.plot(outline[:, 1], outline[:, 0], color="#222", linewidth=0.6)
-    rows, columns = (taken + corner).T
-    axes.scatter(columns, rows, s=9, color=color, edgecolors="#222", linewidths=0.4, zorder=3)
+    outline = circle @ np.linalg.cholesky(region.ellipse).T + region.centroid + corner + 0.5
+    points = " ".join(f"{column:.1f},{row:.1f}" for row, column in outline)
+    dots = "".join(
+        f'<circle cx="{column}" cy="{row}" r="{size / 160:.2f}" fill="{color}"/>'
+        for row, column in (taken + corner + 0.5).tolist()
+    )
+    pen = f'stroke="#222" stroke-width="{size / 600:.2f}"'
+    return f'<g {pen}><polygon points="{points}" fill="none"/>{dots}</g>'

@@ -26,19 +26,24 @@ PAPERS = {
     "accuracy": "Olofsson, P., Foody, G. M., Herold, M., Stehman, S. V., Woodcock, C. E. and "
     "Wulder, M. A. (2014). Good practices for estimating area and assessing accuracy of land "
     "change. Remote Sensing of Environment 148, 42-57. doi:10.1016/j.rse.2014.02.015",
+    "strata": "Stehman, S. V. (2014). Estimating area and map accuracy for stratified random "
+    "sampling when the strata are different from the map classes. International Journal of Remote "
+    "Sensing 35(13), 4923-4939. doi:10.1080/01431161.2014.930207",
 }
 _LIBRARIES = {
     "numpy": "numpy",
     "scipy": "scipy",
     "scikit-learn": "sklearn",
     "GDAL": "osgeo.gdal",
-    "matplotlib": "matplotlib",
 }
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff;
        max-width: 62em; margin: 2em auto; padding: 0 1em }
 h2 { border-bottom: 1px solid #ccc; margin-top: 1.8em }
-img { max-width: 100% }
+.charts { display: flex; flex-wrap: wrap; gap: 1em }
+.charts > * { flex: 1 1 17em; max-width: 30em }
+svg { font-size: 13px }
+.map { max-height: 34em; max-width: 100%; image-rendering: pixelated }
 .scroll { overflow-x: auto }
 table { border-collapse: collapse; margin: .8em 0; font-variant-numeric: tabular-nums }
 th, td { padding: .2em .7em; text-align: right; border-bottom: 1px solid #e3e3e3 }
@@ -63,15 +68,22 @@ def swatch(color: str, name: str) -> Html:
     return Html(f'<span class="swatch" style="background:{escape(color)}"></span>{escape(name)}')
 
 
-def percent(share: float | None, interval: float | None = None) -> str:
-    share, interval = (None if each is None else 100 * each for each in (share, interval))
-    return number(share, interval, "%")
+def percent(share: float | None, bounds: Sequence[float | None] | None = None) -> str:
+    """A share of 1 as a percentage, with its interval's `bounds` if it has any."""
+    return number(share, bounds, "%", 100)
 
 
-def number(value: float | None, interval: float | None = None, unit: str = "") -> str:
+def number(
+    value: float | None,
+    bounds: Sequence[float | None] | None = None,
+    unit: str = "",
+    factor: float = 1,
+) -> str:
+    """A figure with one decimal, or a dash where there is none."""
     if value is None or math.isnan(value):
         return "—"
-    return f"{value:,.1f}{unit}" + ("" if interval is None else f" ± {interval:,.1f}")
+    ends = [f"{end * factor:,.1f}" for end in bounds or () if end is not None]
+    return f"{value * factor:,.1f}{unit}" + (f" ({'–'.join(ends)})" if ends else "")
 
 
 def paragraphs(texts: Iterable[str], style: str = "") -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from .errors import MissingPackageError
 from .translation import tr
 
-_MODULES = {"scipy": "scipy.optimize", "scikit-learn": "sklearn.svm", "matplotlib": "matplotlib"}
+_MODULES = {"scipy": "scipy.optimize", "scikit-learn": "sklearn.svm"}
 
 
 def require(*packages: str) -> None:
@@ -34,8 +34,10 @@ def install_command(package: str) -> str:
             package=package
         )
     if sys.platform == "darwin":
-        python = "/Applications/QGIS.app/Contents/MacOS/python"
-        return f"{python} -m pip install --user {package}"
+        # The bundle has many names, such as QGIS-LTR.app, and older ones keep Python in bin.
+        folder = Path(sys.executable).parent
+        python = folder / "bin/python3" if (folder / "bin/python3").exists() else folder / "python"
+        return f'"{python}" -m pip install --user {package}'
     if Path("/.flatpak-info").exists():
         return f"flatpak run --command=pip3 org.qgis.qgis install --user {package}"
     debian_name = package.replace("scikit-learn", "sklearn")

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
 from ..imagery.stack import Stack
 from ..labels.claims import Claims
 from ..labels.classes import SortedLabels
+from ..labels.digests import digests_of
 from ..labels.labelled_pixels import LabelledPixels, training_pixels
 from ..labels.unused import explain_unused
 from ..learning.context import Context
@@ -45,7 +47,8 @@ def gather_labels(stack: Stack, labels: SortedLabels, progress: Progress) -> Lab
     pixels = training_pixels(stack, claims, progress)
     _describe_classes(pixels, progress)
     explain_unused(stack, claims, pixels, progress)
-    return pixels.without_empty_classes()
+    legend = replace(pixels.legend, trained_on=digests_of(labels, stack.grid))
+    return replace(pixels, legend=legend).without_empty_classes()
 
 
 def _describe_classes(pixels: LabelledPixels, progress: Progress) -> None:

@@ -69,7 +69,9 @@ def validate(
         predicted = replace(model.ensemble, members=members[:size]).classify([x.T for x in views])
         counts.append(cross_tabulate(predicted, pixels.classes, shape))
     matches = match_classes(model.legend, pixels.legend, counts[-1], "auto", progress)
-    unmatched = [f"“{each.name}”" for each, match in zip(pixels.legend, matches) if match is None]
+    unmatched = [
+        f"“{each.name}”" for each, match in zip(pixels.legend, matches.positions) if match is None
+    ]
     if unmatched:
         progress.warn(
             tr("Only the validation labels have {names}. Those pixels count as errors.").format(
@@ -77,7 +79,7 @@ def validate(
             )
         )
     confusions = {
-        size: confusion_matrix(model.legend, pixels.legend, each, matches, "auto")
+        size: confusion_matrix(model.legend, pixels.legend, each, matches)[0]
         for size, each in zip(sizes, counts)
     }
     progress.info(
