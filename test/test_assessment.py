@@ -78,15 +78,23 @@ def test_areas_are_unbiased_and_their_intervals_cover_even_a_very_rare_class(err
     assert np.mean(inside) == pytest.approx(0.95, abs=0.04)
 
 
-def test_stehmans_estimator_by_hand():
-    # Two strata of 100 and 300. The first has 3 of 4 samples in class 0, the second 1 of 4.
-    strata, reference = np.repeat([0, 1], 4), np.array([0, 0, 0, 1, 0, 1, 1, 1])
-    mapped = np.array([0, 0, 1, 1, 0, 0, 1, 1])
-    sample = StratifiedSample(strata, mapped, reference, np.ones(8), np.array([100, 300]))
-    found = estimate_areas(sample, 2, 400)
-    assert found.areas == pytest.approx([150, 250])
-    assert found.users == pytest.approx([125 / 200, 175 / 200])
-    assert found.area_interval[0] == pytest.approx(1.96 * np.sqrt((100**2 + 300**2) * 0.25 / 4))
+def test_stehmans_worked_example():
+    mapped, reference = (
+        np.array(["ABCD".index(letter) for letter in text.replace(" ", "")])
+        for text in (
+            "AAAAAAABBB ABBBBBBBBB BBCCCCCCBB DDDDDDDDDD",
+            "AAAAACBABC ABBBBBAABB CCCCCDDBBA DDDDDDDCCB",
+        )
+    )
+    areas = np.array([40_000, 30_000, 20_000, 10_000])
+    sample = StratifiedSample(np.repeat(range(4), 10), mapped, reference, np.ones(40), areas)
+    found = estimate_areas(sample, 4, 100_000)
+    estimates = found.areas[0] / 1e5, found.overall, found.users[1], found.producers[1]
+    half_widths = np.array(
+        [found.area_interval[0] / 1e5, found.overall_interval, found.users_interval[1]]
+    )
+    assert estimates == pytest.approx([0.35, 0.63, 0.574, 0.794], abs=5e-4)
+    assert half_widths / 1.96 == pytest.approx([0.082, 0.085, 0.125], abs=5e-4)
 
 
 @given(st.floats(0, 1), st.floats(0, 2), st.integers(1, 500))

@@ -99,13 +99,13 @@ def test_labels_behind_a_vector_vrt_are_protected():
 
 
 def test_a_geopackage_gains_a_layer_and_keeps_its_others_and_its_rasters():
-    gdal.Translate("project.gpkg", "classes.tif", creationOptions=["RASTER_TABLE=cover"])
+    gdal.Translate("project.gpkg", "classes.tif", options="-ot Int16 -co RASTER_TABLE=cover")
     draw_reference_sample("GPKG:project.gpkg:cover", 30, 0, output="project.gpkg|layername=first")
     write_vector("project.gpkg", points(), layer="plots")
     for count in (20, 25):
         draw_reference_sample("classes.tif", count, 0, output="project.gpkg")
         assert layer_sizes("project.gpkg") == {"first": 30, "plots": 15, "project": count}
-    assert np.array_equal(read("GPKG:project.gpkg:cover").reshape(-1, 60, 72)[0], TRUTH)
+    assert np.array_equal(read("GPKG:project.gpkg:cover"), TRUTH)
     with pytest.raises(SemilabelError, match="has a raster named “Cover”"):
         draw_reference_sample("classes.tif", output="project.gpkg|layername=Cover")
 
@@ -203,6 +203,7 @@ def test_settings_that_hide_side_files(monkeypatch, option, value):
     bagging("map.tif")
     assert assess_accuracy("map.tif", labels(checks())).kappa == 1
     assert gdal.GetConfigOption(option) == value
+    gdal.SetConfigOption(option, None)
 
 
 def test_a_mosaic_moves_with_its_maps_and_refuses_a_misfit():

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Callable
 
 from osgeo import gdal
+
+_SIDE_FILE_SETTINGS = {
+    "GDAL_DISABLE_READDIR_ON_OPEN": (("EMPTY_DIR",), "TRUE"),  # which still lists no folder
+    "GDAL_PAM_ENABLED": (("NO", "OFF", "FALSE", "0"), "YES"),
+}
 
 
 @contextmanager
@@ -38,15 +43,13 @@ def raising(make_error: Callable[[str], Exception]) -> Iterator[None]:
 
 @contextmanager
 def side_files_enabled() -> Iterator[None]:
-    """On this thread, undoes the settings that would hide a file's legend, mask or nodata."""
-    changes = {"GDAL_PAM_ENABLED": "YES"}
-    if gdal.GetConfigOption("GDAL_DISABLE_READDIR_ON_OPEN", "").upper() == "EMPTY_DIR":
-        changes["GDAL_DISABLE_READDIR_ON_OPEN"] = "TRUE"  # still lists no folder
-    before = {name: gdal.GetThreadLocalConfigOption(name, None) for name in changes}
-    try:
-        for name, value in changes.items():
-            gdal.SetThreadLocalConfigOption(name, value)
+    """For the block, undoes the settings that would hide a file's legend, mask or nodata."""
+    # GDAL 3.3 lets Python change a setting only for the whole process.
+    change = getattr(gdal, "SetThreadLocalConfigOption", gdal.SetConfigOption)
+    own_value = getattr(gdal, "GetThreadLocalConfigOption", gdal.GetConfigOption)
+    with ExitStack() as restore:
+        for name, (harmful, harmless) in _SIDE_FILE_SETTINGS.items():
+            if gdal.GetConfigOption(name, "").upper() in harmful:
+                restore.callback(change, name, own_value(name))
+                change(name, harmless)
         yield
-    finally:
-        for name, value in before.items():
-            gdal.SetThreadLocalConfigOption(name, value)
