@@ -2,11 +2,12 @@
 
 import argparse
 import logging
+import re
 import struct
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,12 @@ class Scene:
         self.geotransform = dataset.GetGeoTransform()
         values = dataset.ReadAsArray().astype(np.float32)
         nodata = dataset.GetRasterBand(1).GetNoDataValue()
-        self.valid = (np.isfinite(values) & (values != nodata)).all(axis=0)
+        known = np.isfinite(values) & (values != nodata)
+        self.is_series = folder.name.endswith("_series")
+        self.valid = known.any(axis=0) if self.is_series else known.all(axis=0)
+        if self.is_series:
+            names = [dataset.GetRasterBand(n + 1).GetDescription() for n in range(len(values))]
+            values = interpolated_in_time(values, known, names)
         self.values = np.where(self.valid, values, 0).reshape(len(values), -1).T
         self.truth = read(folder / "truth.tif").astype(int) * self.valid
         self.codes = np.unique(self.truth[self.truth > 0])
@@ -73,25 +79,53 @@ class Scene:
         return self.points(draw.pixels, classes)
 
     def polygons(self, count, rng):
-        """Whole patches of the truth: `count` a class, at most half, of 9 pixels if possible."""
+        """As people draw them: the class's connected pixels in a 9 × 9 window, inside a patch."""
         chosen = np.zeros_like(self.truth)
         for code in self.codes:
-            patches, found = ndimage.label(self.truth == code)
-            sizes = np.bincount(patches.ravel())[1:]
-            eligible = np.flatnonzero(sizes >= 9) if (sizes >= 9).any() else np.arange(found)
-            taken = rng.permutation(eligible)[: min(count, max(len(eligible) // 2, 1))]
-            chosen[np.isin(patches, taken + 1)] = code
+            own = self.truth == code
+            inside = ndimage.binary_erosion(own, np.ones((3, 3)))
+            room, drawn = own.sum() // 2, 0
+            for centre in rng.permutation(np.argwhere(inside if inside.sum() >= 20 else own)):
+                window = tuple(slice(max(at - 4, 0), at + 5) for at in centre)
+                patches = ndimage.label(own[window])[0]
+                polygon = patches == patches[tuple(np.minimum(centre, 4))]
+                if polygon.sum() <= room and not chosen[window][polygon].any():
+                    chosen[window][polygon] = code + 1000 * drawn
+                    room, drawn = room - polygon.sum(), drawn + 1
+                if drawn == count:
+                    break
+            if not drawn:  # a class of one small patch
+                chosen.flat[np.flatnonzero(own)[: max(room, 1)]] = code
         pixels = np.flatnonzero(chosen)
-        return Draw(self._outlines(chosen), pixels, chosen.flat[pixels])
+        return Draw(self._outlines(chosen), pixels, self.truth.flat[pixels])
 
     def tested(self, pixels):
         """The labelled pixels more than 2 rows or columns from every one of `pixels`."""
-        trained = np.zeros(self.truth.shape, bool)
-        trained.flat[pixels] = True
-        return (self.truth > 0) & ~ndimage.maximum_filter(trained, 5)
+        return (self.truth > 0) & ~ndimage.maximum_filter(self._marked(pixels), 5)
 
-    def accuracy(self, classes, pixels):
-        return 100 * (classes == self.truth)[self.tested(pixels)].mean()
+    def new_ground(self, pixels):
+        """The tested pixels, less those within 35 of `pixels` in a patch that holds one."""
+        trained = self._marked(pixels)
+        is_near = ndimage.maximum_filter(trained, 71)
+        return self.tested(pixels) & ~(is_near & np.isin(self.patches, self.patches[trained]))
+
+    @cached_property
+    def patches(self):
+        """A number for each connected patch of the truth."""
+        numbers = np.zeros_like(self.truth)
+        for code in self.codes:
+            found = ndimage.label(self.truth == code)[0]
+            numbers += np.where(found, found + numbers.max(), 0)
+        return numbers
+
+    def accuracy(self, classes, pixels, where=None):
+        where = self.tested(pixels) if where is None else where
+        return 100 * (classes == self.truth)[where].mean() if where.any() else np.nan
+
+    def _marked(self, pixels):
+        marked = np.zeros(self.truth.shape, bool)
+        marked.flat[pixels] = True
+        return marked
 
     def cluster_accuracy(self, clusters):
         """After the best one-to-one match of clusters to classes, on all labelled pixels."""
@@ -116,8 +150,27 @@ class Scene:
         layer.CreateField(ogr.FieldDefn("code", ogr.OFTInteger))
         gdal.Polygonize(band, band, layer, 0)
         return Labels(
-            [LabelFeature(f.GetFID(), bytes(f.geometry().ExportToWkb()), f["code"]) for f in layer]
+            [LabelFeature(f.GetFID(), bytes(f.geometry().ExportToWkb()), f["code"] % 1000) for f in layer]
         )
+
+
+def interpolated_in_time(values, known, names):
+    """For the peers: each kind of band, told by its name without the date, filled linearly."""
+    dates = [re.search(r"(\d{4})-?(\d\d)-?(\d\d)", name) for name in names]
+    days = np.array([np.datetime64("-".join(date.groups())) for date in dates]).astype(float)
+    kinds = np.array([name[: date.start()] for name, date in zip(names, dates)])
+    filled, known = values.reshape(len(values), -1).copy(), known.reshape(len(values), -1)
+    for bands in (np.flatnonzero(kinds == kind) for kind in set(kinds)):
+        for pixel in np.flatnonzero(known[bands].any(axis=0) & ~known[bands].all(axis=0)):
+            seen = bands[known[bands, pixel]]
+            filled[bands, pixel] = np.interp(days[bands], days[seen], filled[seen, pixel])
+    return filled.reshape(values.shape)
+
+
+def calibration_error(confidence, right):
+    """The mean gap, in points, between confidence and accuracy, over ten bins."""
+    bins = np.minimum(confidence * 10, 9).astype(int)
+    return 100 * np.abs(np.bincount(bins, confidence - right)).sum() / len(right)
 
 
 @cache
