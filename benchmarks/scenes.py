@@ -150,7 +150,10 @@ class Scene:
         layer.CreateField(ogr.FieldDefn("code", ogr.OFTInteger))
         gdal.Polygonize(band, band, layer, 0)
         return Labels(
-            [LabelFeature(f.GetFID(), bytes(f.geometry().ExportToWkb()), f["code"] % 1000) for f in layer]
+            [
+                LabelFeature(f.GetFID(), bytes(f.geometry().ExportToWkb()), f["code"] % 1000)
+                for f in layer
+            ]
         )
 
 

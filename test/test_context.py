@@ -3,7 +3,7 @@ import pytest
 from scenery import TRUTH, VALUES, Listener, box, labels, paint, point, points, read, write_raster
 
 from semilabel.core import BaggingSettings, Image, MapFiles, classify_by_bagging
-from semilabel.core.learning.scales import ScaleWeighting, touching_groups
+from semilabel.core.learning.view_weighting import ViewWeighting, touching_groups
 
 
 @pytest.fixture
@@ -72,8 +72,8 @@ def test_pixels_of_one_polygon_do_not_vouch_for_each_other():
     y = groups % 2
     fine = (2 * y + rng.normal(0, 0.7, 200))[:, None]
     wide = rng.normal(0, 2, (20, 4))[groups]  # tells polygons apart, but not classes
-    assert ScaleWeighting().fit([fine, wide], y, np.arange(200)).weights_[1] > 0.9
-    assert ScaleWeighting().fit([fine, wide], y, groups).weights_[0] > 0.9
+    assert ViewWeighting().fit([fine, wide], y, np.arange(200)).weights_[1] > 0.9
+    assert ViewWeighting().fit([fine, wide], y, groups).weights_[0] > 0.9
 
 
 def test_touching_points_of_one_class_are_one_group():

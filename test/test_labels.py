@@ -29,9 +29,9 @@ from scenery import (
 
 from semilabel.core import Image, read_labels
 from semilabel.core.imagery.stack import Stack
-from semilabel.core.labels.claims import Claims
 from semilabel.core.labels.classes import sort_into_classes
 from semilabel.core.labels.labelled_pixels import training_pixels
+from semilabel.core.labels.rasterised import RasterisedLabels
 from semilabel.core.runtime.errors import LabelError
 from semilabel.core.runtime.feedback import Progress
 
@@ -52,7 +52,7 @@ def pixels_of(rows, image):
     progress = Progress()
     stack = Stack(Image([image]), progress)
     return training_pixels(
-        stack, Claims(sort_into_classes(labels(rows), progress), stack.grid, ""), progress
+        stack, RasterisedLabels(sort_into_classes(labels(rows), progress), stack.grid, ""), progress
     )
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..labels.claims import Claims
 from ..labels.classes import SortedLabels
 from ..labels.digests import were_trained_on
+from ..labels.rasterised import RasterisedLabels
 from ..maps.class_map import Census, ClassMap
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
@@ -31,11 +31,11 @@ def compare(
     The strata are those that the points carry, else the classes of `sampled_map`, else the
     classes of `source` itself.
     """
-    claims = Claims(labels, source.grid, source.title)
+    rasterised = RasterisedLabels(labels, source.grid, source.title)
     reading, stratifying = progress.split(1, 0.01 + bool(sampled_map))
     refuse_class_lost_as_nodata(source, census.legend, labels.legend, matching)
-    pixels = reference_pixels(source, census, claims, reading)
-    design = stored_strata(labels, progress) if claims.all_points else None
+    pixels = reference_pixels(source, census, rasterised, reading)
+    design = stored_strata(labels, progress) if rasterised.all_points else None
     if sampled_map and not design:
         design = strata_of_map(sampled_map, labels, stratifying)
     strata = design[0][pixels.features] if design else pixels.mapped
@@ -66,10 +66,10 @@ def compare(
         estimate_areas(sample, len(confusion.classes), census.areas.sum()),
         mapped_areas,
         census.has_area,
-        has_intervals=claims.all_points,
+        has_intervals=rasterised.all_points,
         unsampled=(mapped_areas > 0) & (confusion.matrix.sum(axis=1) == 0) & (design is None),
     )
-    if claims.all_points and not design:
+    if rasterised.all_points and not design:
         progress.info(
             tr(
                 "The points carry no strata, so they are taken to be random within this map's "

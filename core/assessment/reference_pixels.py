@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..labels.claims import Claims
 from ..labels.classes import SortedLabels
+from ..labels.rasterised import RasterisedLabels
 from ..maps.class_map import Census, ClassMap
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
@@ -28,19 +28,19 @@ class ReferencePixels:
 
 
 def reference_pixels(
-    source: ClassMap, census: Census, claims: Claims, progress: Progress
+    source: ClassMap, census: Census, rasterised: RasterisedLabels, progress: Progress
 ) -> ReferencePixels:
     """Every feature gets at least one entry, if only to say that it lies off the map."""
     found = [np.empty((0, 3), np.int64)]
     # Dropping points that disagree within a pixel would hide just the map's mixed pixels.
-    for tile in (claims.points if claims.all_points else claims.tiles)(_TILE, progress):
+    for tile in (rasterised.points if rasterised.all_points else rasterised.tiles)(_TILE, progress):
         mapped = census.positions(tile.pick(source.read(tile.window)))
-        keys = claims.features[tile.shapes] * (len(census.legend) + 1) + mapped + 1
+        keys = rasterised.features[tile.shapes] * (len(census.legend) + 1) + mapped + 1
         keys, counts = np.unique(keys, return_counts=True)
         features, mapped = np.divmod(keys, len(census.legend) + 1)
         found.append(np.column_stack([features, mapped - 1, counts]))
     entries = np.vstack(found)
-    outside = np.setdiff1d(np.arange(len(claims.labels.labels)), entries[:, 0])
+    outside = np.setdiff1d(np.arange(len(rasterised.labels.labels)), entries[:, 0])
     rest = np.column_stack([outside, np.full(len(outside), OFF_THE_MAP), np.ones_like(outside)])
     return ReferencePixels(*np.vstack([entries, rest]).T)
 
@@ -68,14 +68,17 @@ def strata_of_map(
 ) -> tuple[np.ndarray, np.ndarray]:
     """As `stored_strata`, from the classes of the map on which the points were drawn."""
     counting, reading = progress.split(3, 1)
-    census, claims = sampled.census(counting).merged(), Claims(labels, sampled.grid, sampled.title)
-    if not claims.all_points:
+    census, rasterised = (
+        sampled.census(counting).merged(),
+        RasterisedLabels(labels, sampled.grid, sampled.title),
+    )
+    if not rasterised.all_points:
         raise LabelError(
             tr("Only points are drawn on a map, and “{layer}” has other shapes.").format(
                 layer=labels.name
             )
         )
-    pixels = reference_pixels(sampled, census, claims, reading)
+    pixels = reference_pixels(sampled, census, rasterised, reading)
     strata = np.empty(len(labels.labels), int)
     strata[pixels.features] = pixels.mapped
     return strata, census.areas

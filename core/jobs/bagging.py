@@ -22,7 +22,7 @@ from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
 from ..runtime.translation import tr
 from ..settings import BaggingSettings, check_type
-from ..training.ensemble_training import Samples, draw_samples, train
+from ..training.bagging import Samples, draw_samples, train
 from ..training.label_checks import (
     describe_left_out_labels,
     describe_scales,

@@ -11,11 +11,12 @@ from ..imagery.sampling import ImageSample, PixelSample, sample_within
 from ..imagery.stack import Stack
 from ..imagery.survey import survey
 from ..inputs import Area, FilePath, Image, Labels, sources_of
-from ..labels.claims import under_labels
 from ..labels.classes import sort_into_classes
+from ..labels.rasterised import under_labels
 from ..learning.scaling import BandScaling, standard_scores
 from ..learning.suggestions import choose, clarity, contrast, doubt
 from ..legend import Legend
+from ..model.at_pixels import features_at
 from ..output.publishing import Outputs
 from ..output.table import Table
 from ..output.table_file import TableFile
@@ -25,9 +26,8 @@ from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
 from ..runtime.translation import tr
 from ..settings import DEFAULT_SEED, BaggingSettings, check_settings, check_type
-from ..training.ensemble_training import draw_samples, train
+from ..training.bagging import draw_samples, train
 from ..training.label_checks import gather_labels
-from ..training.pixel_features import features_at
 from ..training.scene import Scene
 
 DEFAULT_COUNT = 10

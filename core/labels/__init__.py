@@ -1,1 +1,1 @@
-"""From a layer's rows to classes, and to the pixels that each label claims."""
+"""From a layer's rows to classes, and to the pixels that each label covers."""

@@ -10,8 +10,8 @@ from ..imagery.stack import Stack
 from ..learning.arrays import places_in_group
 from ..legend import Legend
 from ..runtime.feedback import Progress
-from .claims import Claims
 from .classes import SortedLabels
+from .rasterised import RasterisedLabels
 
 PIXELS_PER_CLASS = 100
 MAX_TRAINING_PIXELS = 10_000
@@ -44,30 +44,34 @@ class LabelledPixels:
         return replace(self, legend=legend, classes=classes)
 
 
-def training_pixels(stack: Stack, claims: Claims, progress: Progress) -> LabelledPixels:
+def training_pixels(
+    stack: Stack, rasterised: RasterisedLabels, progress: Progress
+) -> LabelledPixels:
     """The shapes of a class take turns to give a pixel, until the class has its share."""
-    shapes_per_class = np.bincount(claims.classes, minlength=len(claims.labels.legend))
+    shapes_per_class = np.bincount(rasterised.classes, minlength=len(rasterised.labels.legend))
     shares = np.maximum(shapes_per_class, PIXELS_PER_CLASS)
     ceiling = int(shares.max())
     while np.minimum(shares, ceiling).sum() > MAX_TRAINING_PIXELS:
         ceiling = int(ceiling * 0.95)
-    return _gather(stack, claims, np.minimum(shares, ceiling), progress)
+    return _gather(stack, rasterised, np.minimum(shares, ceiling), progress)
 
 
-def validation_pixels(stack: Stack, claims: Claims, progress: Progress) -> LabelledPixels:
+def validation_pixels(
+    stack: Stack, rasterised: RasterisedLabels, progress: Progress
+) -> LabelledPixels:
     """Every pixel is as likely to be chosen as any other."""
-    return _gather(stack, claims, None, progress)
+    return _gather(stack, rasterised, None, progress)
 
 
 def _gather(
     stack: Stack,
-    claims: Claims,
+    rasterised: RasterisedLabels,
     shares: np.ndarray | None,
     progress: Progress,
 ) -> LabelledPixels:
     rows = columns = shapes = np.empty(0, int)
     values = np.empty((0, len(stack.used)), np.float32)
-    for tile in claims.tiles(stack.tile_size(0), progress):
+    for tile in rasterised.tiles(stack.tile_size(0), progress):
         block, valid = stack.read(tile.window)
         new = np.flatnonzero(tile.pick(valid))
         earlier = len(rows)
@@ -79,7 +83,7 @@ def _gather(
             order = order[:MAX_VALIDATION_PIXELS]
         else:
             order = order[np.argsort(places_in_group(shapes[order]), kind="stable")]
-            classes = claims.classes[shapes[order]]
+            classes = rasterised.classes[shapes[order]]
             order = order[places_in_group(classes) < shares[classes]]
         order = np.sort(order)
         rows, columns, shapes = rows[order], columns[order], shapes[order]
@@ -87,13 +91,13 @@ def _gather(
         fresh = block[:, rows[added] - tile.window.row, columns[added] - tile.window.column]
         values = np.vstack([values[order[~added]], fresh.T])
     pixels = LabelledPixels(
-        claims.labels,
-        claims.labels.legend,
+        rasterised.labels,
+        rasterised.labels.legend,
         rows,
         columns,
-        claims.classes[shapes],
+        rasterised.classes[shapes],
         shapes,
-        claims.features[shapes],
+        rasterised.features[shapes],
         values,
     )
     return pixels.take(np.lexsort((columns, rows)))

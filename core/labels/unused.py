@@ -9,25 +9,25 @@ import numpy as np
 from ..imagery.stack import Stack
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
-from .claims import Claims
 from .labelled_pixels import LabelledPixels
+from .rasterised import RasterisedLabels
 
 # Finding a cause reads the image, so a layer of thousands of unused labels is only counted.
 _MOST_EXPLAINED = 200
 
 
 def explain_unused(
-    stack: Stack, claims: Claims, pixels: LabelledPixels, progress: Progress
+    stack: Stack, rasterised: RasterisedLabels, pixels: LabelledPixels, progress: Progress
 ) -> None:
     """Warns of the features that are not among `pixels`, by cause."""
-    labels = claims.labels
+    labels = rasterised.labels
     unused = np.setdiff1d(np.arange(len(labels.labels)), pixels.features)
-    placed = np.isin(unused, claims.features)
+    placed = np.isin(unused, rasterised.features)
     causes = defaultdict(list, {tr("they lie off the image"): unused[~placed].tolist()})
-    boxes = np.array([shape.window.box for shape in claims.shapes])
+    boxes = np.array([shape.window.box for shape in rasterised.shapes])
     for feature in unused[placed][:_MOST_EXPLAINED].tolist():
         progress.check()
-        causes[_cause(stack, claims, boxes, feature)].append(feature)
+        causes[_cause(stack, rasterised, boxes, feature)].append(feature)
     causes[tr("there are too many to give each its cause")] = unused[placed][
         _MOST_EXPLAINED:
     ].tolist()
@@ -40,9 +40,9 @@ def explain_unused(
             )
 
 
-def _cause(stack: Stack, claims: Claims, boxes: np.ndarray, feature: int) -> str:
-    index = int(np.flatnonzero(claims.features == feature)[0])
-    shape = claims.shapes[index]
+def _cause(stack: Stack, rasterised: RasterisedLabels, boxes: np.ndarray, feature: int) -> str:
+    index = int(np.flatnonzero(rasterised.features == feature)[0])
+    shape = rasterised.shapes[index]
     for window in shape.window.intersection(stack.grid.window).tiles(stack.tile_size(0)):
         covered = shape.burn(window)
         if covered.any():
@@ -55,11 +55,11 @@ def _cause(stack: Stack, claims: Claims, boxes: np.ndarray, feature: int) -> str
     if not covered.any():
         return tr("they lie on nodata")
     rivals = set()
-    for other in np.flatnonzero(window.touches(boxes) & (claims.features != feature)):
-        shared = claims.shapes[other].window.intersection(window)
-        if (claims.shapes[other].burn(shared) & covered[shared.slices_in(window)]).any():
-            rivals.add(claims.classes[other])
-    if rivals - {claims.classes[index]}:
+    for other in np.flatnonzero(window.touches(boxes) & (rasterised.features != feature)):
+        shared = rasterised.shapes[other].window.intersection(window)
+        if (rasterised.shapes[other].burn(shared) & covered[shared.slices_in(window)]).any():
+            rivals.add(rasterised.classes[other])
+    if rivals - {rasterised.classes[index]}:
         return tr("a label of another class lies on the same pixels")
     if rivals:
         return tr("a label of the same class has their pixels already")

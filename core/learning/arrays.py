@@ -50,14 +50,14 @@ def affine(weights: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     return result
 
 
-def raise_to(values: np.ndarray, floor: float) -> np.ndarray:
+def clip_below(values: np.ndarray, floor: float) -> np.ndarray:
     """Clips from below, in place. numpy is three times faster with a row than with a scalar."""
     return np.maximum(values, np.full(values.shape[-1], floor, values.dtype), out=values)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
     """Posteriors from (classes, pixels) scores."""
-    odds = np.exp(raise_to(scores - scores.max(axis=0), -60))
+    odds = np.exp(clip_below(scores - scores.max(axis=0), -60))
     odds /= odds.sum(axis=0)
     return odds
 
@@ -74,7 +74,7 @@ def distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     squared = first @ (-2 * second.T)
     squared += np.einsum("ij,ij->i", first, first)[:, None]
     squared += np.einsum("ij,ij->i", second, second)
-    return np.sqrt(raise_to(squared, 0), out=squared)
+    return np.sqrt(clip_below(squared, 0), out=squared)
 
 
 def places_in_group(groups: np.ndarray) -> np.ndarray:

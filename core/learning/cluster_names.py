@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from .bagging import UNLABELLED
-from .scales import ScaleWeighting
 from .scaling import FEATURE_SPREAD
+from .view_weighting import ViewWeighting
 
 
 def automatic_cluster_count(classes: int) -> int:
@@ -37,5 +37,5 @@ def supported_by_labels(
     x = np.vstack([labelled, samples])
     x = x * (FEATURE_SPREAD / max(float(np.sqrt(x.var(axis=0).sum())), 1e-6))
     unknown = np.full(len(samples), UNLABELLED)
-    guide = ScaleWeighting(seed).fit([x], np.append(classes, unknown), np.append(groups, unknown))
+    guide = ViewWeighting(seed).fit([x], np.append(classes, unknown), np.append(groups, unknown))
     return guide.consensus_[len(labelled) :] == sample_classes

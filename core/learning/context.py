@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .arrays import affine, multiply, piece_size
+from .diffusion import STRUCTURE_REACH, coherence, contrasts, roughness, smooth
 from .scaling import FEATURE_SPREAD, BandScaling, robust_scores
-from .smoothing import STRUCTURE_REACH, coherence, contrasts, roughness, smooth
 
 COMPONENTS = 16
 DISTANCES = (1, 2, 4, 8, 12, 3)
@@ -42,7 +42,7 @@ class Context:
     distances: tuple[int, ...]
     edges: tuple[float, ...]
     line_coherence: float
-    line_keenness: float
+    line_sensitivity: float
     scales: tuple[View, ...]
 
     @property
@@ -56,11 +56,11 @@ class Context:
         """From (bands, rows, columns) with a halo, (features, pixels) inside it for each view."""
         rows, width = valid.shape
         valid, inner = valid.ravel(), slice(self.halo, -self.halo)
-        channels, keenness = self._channels(values.reshape(len(values), -1), valid, width)
+        channels, sensitivity = self._channels(values.reshape(len(values), -1), valid, width)
         done, views = 0, []
         for view in self.scales:
             for step in range(done, view.steps):
-                smooth(channels, valid, keenness, width, self.distances[step], self.edges[step])
+                smooth(channels, valid, sensitivity, width, self.distances[step], self.edges[step])
             done = view.steps
             views.append(_projected(view, channels.reshape(-1, rows, width)[:, inner, inner]))
         return views
@@ -68,7 +68,7 @@ class Context:
     def _channels(
         self, pixels: np.ndarray, valid: np.ndarray, width: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The unsmoothed channels, and each pixel's keenness to keep an edge."""
+        """The unsmoothed channels, and each pixel's sensitivity to keep an edge."""
         channels = np.empty((len(self.components) + 1, len(valid)), np.float32)
         components, step = channels[:-1], piece_size(len(pixels))
         for start in range(0, len(valid), step):
@@ -82,7 +82,7 @@ class Context:
         lines = np.square(
             np.square(coherence(found, valid, width, self.edges[0]) / self.line_coherence)
         )
-        return channels, 1 + self.line_keenness * lines / (1 + lines)
+        return channels, 1 + self.line_sensitivity * lines / (1 + lines)
 
     def unsmoothed(self) -> Context:
         """The same views of the pixel alone."""
@@ -127,9 +127,9 @@ def fit_context(pixels: np.ndarray, neighbourhoods: np.ndarray, valid: np.ndarra
     contrast += _TEXTURE_SPREAD**2 / 8
     edges = tuple(_FIRST_EDGE * contrast * _EDGE_DECLINE**step for step in range(len(DISTANCES)))
     scales = tuple(View(steps, _with_texture(by_kind[kind])) for steps, kind in VIEWS)
-    keenness = max(edges[0] / _LINE_EDGE - 1, 0.0)
+    sensitivity = max(edges[0] / _LINE_EDGE - 1, 0.0)
     return Context(
-        scaling, components, floor, gain, DISTANCES, edges, _LINE_COHERENCE, keenness, scales
+        scaling, components, floor, gain, DISTANCES, edges, _LINE_COHERENCE, sensitivity, scales
     )
 
 

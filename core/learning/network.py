@@ -8,7 +8,7 @@ from typing import Callable
 
 import numpy as np
 
-from .arrays import affine, raise_to, softmax
+from .arrays import affine, clip_below, softmax
 
 _DECAY = 0.04
 _ITERATIONS = 50
@@ -28,7 +28,7 @@ class Network:
         return len(self.hidden)
 
     def scores(self, pixels: np.ndarray) -> np.ndarray:
-        return affine(self.output, raise_to(affine(self.hidden, pixels), 0))
+        return affine(self.output, clip_below(affine(self.hidden, pixels), 0))
 
     @staticmethod
     def summed(networks: Sequence[Network]) -> Network:
@@ -64,7 +64,7 @@ class WeightedSquaredError:
         """
         parameters = rng.normal(0, 0.5, len(self.decay))
         hidden, output = self.layers(parameters)
-        activity = np.vstack([raise_to(hidden @ self.inputs, 0), self.inputs[-1]])
+        activity = np.vstack([clip_below(hidden @ self.inputs, 0), self.inputs[-1]])
         weighted = activity * self.weights
         normal = weighted @ activity.T + np.eye(len(activity))
         centred = self.targets - 1 / len(self.targets)
@@ -74,7 +74,7 @@ class WeightedSquaredError:
     def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
         """The cost and its gradient."""
         hidden, output = self.layers(parameters)
-        activity = raise_to(hidden @ self.inputs, 0)
+        activity = clip_below(hidden @ self.inputs, 0)
         posteriors = softmax(output[:, :-1] @ activity + output[:, -1:])
         error = posteriors - self.targets
         by_posterior = error * self.weights

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from .arrays import raise_to
+from .arrays import clip_below
 
 # Networks and kernels are tuned for features whose variances add up to the square of this.
 FEATURE_SPREAD = 2.0
@@ -30,7 +30,7 @@ class BandScaling:
         scaled = pixels - self.offset[:, None]
         scaled *= self.gain[:, None]
         ceiling = np.full(scaled.shape[1], self.highest, scaled.dtype)
-        return np.minimum(raise_to(scaled, self.lowest), ceiling, out=scaled)
+        return np.minimum(clip_below(scaled, self.lowest), ceiling, out=scaled)
 
     def views(self, values: np.ndarray, valid: np.ndarray) -> list[np.ndarray]:
         return [self.apply(values.reshape(len(values), -1))]

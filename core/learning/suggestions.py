@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .arrays import Advance, distances, ignore_progress, raise_to
+from .arrays import Advance, clip_below, distances, ignore_progress
 
 # Keeps a share of attention on pixels that the model is sure of, and may be wrong about.
 _LEAST_DOUBT = 0.05
@@ -53,7 +53,7 @@ def choose(
     nearest = distances(image, known).min(axis=1) if len(known) else gaps.max(axis=0)
     demand, chosen = demand.astype(np.float32), list[int]()
     while len(chosen) < min(count, len(candidates)):
-        gains = (raise_to(nearest - gaps, 0) @ demand + 1e-6) * merit
+        gains = (clip_below(nearest - gaps, 0) @ demand + 1e-6) * merit
         gains[chosen] = -1
         chosen.append(int(gains.argmax()))
         nearest = np.minimum(nearest, gaps[chosen[-1]])

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Advance, distances, multiply, raise_to, softmax
+from .arrays import Advance, clip_below, distances, multiply, softmax
 
 EXPONENTS = range(-5, 6)
 MAX_FOLDS = 10
@@ -42,7 +42,7 @@ class SupportVectorMachine:
         kernel = multiply(
             self._exponent_weights, np.vstack([pixels, np.ones_like(lengths), lengths])
         )
-        np.exp(raise_to(kernel, -60), out=kernel)  # denormal numbers would slow the next product
+        np.exp(clip_below(kernel, -60), out=kernel)  # denormal numbers would slow the next product
         ends = np.cumsum(self.vector_counts)
         pulls = np.stack(
             [

@@ -48,7 +48,7 @@ def _features(features: Features) -> Document:
         "distances": list(features.distances),
         "edges": list(features.edges),
         "line_coherence": features.line_coherence,
-        "line_keenness": features.line_keenness,
+        "line_keenness": features.line_sensitivity,
         "scales": [
             {"steps": view.steps, "projection": view.projection.tolist()}
             for view in features.scales

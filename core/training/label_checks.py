@@ -8,14 +8,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..imagery.stack import Stack
-from ..labels.claims import Claims
 from ..labels.classes import SortedLabels
 from ..labels.digests import digests_of
 from ..labels.labelled_pixels import LabelledPixels, training_pixels
+from ..labels.rasterised import RasterisedLabels
 from ..labels.unused import explain_unused
 from ..learning.context import Context
 from ..learning.ensemble import Ensemble
-from ..learning.scales import ScaleWeighting
+from ..learning.view_weighting import ViewWeighting
 from ..legend import Legend
 from ..model.model import Features
 from ..runtime.errors import LabelError
@@ -43,10 +43,10 @@ def label_counts(pixels: LabelledPixels) -> list[tuple[int, int]]:
 
 def gather_labels(stack: Stack, labels: SortedLabels, progress: Progress) -> LabelledPixels:
     """The pixels to train on. Logs what each class gave, and which labels gave nothing."""
-    claims = Claims(labels, stack.grid, stack.title)
-    pixels = training_pixels(stack, claims, progress)
+    rasterised = RasterisedLabels(labels, stack.grid, stack.title)
+    pixels = training_pixels(stack, rasterised, progress)
     _describe_classes(pixels, progress)
-    explain_unused(stack, claims, pixels, progress)
+    explain_unused(stack, rasterised, pixels, progress)
     legend = replace(pixels.legend, trained_on=digests_of(labels, stack.grid))
     return replace(pixels, legend=legend).without_empty_classes()
 
@@ -98,7 +98,7 @@ def describe_scales(features: Features, ensemble: Ensemble) -> list[str]:
 
 
 def describe_left_out_labels(
-    weighting: ScaleWeighting, pixels: LabelledPixels, groups: np.ndarray, progress: Progress
+    weighting: ViewWeighting, pixels: LabelledPixels, groups: np.ndarray, progress: Progress
 ) -> list[str]:
     """Warns of labels that look wrong, and returns a line on accuracy."""
     suspects = [

@@ -8,14 +8,14 @@ import numpy as np
 
 from ..assessment.confusion import Confusion, cross_tabulate
 from ..assessment.matching import confusion_matrix, match_classes
-from ..labels.claims import Claims, under_labels
 from ..labels.classes import SortedLabels
 from ..labels.labelled_pixels import LabelledPixels, validation_pixels
+from ..labels.rasterised import RasterisedLabels, under_labels
+from ..model.at_pixels import features_at
 from ..model.model import Model
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
-from .pixel_features import features_at
 from .scene import Scene
 
 
@@ -30,7 +30,7 @@ def held_out_pixels(
 ) -> HeldOut:
     gathering, comparing = progress.split(2, 1)
     pixels = validation_pixels(
-        scene.stack, Claims(validation, scene.stack.grid, scene.stack.title), gathering
+        scene.stack, RasterisedLabels(validation, scene.stack.grid, scene.stack.title), gathering
     )
     seen = np.zeros(len(pixels), bool)
     if training and len(pixels):

@@ -23,7 +23,7 @@ _ERROR_FLOOR = 0.15
 _SUSPECT_MARGIN = 0.5
 
 
-class ScaleWeighting:
+class ViewWeighting:
     """After `fit`:
 
     `weights_` (views,) add up to 1. `consensus_` (samples,) is the class that the weighted
@@ -41,7 +41,7 @@ class ScaleWeighting:
         groups: np.ndarray,
         lessons: Sequence[np.ndarray] = (),
         advance: Advance = ignore_progress,
-    ) -> ScaleWeighting:
+    ) -> ViewWeighting:
         """`y` runs from 0, with -1 for unlabelled. Samples of one group are left out together.
 
         `lessons` are the features to learn from, where those differ from the `views` to classify.

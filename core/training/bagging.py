@@ -12,13 +12,13 @@ from ..learning.bagging import UNLABELLED, Learner, Semilabeled, SemilabeledBagg
 from ..learning.context import Context, fit_context
 from ..learning.ensemble import Ensemble
 from ..learning.network import NetworkLearner
-from ..learning.scales import ScaleWeighting, touching_groups
 from ..learning.scaling import standard_scores
 from ..learning.svm import SvmLearner
+from ..learning.view_weighting import ViewWeighting, touching_groups
+from ..model.at_pixels import features_at
 from ..model.model import Features
 from ..runtime.feedback import Progress
 from ..settings import BaggingSettings
-from .pixel_features import features_at
 from .scene import Scene
 
 _POLYGON_PIXELS = 5
@@ -66,7 +66,7 @@ def draw_samples(
 class Trained:
     ensemble: Ensemble
     semilabeled: list[Semilabeled]
-    weighting: ScaleWeighting
+    weighting: ViewWeighting
     groups: np.ndarray
 
 
@@ -83,7 +83,7 @@ def train(
     groups = touching_groups(pixels.rows, pixels.columns, pixels.classes, pixels.shapes)
     in_polygon = np.flatnonzero(np.bincount(groups)[groups] >= _POLYGON_PIXELS)
     groups, lessons = np.append(groups, unknown), samples.views
-    weighting = ScaleWeighting(settings.seed).fit(
+    weighting = ViewWeighting(settings.seed).fit(
         samples.views, y, groups, lessons, weighing.advance
     )
     # Smoothing shrinks a polygon to one example. Where such examples say little of each other,

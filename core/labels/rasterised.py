@@ -1,4 +1,4 @@
-"""Which labels claim which pixels, a tile at a time."""
+"""Which labels cover which pixels, a tile at a time."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from .classes import SortedLabels
 
 
 @dataclass(frozen=True)
-class TileClaims:
+class LabelTile:
     window: Window  # the least that holds these pixels
     rows: np.ndarray
     columns: np.ndarray
@@ -30,7 +30,7 @@ class TileClaims:
         return array[..., self.rows - self.window.row, self.columns - self.window.column]
 
 
-class Claims:
+class RasterisedLabels:
     """The labels' shapes on a grid. For each shape, `features` and `classes` give its label."""
 
     def __init__(self, labels: SortedLabels, grid: Grid, image_name: str) -> None:
@@ -53,7 +53,7 @@ class Claims:
         self.classes = np.array(labels.classes)[self.features]
         self.all_points = all(shape.dimension == 0 for shape in self.shapes)
 
-    def tiles(self, size: int, progress: Progress, report: bool = True) -> Iterator[TileClaims]:
+    def tiles(self, size: int, progress: Progress, report: bool = True) -> Iterator[LabelTile]:
         """Each claimed pixel once. One that two classes claim is left out, and reported."""
         contested, rivals = 0, set()
         for tile, indices in self._by_tile(size, progress):
@@ -72,7 +72,7 @@ class Claims:
             down_of, across_of = np.nonzero((owners >= 0) & ~clashes)
             if len(down_of):
                 pixels = down_of + tile.row, across_of + tile.column
-                yield TileClaims(Window.around(*pixels), *pixels, owners[down_of, across_of])
+                yield LabelTile(Window.around(*pixels), *pixels, owners[down_of, across_of])
         if contested and report:
             progress.warn(
                 tr("“{layer}”: left out {count} pixel(s) claimed by two classes ({names}).").format(
@@ -82,11 +82,11 @@ class Claims:
                 )
             )
 
-    def points(self, size: int, progress: Progress) -> Iterator[TileClaims]:
+    def points(self, size: int, progress: Progress) -> Iterator[LabelTile]:
         """Where all shapes are points: each of them, even if it shares its pixel."""
         for _, indices in self._by_tile(size, progress):
             columns, rows = np.array([self.shapes[index].window.box[:2] for index in indices]).T
-            yield TileClaims(Window.around(rows, columns), rows, columns, np.array(indices))
+            yield LabelTile(Window.around(rows, columns), rows, columns, np.array(indices))
 
     def _by_tile(self, size: int, progress: Progress) -> Iterator[tuple[Window, list[int]]]:
         by_tile: dict[tuple[int, int], list[int]] = defaultdict(list)
@@ -104,9 +104,9 @@ class Claims:
 def under_labels(
     grid: Grid, labels: SortedLabels, rows: np.ndarray, columns: np.ndarray, progress: Progress
 ) -> np.ndarray:
-    """Which of the pixels a label claims, whether or not training happened to sample them."""
+    """Which of the pixels a label covers, whether or not training happened to sample them."""
     claimed = np.zeros(len(rows), bool)
-    for tile in Claims(labels, grid, "").tiles(1024, progress, report=False):
+    for tile in RasterisedLabels(labels, grid, "").tiles(1024, progress, report=False):
         claimed |= np.isin(rows * grid.columns + columns, tile.rows * grid.columns + tile.columns)
     return claimed
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..geometry.grid import Window
 from ..imagery.stack import Stack
-from ..model.model import Features
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
+from .model import Features
 
 
 def features_at(

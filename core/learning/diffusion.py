@@ -18,7 +18,7 @@ _PIECE = 32768
 def smooth(
     channels: np.ndarray,
     valid: np.ndarray,
-    keenness: np.ndarray,
+    sensitivity: np.ndarray,
     width: int,
     distance: int,
     edge: float,
@@ -26,16 +26,16 @@ def smooth(
     """In place, mixes each pixel with similar ones `distance` away, along rows and then columns.
 
     Two pixels mix at half strength where their squared difference, times the greater of their
-    `keenness`, is `edge`. Nodata does not mix at all.
+    `sensitivity`, is `edge`. Nodata does not mix at all.
     """
-    keenness = keenness / np.float32(edge)
+    sensitivity = sensitivity / np.float32(edge)
     for step in (distance, distance * width):
         # A piece's flow waits until the next piece has read the values that it changes.
         waiting: list[tuple[slice, slice, np.ndarray]] = []
         for here, there in _pairs(len(valid), step):
             flow = channels[:, there] - channels[:, here]
             contrast = _squared_length(flow)
-            contrast *= np.maximum(keenness[here], keenness[there])
+            contrast *= np.maximum(sensitivity[here], sensitivity[there])
             contrast *= contrast
             contrast += 1
             flow *= (valid[here] & valid[there]) * np.float32(1 / 3) / contrast
