@@ -117,7 +117,7 @@ class Accuracy(Entry):
                 report,
                 class_table=class_table.file,
                 sampled_map=sampled_map,
-                matching=request.get("EnumString", "MATCHING"),
+                matching=request.choice("MATCHING"),
                 shown_legend=shown,
                 feedback=feedback,
             )

@@ -44,7 +44,7 @@ class ApplyModel(Entry):
         self.add(p.image(), model, *p.image_limits(), *p.map_outputs(), report)
 
     def plan(self, request: Request) -> Work:
-        image, model_file = read_image(request), request.get("File", "MODEL")
+        image, model_file = read_image(request), request.file("MODEL")
 
         def work(request: Request, feedback: Feedback) -> Results:
             files = MapFiles(

@@ -92,13 +92,13 @@ class Bagging(Entry):
 
     def plan(self, request: Request) -> Work:
         settings = BaggingSettings(
-            context=request.get("EnumString", "CONTEXT"),
-            members=request.get("Int", "MEMBERS"),
-            ratio=request.get("Double", "RATIO"),
-            threshold=request.get("Double", "THRESHOLD"),
-            learner=request.get("EnumString", "LEARNER"),
-            hidden_units=request.get("Int", "HIDDEN_UNITS"),
-            voting=request.get("EnumString", "VOTING"),
-            seed=request.get("Int", "SEED"),
+            context=request.choice("CONTEXT"),
+            members=request.integer("MEMBERS"),
+            ratio=request.number("RATIO"),
+            threshold=request.number("THRESHOLD"),
+            learner=request.choice("LEARNER"),
+            hidden_units=request.integer("HIDDEN_UNITS"),
+            voting=request.choice("VOTING"),
+            seed=request.integer("SEED"),
         )
         return plan_classification(request, classify_by_bagging, settings)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..core import BkmSvmSettings, classify_by_bkm_svm
-from ..core.jobs.bkm_svm import DEFAULT_CLUSTER_COUNT
 from ..core.runtime.translation import tr
+from ..core.settings import DEFAULT_CLUSTER_COUNT
 from . import parameters as p
 from .base import Entry, Work
 from .classifier import nodata_help, plan_classification, validation_accuracy_output
@@ -78,10 +78,10 @@ class BkmSvm(Entry):
 
     def plan(self, request: Request) -> Work:
         settings = BkmSvmSettings(
-            cluster_count=request.get("Int", "CLUSTER_COUNT") or None,
-            sample_count=request.get("Int", "SAMPLE_COUNT"),
-            ellipse_scale=request.get("Double", "ELLIPSE_SCALE"),
-            method=request.get("EnumString", "METHOD"),
-            seed=request.get("Int", "SEED"),
+            cluster_count=request.integer("CLUSTER_COUNT") or None,
+            sample_count=request.integer("SAMPLE_COUNT"),
+            ellipse_scale=request.number("ELLIPSE_SCALE"),
+            method=request.choice("METHOD"),
+            seed=request.integer("SEED"),
         )
         return plan_classification(request, classify_by_bkm_svm, settings)

@@ -68,11 +68,11 @@ class ReferenceSample(Entry):
             output = TableOutput(request, "OUTPUT")
             points = draw_reference_sample(
                 class_map,
-                request.get("Int", "COUNT"),
-                request.get("Int", "MINIMUM_PER_CLASS"),
+                request.integer("COUNT"),
+                request.integer("MINIMUM_PER_CLASS"),
                 output=output.file,
-                seed=request.get("Int", "SEED"),
-                show_map_class=request.get("Boolean", "SHOW_MAP_CLASS"),
+                seed=request.integer("SEED"),
+                show_map_class=request.flag("SHOW_MAP_CLASS"),
                 shown_legend=shown,
                 feedback=feedback,
             )

@@ -6,12 +6,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsFeatureSink,
+    QgsFields,
+    QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
+    QgsProcessingFeatureSource,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingOutputLayerDefinition,
     QgsProcessingUtils,
+    QgsRasterLayer,
+    QgsRectangle,
     QgsVectorLayer,
+    QgsWkbTypes,
 )
 
 from ..core import SemilabelError
@@ -21,14 +29,70 @@ from .compat import plain
 
 @dataclass(frozen=True)
 class Request:
+    """The `parameters` of a run, each read by its name through a getter of its type."""
+
     algorithm: QgsProcessingAlgorithm
     parameters: dict[str, Any]
     context: QgsProcessingContext
 
-    def get(self, kind: str, name: str, *more: object) -> Any:
-        """`get("Int", "SEED")` is the algorithm's `parameterAsInt` for SEED."""
-        convert = getattr(self.algorithm, f"parameterAs{kind}")
-        return convert(self.parameters, name, self.context, *more)
+    def integer(self, name: str) -> int:
+        """A whole number, or 0 if an optional one was left out."""
+        return int(self.algorithm.parameterAsInt(self.parameters, name, self.context))
+
+    def number(self, name: str) -> float:
+        """A number with fractions."""
+        return float(self.algorithm.parameterAsDouble(self.parameters, name, self.context))
+
+    def flag(self, name: str) -> bool:
+        """A check box."""
+        return bool(self.algorithm.parameterAsBoolean(self.parameters, name, self.context))
+
+    def text(self, name: str) -> str:
+        """A text or a field's name, or "" if it was left out."""
+        return str(self.algorithm.parameterAsString(self.parameters, name, self.context))
+
+    def choice(self, name: str) -> str:
+        """One of a parameter's options."""
+        return str(self.algorithm.parameterAsEnumString(self.parameters, name, self.context))
+
+    def file(self, name: str) -> str:
+        """The path of a file or folder to read."""
+        return str(self.algorithm.parameterAsFile(self.parameters, name, self.context))
+
+    def extent(self, name: str) -> tuple[QgsRectangle, QgsCoordinateReferenceSystem]:
+        """A rectangle, and the CRS that it is in."""
+        arguments = self.parameters, name, self.context
+        return self.algorithm.parameterAsExtent(*arguments), self.algorithm.parameterAsExtentCrs(
+            *arguments
+        )
+
+    def layer(self, name: str) -> QgsMapLayer | None:
+        """A layer of any kind, or None if it cannot be opened."""
+        return self.algorithm.parameterAsLayer(self.parameters, name, self.context)
+
+    def raster_layer(self, name: str) -> QgsRasterLayer | None:
+        """A raster layer, or None if it cannot be opened."""
+        return self.algorithm.parameterAsRasterLayer(self.parameters, name, self.context)
+
+    def source(self, name: str) -> QgsProcessingFeatureSource | None:
+        """The features of a vector layer, within its selection or filter if that was asked for."""
+        return self.algorithm.parameterAsSource(self.parameters, name, self.context)
+
+    def sink(
+        self,
+        name: str,
+        fields: QgsFields,
+        geometry: QgsWkbTypes.Type,
+        crs: QgsCoordinateReferenceSystem,
+    ) -> tuple[QgsFeatureSink | None, str]:
+        """A new layer to add features to, and its source."""
+        return self.algorithm.parameterAsSink(
+            self.parameters, name, self.context, fields, geometry, crs
+        )
+
+    def layer_output(self, name: str) -> str:
+        """Where a layer goes. Asking also puts it among the layers to load."""
+        return str(self.algorithm.parameterAsOutputLayer(self.parameters, name, self.context))
 
     def value(self, name: str) -> object:
         """As it was given, but out of the wrapper in which dialogs put a destination."""
@@ -38,26 +102,32 @@ class Request:
         return plain(value)
 
     def has(self, name: str) -> bool:
+        """Whether an optional parameter was given."""
         return self.value(name) not in (None, "")
 
-    def layers(self, name: str) -> list[Any]:
+    def layers(self, name: str) -> list[QgsMapLayer]:
         """A list of layers. QGIS alone would skip those that it cannot open."""
-        layers, given = self.get("LayerList", name), self.parameters.get(name)
+        layers, given = (
+            self.algorithm.parameterAsLayerList(self.parameters, name, self.context),
+            self.parameters.get(name),
+        )
         if isinstance(given, list) and len(layers) < len(given):
             raise unopened(", ".join(map(str, given)))
         return list(layers)
 
     def raster_output(self, name: str) -> str | None:
-        return self.get("OutputLayer", name) if self.has(name) else None
+        """Where an optional raster goes, or None if it is not wanted."""
+        return self.layer_output(name) if self.has(name) else None
 
     def file_output(self, name: str) -> str | None:
-        return self.get("FileOutput", name) or None
+        """Where an optional file goes, or None if it is not wanted."""
+        return self.algorithm.parameterAsFileOutput(self.parameters, name, self.context) or None
 
     def vector_layer(self, name: str) -> QgsVectorLayer | None:
         """Also where only selected or filtered features were asked for."""
         value = self.parameters.get(name)
         if not isinstance(value, QgsProcessingFeatureSourceDefinition):
-            return self.get("VectorLayer", name)
+            return self.algorithm.parameterAsVectorLayer(self.parameters, name, self.context)
         reference = value.source.valueAsString(self.context.expressionContext())[0]
         return QgsProcessingUtils.mapLayerFromString(reference, self.context)
 

@@ -48,8 +48,8 @@ class Sieve(Entry):
 
         def work(request: Request, feedback: Feedback) -> Results:
             path, minimum = (
-                request.get("OutputLayer", "OUTPUT"),
-                request.get("Int", "MINIMUM_PIXELS"),
+                request.layer_output("OUTPUT"),
+                request.integer("MINIMUM_PIXELS"),
             )
             legend = sieve(class_map, path, minimum, shown_legend=shown, feedback=feedback)
             style_raster(request.context, path, class_style(legend))

@@ -71,10 +71,10 @@ class SuggestLabels(Entry):
             points = suggest_labels(
                 image,
                 labels,
-                request.get("Int", "COUNT"),
+                request.integer("COUNT"),
                 candidates=candidates,
                 output=output.file,
-                seed=request.get("Int", "SEED"),
+                seed=request.integer("SEED"),
                 feedback=feedback,
                 threads=thread_count(),
             )

@@ -1,84 +1,79 @@
-"""Overall accuracy of the default settings beside the peers, with few labels."""
+"""Accuracy and calibration of the default settings beside the peers, with few labels."""
 
 from functools import partial
 
 import numpy as np
 from peers import peer_maps
-from scenes import arguments, load, means, over_draws, print_table, scene_folders
-from sklearn.metrics import roc_auc_score
+from scenes import arguments, calibration_error, load, means, over_draws, print_table, scene_folders
 
-from semilabel.core import BaggingSettings, classify_by_bagging, classify_by_bkm_svm
+from semilabel.core import BaggingSettings, classify_by_bagging
 
-MAIN = "5 a class"
+POINTS, POLYGONS = "5 points per class", "3 polygons per class"
 DRAWS = {
-    MAIN: lambda scene, rng: scene.per_class(5, rng),
-    "2 a class": lambda scene, rng: scene.per_class(2, rng),
-    "10 a class": lambda scene, rng: scene.per_class(10, rng),
-    "50 a class": lambda scene, rng: scene.per_class(50, rng),
-    "30 in class proportion": lambda scene, rng: scene.in_proportion(30, rng),
-    "3 whole polygons a class": lambda scene, rng: scene.polygons(3, rng),
-    "10 a class, 10% wrong": lambda scene, rng: scene.with_mistakes(
+    POINTS: lambda scene, rng: scene.per_class(5, rng),
+    POLYGONS: lambda scene, rng: scene.polygons(3, rng),
+    "2 points per class": lambda scene, rng: scene.per_class(2, rng),
+    "10 points per class": lambda scene, rng: scene.per_class(10, rng),
+    "10 points per class, 10% wrong": lambda scene, rng: scene.with_mistakes(
         scene.per_class(10, rng), 0.1, rng
     ),
+    "50 points per class": lambda scene, rng: scene.per_class(50, rng),
+    "10 polygons per class": lambda scene, rng: scene.polygons(10, rng),
 }
 PARTS = {
     "Neither": BaggingSettings(context="off", ratio=0),
-    "Semilabeled only": BaggingSettings(context="off"),
+    "Semilabels only": BaggingSettings(context="off"),
     "Context only": BaggingSettings(ratio=0),
 }
 
 
-def trial(design, folder, seed):
+def trial(design, options, folder, seed):
     scene = load(folder)
     draw = DRAWS[design](scene, np.random.default_rng(seed))
-    maps = peer_maps(scene, draw, seed)
+    maps = {} if options.no_peers else peer_maps(scene, draw, seed)
     maps["Semilabel"], confidence = scene.classify(classify_by_bagging, draw.labels)
-    figures = {("overall", name): scene.accuracy(each, draw.pixels) for name, each in maps.items()}
-    if design != MAIN:
-        return figures
-
-    tested = scene.tested(draw.pixels)
-    truth = scene.truth[tested]
+    tested, new_ground = scene.tested(draw.pixels), scene.new_ground(draw.pixels)
+    figures = {}
     for name, classes in maps.items():
-        recalls = [(classes[tested][truth == code] == code).mean() for code in np.unique(truth)]
-        figures["by class", name] = 100 * np.mean(recalls)
-    clustered, _ = scene.classify(classify_by_bkm_svm, draw.labels)
-    figures["overall", "BKM-SVM"] = scene.accuracy(clustered, draw.pixels)
-    for name, settings in PARTS.items():
-        classes, _ = scene.classify(classify_by_bagging, draw.labels, settings)
-        figures["parts", name] = scene.accuracy(classes, draw.pixels)
-    figures["parts", "Both (default)"] = figures["overall", "Semilabel"]
-    right, confidence = maps["Semilabel"][tested] == truth, confidence[tested]
-    mixed = not right.all()
-    figures["confidence", "Right pixels"] = confidence[right].mean()
-    figures["confidence", "Wrong pixels"] = confidence[~right].mean() if mixed else np.nan
-    figures["confidence", "AUC"] = roc_auc_score(right, confidence) if mixed else np.nan
+        right = classes == scene.truth
+        figures["Overall", name] = scene.accuracy(classes, draw.pixels, tested)
+        figures["New ground", name] = scene.accuracy(classes, draw.pixels, new_ground)
+        recalls = [
+            right[tested & (scene.truth == c)].mean() for c in np.unique(scene.truth[tested])
+        ]
+        figures["Average class", name] = 100 * np.mean(recalls)
+    right = (maps["Semilabel"] == scene.truth)[tested]
+    figures["Semilabel", "Calibration error"] = calibration_error(confidence[tested].clip(0), right)
+    figures["Semilabel", "Mean confidence"] = 100 * confidence[tested].mean()
+    figures["Semilabel", "Mapped"] = 100 * (maps["Semilabel"] > 0)[scene.valid].mean()
+    if design == POINTS and not options.main_only:
+        for name, settings in PARTS.items():
+            classes, _ = scene.classify(classify_by_bagging, draw.labels, settings)
+            figures["Parts", name] = scene.accuracy(classes, draw.pixels)
     return figures
 
 
-def part(results, kind):
-    rows = {**results, "mean": means(results)}
-    return {
-        scene: {name: value for (of, name), value in row.items() if of == kind}
-        for scene, row in rows.items()
-    }
+def tables(results):
+    """{title: {scene: {column: figure}}}, with a row of means."""
+    found = {}
+    for scene, figures in {**results, "mean": means(results)}.items():
+        for (title, column), figure in figures.items():
+            found.setdefault(title, {}).setdefault(scene, {})[column] = figure
+    return found
 
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("--main-only", action="store_true", help=f"only {MAIN}")
+    parser.add_argument("--main-only", action="store_true", help=f"only {POINTS} and {POLYGONS}")
+    parser.add_argument("--no-peers", action="store_true")
     options = parser.parse_args()
     summary = {}
-    for design in [MAIN] if options.main_only else DRAWS:
-        results = over_draws(partial(trial, design), scene_folders(options), options)
-        overall = part(results, "overall")
-        summary[design] = {k: v for k, v in overall["mean"].items() if k != "BKM-SVM"}
-        print_table(f"Overall accuracy, {design}", overall)
-        if design == MAIN:
-            print_table("Average class accuracy", part(results, "by class"))
-            print_table("What each part adds", part(results, "parts"))
-            print_table("Confidence", part(results, "confidence"), digits=2)
-    print_table("Labels", summary)
+    for design in [POINTS, POLYGONS] if options.main_only else DRAWS:
+        found = tables(over_draws(partial(trial, design, options), scene_folders(options), options))
+        summary[design] = found["Overall"]["mean"]
+        for title, rows in found.items() if design in (POINTS, POLYGONS) else ():
+            print_table(f"{title}, {design}", rows)
+    print_table("Overall accuracy", summary)
 
 
 if __name__ == "__main__":

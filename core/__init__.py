@@ -12,7 +12,7 @@ from .jobs.suggest_labels import suggest_labels
 from .labels.vector_files import read_labels
 from .model.model import Model
 from .model.model_file import load_model, save_model
-from .output.mapping import MapFiles
+from .output.map_files import MapFiles
 from .runtime.errors import CanceledError, SemilabelError
 from .runtime.feedback import Feedback
 from .settings import BaggingSettings, BkmSvmSettings

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
+from .runtime.translation import tr
+
 MAX_CLASSES = 255
 
 # Any two are at least 12 CIELAB units apart, in normal, protan, deutan and tritan vision.
@@ -70,7 +72,9 @@ class Legend:
         return [text for each in self.classes for text in (each.name, each.label) if text]
 
 
-def cluster_legend(names: Sequence[str]) -> Legend:
+def cluster_legend(clusters: int) -> Legend:
+    """The legend of that many unnamed clusters."""
+    names = [tr("Cluster {number}").format(number=number + 1) for number in range(clusters)]
     return Legend(tuple(map(MapClass, count(1), names, spare_colors())), clusters=True)
 
 

@@ -13,6 +13,7 @@ from .runtime.errors import SettingError
 from .runtime.translation import tr
 
 DEFAULT_SEED = 0
+DEFAULT_CLUSTER_COUNT = 6
 
 CHOICES: dict[str, Sequence[str]] = {
     "context": ("auto", "off"),
@@ -42,6 +43,8 @@ _MAY_BE_AUTOMATIC = ("cluster_count", "threads")
 
 @dataclass(frozen=True)
 class BaggingSettings:
+    """The settings of `semilabel:bagging`, in lower case. docs/reference.md explains each."""
+
     context: str = "auto"
     members: int = 17
     ratio: float = 2.0
@@ -57,6 +60,8 @@ class BaggingSettings:
 
 @dataclass(frozen=True)
 class BkmSvmSettings:
+    """The settings of `semilabel:bkmsvm`, in lower case. docs/reference.md explains each."""
+
     cluster_count: int | None = None
     sample_count: int = 200
     ellipse_scale: float = 0.7

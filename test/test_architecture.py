@@ -19,6 +19,7 @@ ORDER = [
     "core.assessment",
     "core.training",
     "core.reports",
+    "core.results",
     "core.jobs",
     "algorithms",
     "",

@@ -5,17 +5,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scenery import NAMES, TRUTH, pixel, point, points, read, write_vector
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
 
+from semilabel.core.learning.arrays import softmax
 from semilabel.core.learning.bagging import SemilabeledBagging
 from semilabel.core.learning.ensemble import Ensemble, Member
 from semilabel.core.learning.network import Network, NetworkLearner
 from semilabel.core.learning.svm import SvmLearner
+from semilabel.core.learning.training_set import TrainingSet
 
 CLASSES = np.arange(600) % 3
 X = np.random.default_rng(0).normal(np.eye(3)[CLASSES] * 3, 0.7).astype(np.float32)
-Y = np.where(np.arange(600) < 12, CLASSES, -1)
+
+
+def training(labels=12, views=(X,)):
+    labelled, unlabelled = [x[:labels] for x in views], [x[labels:] for x in views]
+    return TrainingSet(labelled, CLASSES[:labels], np.arange(labels), unlabelled)
 
 
 def network(seed):
@@ -30,46 +34,40 @@ def test_each_member_learns_from_the_labels_and_the_one_before():
             fits.append((self, x, y, sample_weight))
             return super().fit(x, y, sample_weight)
 
-    SemilabeledBagging(lambda seed: Spy(seed=seed), members=4).fit([X], Y)
+    SemilabeledBagging(lambda seed: Spy(seed=seed), members=4).fit(training())
     assert [len(y) for _, _, y, _ in fits] == [12, 36, 36, 36]
     for (before, *_), (_, x, y, weights) in zip(fits, fits[1:]):
-        posteriors = before.predict_proba(x[12:])
+        posteriors = softmax(before.scorer_.scores(x[12:].T))
         assert np.array_equal(x[:12], X[:12])
-        assert np.array_equal(y, np.append(Y[:12], posteriors.argmax(axis=1)))
-        assert weights == pytest.approx(np.append(np.ones(12), posteriors.max(axis=1)))
+        assert np.array_equal(y, np.append(CLASSES[:12], posteriors.argmax(axis=0)))
+        assert weights == pytest.approx(np.append(np.ones(12), posteriors.max(axis=0)))
         assert weights.min() > 0.85
 
 
 def test_semilabeled_samples_come_evenly_from_the_whole_pool():
-    bagging = SemilabeledBagging(network, members=30).fit([X], Y)
-    drawn = np.concatenate([each.samples for each in bagging.semilabeled_])
-    assert np.histogram(drawn, 4, (12, 600))[0] == pytest.approx([len(drawn) / 4] * 4, rel=0.25)
+    bagging = SemilabeledBagging(network, members=30).fit(training())
+    drawn = np.concatenate([each.pixels for each in bagging.semilabeled_])
+    assert np.histogram(drawn, 4, (0, 588))[0] == pytest.approx([len(drawn) / 4] * 4, rel=0.25)
 
 
-def test_a_semilabel_must_agree_with_the_consensus():
-    bagging = SemilabeledBagging(network, members=3).fit([X], Y, consensus=np.ones(600, int))
-    assert set(bagging.semilabeled_[1].classes) == {1}
+def test_with_several_views_a_semilabel_must_agree_with_their_consensus():
+    misleading = np.vstack([X[:12], np.roll(X[12:], 1, axis=0)])
+    bagging = SemilabeledBagging(network, members=9).fit(training(views=(X, X, misleading)))
+    assert 2 in [member.view for member in bagging.ensemble_.members[:-1]]
+    for each in bagging.semilabeled_:
+        assert np.array_equal(each.classes, bagging.weighting_.consensus_[each.pixels])
 
 
-@pytest.mark.parametrize(
-    "make_learner",
-    [
-        lambda seed: SvmLearner(),
-        lambda seed: LogisticRegression(C=10),
-        lambda seed: RandomForestClassifier(20, random_state=seed),
-    ],
-)
-def test_takes_any_learner_with_weights_and_posteriors(make_learner):
-    bagging = SemilabeledBagging(make_learner, members=3).fit([X], Y)
-    assert len(bagging.semilabeled_[2].samples) == 24
-    assert (bagging.ensemble_.classify([X.T]) == CLASSES).mean() > 0.9
+def test_the_svm_can_be_the_base_learner():
+    bagging = SemilabeledBagging(lambda seed: SvmLearner(), members=3).fit(training())
+    assert len(bagging.semilabeled_[2].pixels) == 24
+    assert (bagging.predict([X]) == CLASSES).mean() > 0.9
 
 
 def test_one_label_a_class_and_no_pixel_past_the_threshold():
-    y = np.where(np.arange(600) < 3, CLASSES, -1)
-    bagging = SemilabeledBagging(network, members=3, threshold=1).fit([X], y)
-    assert not any(len(each.samples) for each in bagging.semilabeled_)
-    assert (bagging.ensemble_.classify([X.T]) == CLASSES).mean() > 0.9
+    bagging = SemilabeledBagging(network, members=3, threshold=1).fit(training(3))
+    assert not any(len(each.pixels) for each in bagging.semilabeled_)
+    assert (bagging.predict([X]) == CLASSES).mean() > 0.9
 
 
 @dataclass
@@ -92,8 +90,8 @@ class Fixed:
 )
 def test_voting(posteriors, majority, soft):
     members, pixel = tuple(Member(0, Fixed(each)) for each in posteriors), [np.zeros((1, 1))]
-    assert Ensemble(members, "majority").classify(pixel) == [majority]
-    assert Ensemble(members, "soft").classify(pixel) == [soft]
+    assert Ensemble(members, "majority").vote(pixel).classes() == [majority]
+    assert Ensemble(members, "soft").vote(pixel).classes() == [soft]
 
 
 @given(st.integers(0, 2**31))
@@ -110,7 +108,8 @@ def test_the_fused_vote_gives_the_classes_of_the_plain_one(seed):
         odds = np.exp(output[:, :-1] @ activity + output[:, -1:])
         plain += np.log(odds / odds.sum(axis=0))
     clear = np.diff(np.sort(plain, axis=0)[-2:], axis=0)[0] > 1e-3
-    assert np.array_equal(Ensemble(tuple(members)).classify(views)[clear], plain.argmax(0)[clear])
+    fused = Ensemble(tuple(members)).vote(views).classes()
+    assert np.array_equal(fused[clear], plain.argmax(0)[clear])
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def test_matrix_products_give_scikit_learns_classes(seed, classes):
 def test_folds_follow_the_smallest_class(sizes, folds):
     y = np.repeat([0, 1], sizes)
     x = y[:, None] + np.random.default_rng(0).normal(0, 0.05, (len(y), 2))
-    search = search_parameters(x, y, np.ones(len(y)), 0, ignore_progress)
+    search = search_parameters(x, y, 0, ignore_progress)
     assert search.folds == folds
     assert 2**-5 <= min(search.c, search.gamma) <= max(search.c, search.gamma) <= 2**5
 

@@ -1,9 +1,25 @@
 import numpy as np
 import pytest
-from scenery import TRUTH, VALUES, Listener, box, labels, paint, point, points, read, write_raster
+from hypothesis import given
+from hypothesis import strategies as st
+from scenery import (
+    ROOT,
+    TRUTH,
+    VALUES,
+    Listener,
+    box,
+    labels,
+    paint,
+    point,
+    points,
+    read,
+    write_raster,
+)
 
-from semilabel.core import BaggingSettings, Image, MapFiles, classify_by_bagging
-from semilabel.core.learning.view_weighting import ViewWeighting, touching_groups
+from semilabel.core import BaggingSettings, Image, MapFiles, classify_by_bagging, load_model
+from semilabel.core.learning.grouping import touching_groups
+from semilabel.core.learning.training_set import TrainingSet
+from semilabel.core.learning.view_weighting import ViewWeighting
 
 
 @pytest.fixture
@@ -22,7 +38,7 @@ def test_context_wins_on_noisy_fields(classify):
     alone, confidence, _ = classify(noisy, points(), context="off")
     together, _, log = classify(noisy, points())
     assert (together == TRUTH).mean() > (alone == TRUTH).mean() + 0.1
-    assert "smooth within fields" in log
+    assert "of the vote up to 70 m away" in log
     assert "Rough accuracy estimate" in log
     assert confidence[alone != TRUTH].mean() < confidence[alone == TRUTH].mean() - 0.05
 
@@ -45,13 +61,17 @@ def test_a_road_and_a_river_one_pixel_wide_survive(classify):
     assert (classes == truth).mean() > 0.98
 
 
-def test_what_nodata_holds_does_not_bleed(classify):
-    results = []
-    for nodata in (0, 65535):
-        values = VALUES.copy()
-        values[:, 26:32, 20:50] = nodata
-        results.append(classify(values, points(), nodata, members=3)[1])
-    assert np.array_equal(*results)
+@given(st.integers(0, 2**31))
+def test_what_nodata_holds_does_not_bleed(seed):
+    rng = np.random.default_rng(seed)
+    values = np.pad(VALUES, ((0, 0), (35, 35), (35, 35)), "reflect").astype(np.float32)
+    valid = rng.random(values.shape[1:]) > 0.2
+    # Values like their neighbours' would mix in, where a wild one would be taken for an edge.
+    other = np.where(valid, values, values + rng.normal(0, 3, values.shape).astype(np.float32))
+    features = load_model(ROOT / "test/models/v1-bagging-context.json").extractor.features
+    inner = valid[features.halo : -features.halo, features.halo : -features.halo].ravel()
+    for first, second in zip(*(features.stages(v, valid).values() for v in (values, other))):
+        assert np.array_equal(first[:, inner], second[:, inner])
 
 
 def test_a_wrong_label_is_named(classify):
@@ -72,8 +92,11 @@ def test_pixels_of_one_polygon_do_not_vouch_for_each_other():
     y = groups % 2
     fine = (2 * y + rng.normal(0, 0.7, 200))[:, None]
     wide = rng.normal(0, 2, (20, 4))[groups]  # tells polygons apart, but not classes
-    assert ViewWeighting().fit([fine, wide], y, np.arange(200)).weights_[1] > 0.9
-    assert ViewWeighting().fit([fine, wide], y, groups).weights_[0] > 0.9
+    assert (
+        ViewWeighting().fit(TrainingSet([fine, wide], y, np.arange(200), [fine, wide])).weights_[1]
+        > 0.9
+    )
+    assert ViewWeighting().fit(TrainingSet([fine, wide], y, groups, [fine, wide])).weights_[0] > 0.9
 
 
 def test_touching_points_of_one_class_are_one_group():

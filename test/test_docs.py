@@ -47,7 +47,7 @@ def test_the_accuracy_benchmark_takes_any_folder_of_scenes(tmp_path):
         "--main-only",
     ]
     table = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    forest, *_, ours = map(float, table.splitlines()[-1].split("|")[2:-1])
+    forest, *_, ours = map(float, table.splitlines()[-2].split("|")[2:-1])
     assert 50 < forest < ours
 
 

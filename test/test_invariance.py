@@ -19,6 +19,7 @@ from semilabel.core import (
     classify_by_bkm_svm,
 )
 from semilabel.core.imagery import sampling, stack
+from semilabel.core.learning import flat_tiles
 
 VALUES = paint(np.pad(TRUTH, ((0, 30), (0, 40)), mode="reflect"), noise=30).astype(np.float32)
 VALUES[1, 30:34, 10:70] = np.nan
@@ -38,12 +39,13 @@ METHODS = {
 
 
 @cache
-def result(method, sampled, tile_size=512, threads=1, order=None, cuts=()):
+def result(method, sampled, tile_size=512, threads=1, order=None, cuts=(), piece=32768):
     function, chosen = METHODS[method]
     features = [LABELS.features[index] for index in order or range(len(LABELS.features))]
     with (
         TemporaryDirectory() as folder,
         patch.object(stack, "_TILE_SIZES", (tile_size,)),
+        patch.object(flat_tiles, "_PIECE", piece),
         patch.object(sampling, "_SAMPLE_PIXELS", sampled),
     ):
         parts = np.split(VALUES, cuts)
@@ -58,6 +60,7 @@ def result(method, sampled, tile_size=512, threads=1, order=None, cuts=()):
     method=st.sampled_from(list(METHODS)),
     sampled=st.sampled_from([4000, 600_000]),
     tile_size=st.sampled_from([16, 32, 48, 80, 256]),
+    piece=st.sampled_from([700, 32768]),
     threads=st.integers(1, 4),
     order=st.permutations(range(len(LABELS.features))).map(tuple),
     cuts=st.sets(st.integers(1, 3)).map(lambda cuts: tuple(sorted(cuts))),

@@ -3,10 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semilabel.core.learning.arrays import apportion, multiply, winners
+from semilabel.core.learning.arrays import multiply, softmax, winners
+from semilabel.core.learning.features import View
+from semilabel.core.learning.grouping import apportion
 from semilabel.core.learning.network import Network, NetworkLearner, WeightedSquaredError
 
 seeds = st.integers(0, 2**31)
+
+
+def posteriors(learner, x):
+    return softmax(learner.scorer_.scores(x.T)).T
 
 
 @given(seeds, st.integers(1, 5), st.integers(2, 5), st.integers(1, 6))
@@ -32,22 +38,22 @@ def test_cost_is_equation_4():
 def test_a_sample_of_weight_zero_changes_nothing(seed):
     rng = np.random.default_rng(seed)
     x, y, weights = rng.normal(size=(21, 3)), np.arange(21) % 3, np.append(np.ones(20), 0)
-    with_it = NetworkLearner().fit(x, y, weights).predict_proba(x)
+    with_it = posteriors(NetworkLearner().fit(x, y, weights), x)
     assert np.array_equal(
-        with_it, NetworkLearner().fit(x[:20], y[:20], weights[:20]).predict_proba(x)
+        with_it, posteriors(NetworkLearner().fit(x[:20], y[:20], weights[:20]), x)
     )
 
 
 def test_the_heavier_of_two_contradicting_samples_wins():
     x, y = np.zeros((2, 1)), np.array([0, 1])
-    posterior = NetworkLearner().fit(x, y, np.array([1, 0.25])).predict_proba(x)[0]
+    posterior = posteriors(NetworkLearner().fit(x, y, np.array([1, 0.25])), x)[0]
     assert posterior[0] == pytest.approx(0.8, abs=0.03)
 
 
 def test_learns_what_no_straight_line_can():
     x = np.random.default_rng(0).normal(size=(200, 2)) * 2
     y = (x[:, 0] * x[:, 1] > 0).astype(int)
-    assert (NetworkLearner(8).fit(x, y, np.ones(200)).predict_proba(x).argmax(1) == y).mean() > 0.9
+    assert (posteriors(NetworkLearner(8).fit(x, y, np.ones(200)), x).argmax(1) == y).mean() > 0.9
 
 
 @given(seeds, st.integers(1, 5))
@@ -82,3 +88,16 @@ def test_apportion_keeps_the_total_and_the_minimum(sizes, total, minimum):
     shares = apportion(np.array(sizes), total, minimum)
     assert shares.sum() == max(total, minimum * len(sizes))
     assert shares.min() >= minimum
+
+
+@given(seeds)
+def test_a_projection_folds_into_the_first_layer(seed):
+    rng = np.random.default_rng(seed)
+    network, view = (
+        Network(rng.normal(size=(6, 4)), rng.normal(size=(3, 7))),
+        View(0, rng.normal(size=(3, 6))),
+    )
+    pixels = rng.normal(size=(5, 300)).astype(np.float32)
+    assert network.after(view.projection).scores(pixels) == pytest.approx(
+        network.scores(view.of(pixels)), abs=1e-3
+    )

@@ -35,8 +35,8 @@ from .sources import crs_text, joined_files, layer_file, layer_title
 
 def read_training(request: Request) -> list[Labels]:
     """TRAINING, and then each layer of MORE_TRAINING."""
-    fields = [request.get("String", each) for each in ("CLASS_FIELD", "NAME_FIELD", "COLOR_FIELD")]
-    rasters = request.get("LayerList", "INPUT")
+    fields = [request.text(each) for each in ("CLASS_FIELD", "NAME_FIELD", "COLOR_FIELD")]
+    rasters = request.layers("INPUT")
     found = []
     if request.has("TRAINING"):
         found.append(_read(request, *_open(request, "TRAINING", fields[0]), fields, rasters))
@@ -53,14 +53,14 @@ def read_validation(request: Request) -> Labels | None:
     """VALIDATION, if it was given."""
     if not request.has("VALIDATION"):
         return None
-    field = request.get("String", "VALIDATION_FIELD") or request.get("String", "CLASS_FIELD")
-    rasters = request.get("LayerList", "INPUT")
+    field = request.text("VALIDATION_FIELD") or request.text("CLASS_FIELD")
+    rasters = request.layers("INPUT")
     return _read(request, *_open(request, "VALIDATION", field), (field, "", ""), rasters)
 
 
 def read_reference(request: Request) -> Labels:
     """REFERENCE, in the CRS of MAP where the project names a way to it."""
-    field, rasters = request.get("String", "CLASS_FIELD"), [request.get("RasterLayer", "MAP")]
+    field, rasters = request.text("CLASS_FIELD"), [request.raster_layer("MAP")]
     return _read(request, *_open(request, "REFERENCE", field), (field, "", ""), rasters)
 
 
@@ -80,7 +80,7 @@ def meant_layer(request: Request, layer: QgsVectorLayer, field: str) -> QgsVecto
 def _open(
     request: Request, name: str, field: str
 ) -> tuple[QgsProcessingFeatureSource, QgsVectorLayer]:
-    source, given = request.get("Source", name), request.vector_layer(name)
+    source, given = request.source(name), request.vector_layer(name)
     if source is None or given is None:
         raise LabelError(
             tr("Cannot open the labels “{source}”. Check the path and the layer's name.").format(

@@ -26,14 +26,14 @@ def read_image(request: Request) -> Image:
         [describe_raster(layer) for layer in request.layers("INPUT")],
         read_area(request, "MASK"),
         _read_extent(request),
-        request.get("Boolean", "KEEP_ZEROS"),
+        request.flag("KEEP_ZEROS"),
     )
 
 
 def read_area(request: Request, name: str) -> Area | None:
     if not request.has(name):
         return None
-    layer = request.get("Layer", name)
+    layer = request.layer(name)
     if layer is None:
         raise unopened(str(request.parameters[name]))
     if not hasattr(layer, "getFeatures"):
@@ -45,7 +45,7 @@ def read_area(request: Request, name: str) -> Area | None:
 
 def read_class_map(request: Request, name: str = "MAP") -> tuple[Raster, list[MapClass]]:
     """The map, and the classes that its style shows."""
-    layer = request.get("RasterLayer", name)
+    layer = request.raster_layer(name)
     if layer is None:
         raise unopened(str(request.parameters.get(name)))
     raster = describe_raster(layer)
@@ -102,5 +102,5 @@ def _bound(value: float, unbounded: float) -> float:
 def _read_extent(request: Request) -> Extent | None:
     if not request.has("EXTENT"):
         return None
-    box, crs = request.get("Extent", "EXTENT"), request.get("ExtentCrs", "EXTENT")
+    box, crs = request.extent("EXTENT")
     return Extent(box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum(), crs_text(crs))

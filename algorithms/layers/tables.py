@@ -36,7 +36,9 @@ class TableOutput:
         if parts := _OGR_DESTINATION.match(destination):
             self.file = parts[3] or f"{parts[1]}{LAYER_MARK}{parts[2]}"
         elif not re.match(r"\w\w+:|TEMPORARY_OUTPUT$", destination):
-            self.file = destination if LAYER_MARK in destination else self._registered()
+            self.file = (
+                destination if LAYER_MARK in destination else self._request.layer_output(self._name)
+            )
 
     def finish(self, table: Table) -> str | None:
         """The source of the layer that holds `table`, if one was asked for."""
@@ -45,12 +47,8 @@ class TableOutput:
         source = self.file
         if LAYER_MARK not in source and len(layer_sizes(source)) > 1:
             source += LAYER_MARK + Path(source).stem
-        _load_instead(self._request.context, self._registered(), source)
+        _load_instead(self._request.context, self._request.layer_output(self._name), source)
         return source
-
-    def _registered(self) -> str:
-        """Asking for the destination also puts it among the layers to load."""
-        return str(self._request.get("OutputLayer", self._name))
 
     def _write_to_sink(self, table: Table) -> str:
         fields = QgsFields()
@@ -65,7 +63,7 @@ class TableOutput:
                 features[-1].setGeometry(QgsGeometry.fromPointXY(point))
         geometry = NO_GEOMETRY if table.points is None else POINT_GEOMETRY
         crs = QgsCoordinateReferenceSystem.fromWkt(table.crs)
-        sink, source = self._request.get("Sink", self._name, fields, geometry, crs)
+        sink, source = self._request.sink(self._name, fields, geometry, crs)
         if sink is None or not sink.addFeatures(features):
             raise unwritable(source, sink.lastError() if sink else "")
         return str(source)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..learning.arrays import apportion, places_in_group
+from ..learning.grouping import apportion, places_in_group
 from ..maps.class_map import Census, ClassMap
 from ..runtime.feedback import Progress
 

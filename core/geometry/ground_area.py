@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..runtime.translation import tr
 from .crs import reproject, spatial_reference, transformation
 from .grid import Grid, Window, interpolate
 
@@ -15,7 +16,7 @@ _TOLERATED_DISTORTION = 0.01
 class GroundArea:
     """Square metres a pixel; or 1 where the grid has no CRS to tell, and `known` is false."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: Grid, nodes: int = _NODES) -> None:
         self._grid = grid
         self._nodes: np.ndarray | None = None
         reference = spatial_reference(grid.crs) if grid.crs else None
@@ -26,11 +27,11 @@ class GroundArea:
         self._nominal = abs(float(np.linalg.det(grid.axes))) * reference.GetLinearUnits() ** 2
         if reference.IsLocal():
             return
-        nodes = _on_ellipsoid(grid)
+        areas = _on_ellipsoid(grid, nodes)
         projection = reference.GetAttrValue("PROJECTION") or ""
         distorts = reference.IsGeographic() or projection.startswith("Mercator")
-        if distorts or (np.abs(nodes / self._nominal - 1) > _TOLERATED_DISTORTION).any():
-            self._nodes = np.nan_to_num(nodes, nan=float(np.nanmedian(nodes)))
+        if distorts or (np.abs(areas / self._nominal - 1) > _TOLERATED_DISTORTION).any():
+            self._nodes = np.nan_to_num(areas, nan=float(np.nanmedian(areas)))
 
     def of(self, window: Window) -> np.ndarray:
         """(rows, columns)."""
@@ -38,15 +39,16 @@ class GroundArea:
             return np.broadcast_to(self._nominal, window.shape)
         rows = (window.row + np.arange(window.rows)) / max(self._grid.rows - 1, 1)
         columns = (window.column + np.arange(window.columns)) / max(self._grid.columns - 1, 1)
-        return interpolate(self._nodes, rows * (_NODES - 1), columns * (_NODES - 1))
+        last = len(self._nodes) - 1
+        return interpolate(self._nodes, rows * last, columns * last)
 
 
-def _on_ellipsoid(grid: Grid) -> np.ndarray:
+def _on_ellipsoid(grid: Grid, nodes: int) -> np.ndarray:
     """Areas on a lattice from the first pixel to the last, as cross products of their sides."""
     geographic = spatial_reference(grid.crs).CloneGeogCS()
     to_angles = transformation(grid.crs, geographic.ExportToWkt())
     major, minor = geographic.GetSemiMajor(), geographic.GetSemiMinor()
-    centres = Window(0, 0, grid.rows - 1, grid.columns - 1).lattice(_NODES) + 0.5
+    centres = Window(0, 0, grid.rows - 1, grid.columns - 1).lattice(nodes) + 0.5
 
     def in_space(offset: np.ndarray) -> np.ndarray:
         angles = reproject(grid.to_map(centres + offset), to_angles) * geographic.GetAngularUnits()
@@ -57,3 +59,19 @@ def _on_ellipsoid(grid: Grid) -> np.ndarray:
 
     across, down = (in_space(half) - in_space(-half) for half in np.eye(2) / 2)
     return np.linalg.norm(np.cross(across, down), axis=-1)
+
+
+def pixel_metres(grid: Grid) -> float | None:
+    """The side of a square as large as the middle pixel, or None if the grid has no CRS."""
+    if not grid.crs:
+        return None
+    middle = Window(grid.rows // 2, grid.columns // 2, 1, 1)
+    return float(np.sqrt(GroundArea(grid.cropped(middle), nodes=2).of(Window(0, 0, 1, 1))[0, 0]))
+
+
+def distance_text(grid: Grid, pixels: int) -> str:
+    """A distance for the user to read: in metres where the grid tells them."""
+    metres = pixel_metres(grid)
+    if metres is None:
+        return tr("{count} pixel(s)").format(count=pixels)
+    return f"{float(f'{pixels * metres:.3g}'):g} m"

@@ -26,8 +26,9 @@ class ImageSample:
     ]  # (bands, rows, columns) for each window; NaN may stand where invalid
     valid: Sequence[np.ndarray]
 
-    def draw(self, count: int, rng: np.random.Generator) -> PixelSample:
+    def draw(self, count: int, seed: int = 0) -> PixelSample:
         """Up to `count` different valid pixels, each as likely as any other."""
+        rng = np.random.default_rng(seed)
         places = [np.flatnonzero(valid) for valid in self.valid]
         starts = np.cumsum([0, *map(len, places)])
         chosen = np.sort(rng.choice(starts[-1], min(count, starts[-1]), replace=False))
@@ -112,7 +113,8 @@ def sample_within(
             progress.check()
             inside = mask.read(window) if mask else np.ones(window.shape, bool)
             if inside.any():
-                values, valid = stack.read(window)
+                tile = stack.read(window)
+                values, valid = tile.values, tile.complete
                 if (valid & inside).any():
                     kept.append((window, values, valid & inside))
         if is_enough([valid for _, _, valid in kept]):

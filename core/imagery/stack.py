@@ -18,6 +18,7 @@ from ..runtime.translation import tr
 from .alignment import AlignedReader, common_grid
 from .masks import open_mask
 from .reader import RasterReader
+from .tile import Tile
 from .zero_border import border_groups, edge_zeros
 
 MAX_BANDS = 2000
@@ -65,13 +66,12 @@ class Stack:
         self.used = list(bands)
         self.zero_border = border_groups(self._edge_zeros, self.used)
 
-    def read(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        """Finite (bands, rows, columns) values, and which pixels are valid."""
+    def read(self, window: Window) -> Tile:
+        """The used bands in `window`."""
         values = self.read_bands(window, self.used)
-        valid = self.validity(values)
-        if not valid.all():
-            np.copyto(values, 0, where=~valid)
-        return values, valid
+        if self.zero_border:
+            np.copyto(values, np.nan, where=~self.validity(values))
+        return Tile(values)
 
     def read_bands(self, window: Window, bands: Sequence[int]) -> np.ndarray:
         """(bands, rows, columns), with NaN where a band is nodata or the pixel is masked."""

@@ -44,7 +44,8 @@ def survey(stack: Stack, rng: np.random.Generator, progress: Progress) -> ImageS
                 bands=", ".join(stack.band_names[band] for band in bands[~useful])
             )
         )
-    sample = ImageSample(list(kept), [block[useful] for block in blocks], valid)
+    usable = [(w, block[useful], ok) for w, block, ok in zip(kept, blocks, valid) if ok.any()]
+    sample = ImageSample(*zip(*usable))
     _describe_gaps(stack, sample, progress)
     describe_zero_border(stack, progress)
     return sample

@@ -11,10 +11,9 @@ from ..labels.class_values import class_key
 from ..labels.classes import sort_into_classes
 from ..legend import MapClass
 from ..maps.class_map import ClassMap
-from ..output.publishing import Outputs
+from ..output.publishing import HTML_SUFFIXES, Outputs
 from ..output.table_file import TABLE_SUFFIXES, TableFile
 from ..reports.accuracy import summary, write_report
-from ..reports.page import HTML_SUFFIXES
 from ..runtime.feedback import Feedback
 from ..runtime.running import running
 from ..settings import check_settings, check_type

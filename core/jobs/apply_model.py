@@ -7,15 +7,13 @@ import numpy as np
 from ..imagery.sampling import sample_within
 from ..imagery.stack import Stack
 from ..imagery.survey import describe_zero_border, no_valid_pixel
-from ..inputs import FilePath, Image, Raster, sources_of
+from ..inputs import FilePath, Image, sources_of
 from ..legend import name_key
-from ..maps.class_map import ClassMap
 from ..model.model import Model
-from ..model.model_file import load_model, save_model
-from ..output.mapping import MapFiles, as_map_files, stage_rasters, write_rasters
+from ..model.model_file import load_model
+from ..output.map_files import MapFiles, StagedFiles, as_map_files
 from ..output.publishing import Outputs
-from ..reports.classification import map_section, write_report
-from ..reports.page import HTML_SUFFIXES
+from ..results.classification import write_map_files
 from ..runtime.errors import ModelError, SettingError
 from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
@@ -54,18 +52,10 @@ def apply_model(
         with Outputs(
             sources_of(image, None if isinstance(model, Model) else model), progress
         ) as outputs:
-            rasters = stage_rasters(files, outputs)
-            report = outputs.stage_if(files.report, HTML_SUFFIXES)
-            model_file = outputs.stage_if(files.model, (".json",))
-            mapping, reporting = progress.split(5, bool(report))
+            staged = StagedFiles(files, outputs)
             _warn_of_other_order(fitted, stack, progress)
             _warn_of_other_values(fitted, stack, progress)
-            write_rasters(fitted, stack, rasters, threads, mapping)
-            if model_file:
-                save_model(fitted, model_file)
-            if report and rasters.map:
-                body = [map_section(ClassMap(Raster(rasters.map)), reporting)]
-                write_report(report, fitted, stack.title, None, body, progress.warnings)
+            write_map_files(fitted, stack, None, (), staged, threads, progress)
     return fitted
 
 
@@ -85,7 +75,7 @@ def _warn_of_other_values(model: Model, stack: Stack, progress: Progress) -> Non
     sample = sample_within(stack, stack.bounds.intersection(stack.extent), None, rng, progress)
     if sample is None:
         raise no_valid_pixel(stack)
-    lows, medians, highs = np.percentile(sample.draw(5000, rng).values, [1, 50, 99], axis=1)
+    lows, medians, highs = np.percentile(sample.draw(5000).values, [1, 50, 99], axis=1)
     strange = []
     for band, low, median, high in zip(model.bands, lows, medians, highs):
         span = band.high - band.low

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from ..imagery.stack import Stack
-from ..learning.arrays import places_in_group
+from ..learning.grouping import places_in_group
 from ..legend import Legend
 from ..runtime.feedback import Progress
 from .classes import SortedLabels
@@ -72,7 +72,8 @@ def _gather(
     rows = columns = shapes = np.empty(0, int)
     values = np.empty((0, len(stack.used)), np.float32)
     for tile in rasterised.tiles(stack.tile_size(0), progress):
-        block, valid = stack.read(tile.window)
+        image = stack.read(tile.window)
+        block, valid = image.values, image.complete
         new = np.flatnonzero(tile.pick(valid))
         earlier = len(rows)
         rows, columns = np.append(rows, tile.rows[new]), np.append(columns, tile.columns[new])

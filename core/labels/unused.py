@@ -51,7 +51,7 @@ def _cause(stack: Stack, rasterised: RasterisedLabels, boxes: np.ndarray, featur
         return tr("they lie off the image")
     if stack.mask and not (covered & stack.mask.read(window)).any():
         return tr("they lie outside the mask")
-    covered &= stack.read(window)[1]
+    covered &= stack.read(window).complete
     if not covered.any():
         return tr("they lie on nodata")
     rivals = set()

@@ -75,36 +75,3 @@ def distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     squared += np.einsum("ij,ij->i", first, first)[:, None]
     squared += np.einsum("ij,ij->i", second, second)
     return np.sqrt(clip_below(squared, 0), out=squared)
-
-
-def places_in_group(groups: np.ndarray) -> np.ndarray:
-    """For each item, how many earlier items belong to its group."""
-    order = np.argsort(groups, kind="stable")
-    ordered = groups[order]
-    places = np.empty(len(groups), int)
-    places[order] = np.arange(len(groups)) - np.searchsorted(ordered, ordered)
-    return places
-
-
-def spread_evenly(
-    classes: np.ndarray, groups: np.ndarray, count: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Indices of at most `count` samples, taking turns between classes and between groups."""
-    order = rng.permutation(len(classes))
-    order = order[np.argsort(places_in_group(groups[order]), kind="stable")]
-    order = order[np.argsort(places_in_group(classes[order]), kind="stable")]
-    return np.sort(order[:count])
-
-
-def apportion(sizes: np.ndarray, total: int, minimum: int) -> np.ndarray:
-    """Shares `total` in proportion to `sizes`, with at least `minimum` each, whatever the total."""
-    at_minimum = np.zeros(len(sizes), bool)
-    while not at_minimum.all():
-        rest = total - minimum * at_minimum.sum()
-        exact = np.where(at_minimum, minimum, rest * sizes / sizes[~at_minimum].sum())
-        if (exact >= minimum).all():
-            shares = exact.astype(int)
-            shares[np.argsort(shares - exact, kind="stable")[: total - shares.sum()]] += 1
-            return shares
-        at_minimum |= exact < minimum
-    return np.full(len(sizes), minimum)

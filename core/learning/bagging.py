@@ -4,51 +4,56 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Callable, Protocol
+from typing import Callable, Protocol
 
 import numpy as np
 
-from .arrays import Advance, ignore_progress
+from . import tuning
+from .arrays import Advance, ignore_progress, softmax
 from .ensemble import Ensemble, Member, Scorer
-
-UNLABELLED = -1
+from .grouping import group_sizes
+from .training_set import TrainingSet
+from .view_weighting import ViewWeighting
 
 
 class Learner(Protocol):
-    """Anything that takes sample weights and gives posteriors, as scikit-learn's learners do."""
+    """A base learner that takes sample weights."""
 
-    def fit(self, x: np.ndarray, y: np.ndarray, /, *, sample_weight: np.ndarray) -> Any: ...
+    @property
+    def scorer_(self) -> Scorer:
+        """The result of `fit`."""
 
-    def predict_proba(self, x: np.ndarray, /) -> np.ndarray: ...
+    def fit(self, x: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> Learner:
+        """`x` is (samples, features); `y` and `sample_weight` are (samples,)."""
 
 
 @dataclass(frozen=True)
 class Semilabeled:
-    """The samples that one member added to the labels."""
+    """The unlabelled `pixels` that a member was given, with their `classes` and `weights`."""
 
-    samples: np.ndarray
+    pixels: np.ndarray
     classes: np.ndarray
     weights: np.ndarray
 
 
-@dataclass(frozen=True)
-class _PosteriorScorer:
-    """Lets a learner that has no `scorer_` of its own vote."""
-
-    learner: Learner
-    width: int = 64
-
-    def scores(self, pixels: np.ndarray) -> np.ndarray:
-        posteriors = self.learner.predict_proba(pixels.T).T
-        # A floor keeps one member's zero from being a veto.
-        return np.log(np.maximum(posteriors, 1e-3)).astype(np.float32)
-
-
 class SemilabeledBagging:
-    """Each member learns from the labels, and from samples that the member before it labelled.
+    """Each member learns from the labels, and from pixels that the member before it labelled.
 
-    `make_learner` turns a seed into a new learner. After `fit`, `ensemble_` votes between
-    the positions in `classes_`, and `semilabeled_` lists what each member was given.
+    With several views, the labels choose how many members see each, and a semilabel must also
+    agree with the views' consensus. With one view, this is the published method.
+
+    Args:
+        make_learner: turns a seed into a new base learner.
+        members: how many learners vote.
+        ratio: semilabeled pixels for each labelled one.
+        threshold: the posterior that a pixel needs to be semilabeled.
+        voting: "soft" or "majority".
+        seed: fixes the learners' seeds and the draws.
+
+    Attributes:
+        ensemble_: the fitted members.
+        semilabeled_: what each member was given.
+        weighting_: the fitted `ViewWeighting`.
     """
 
     def __init__(
@@ -67,58 +72,55 @@ class SemilabeledBagging:
         self.voting = voting
         self.seed = seed
 
-    def fit(
-        self,
-        views: Sequence[np.ndarray],
-        y: np.ndarray,
-        member_views: Sequence[int] | None = None,
-        consensus: np.ndarray | None = None,
-        advance: Advance = ignore_progress,
-    ) -> SemilabeledBagging:
-        """Each view is (samples, features); `y` is (samples,), with -1 for unlabelled.
-
-        `member_views` says which view each member sees; by default all see the first.
-        With `consensus`, a class for each sample, a semilabel must agree with it.
-        """
+    def fit(self, training: TrainingSet, advance: Advance = ignore_progress) -> SemilabeledBagging:
+        """Trains the members in turn. `advance` hears the share that is done."""
         rng = np.random.default_rng(self.seed)
-        labelled, unlabelled = np.flatnonzero(y != UNLABELLED), np.flatnonzero(y == UNLABELLED)
-        self.classes_ = np.unique(y[labelled])
-        self.semilabeled_: list[Semilabeled] = []
-        wanted = round(self.ratio * len(labelled))
-        semilabeled = Semilabeled(unlabelled[:0], y[:0], np.empty(0))
-        members: list[Member] = []
-        for view in member_views or [0] * self.members:
-            # Equation 2, weighted as in equation 4.
-            hybrid_set = np.concatenate([labelled, semilabeled.samples])
-            learner = self.make_learner(int(rng.integers(2**31)))
-            learner.fit(
-                views[view][hybrid_set],
-                np.concatenate([y[labelled], semilabeled.classes]),
-                sample_weight=np.concatenate([np.ones(len(labelled)), semilabeled.weights]),
+        examples = self._weigh_views(training, lambda share: advance(share / 4))
+        wanted = round(self.ratio * len(training.classes))
+        semilabeled = Semilabeled(np.empty(0, int), np.empty(0, int), np.empty(0))
+        members, self.semilabeled_ = [], []
+        for view in self.weighting_.member_views(self.members):
+            # The hybrid set of equation 2, weighted as in equation 4.
+            learner = self.make_learner(int(rng.integers(2**31))).fit(
+                np.vstack([examples[view], training.unlabelled[view][semilabeled.pixels]]),
+                np.append(training.classes, semilabeled.classes),
+                np.append(np.ones(len(training.classes)), semilabeled.weights),
             )
-            scorer: Scorer = getattr(learner, "scorer_", None) or _PosteriorScorer(learner)
-            members.append(Member(view, scorer))
+            members.append(Member(view, learner.scorer_))
             self.semilabeled_.append(semilabeled)
-            advance(len(members) / self.members)
-            if wanted and len(unlabelled) and len(members) < self.members:
-                candidates = rng.permutation(unlabelled)
-                semilabeled = self._draw(scorer, views[view], candidates, consensus, wanted)
+            advance((1 + 3 * len(members) / self.members) / 4)
+            if wanted and len(training.unlabelled[view]):
+                semilabeled = self._semilabel(members[-1], training, wanted, rng)
         self.ensemble_ = Ensemble(tuple(members), self.voting)
         return self
 
-    def _draw(
-        self,
-        scorer: Scorer,
-        x: np.ndarray,
-        candidates: np.ndarray,
-        consensus: np.ndarray | None,
-        wanted: int,
+    def predict(self, views: Sequence[np.ndarray]) -> np.ndarray:
+        """The class of each sample, from (samples, features) for each view."""
+        return self.ensemble_.vote([view.T for view in views]).classes()
+
+    def _weigh_views(self, training: TrainingSet, advance: Advance) -> Sequence[np.ndarray]:
+        """Fits `weighting_`, and returns the labels' features that the members should learn."""
+        self.weighting_ = ViewWeighting().fit(training, advance=advance)
+        in_polygon = group_sizes(training.groups) >= tuning.POLYGON_PIXELS
+        is_reliable = (self.weighting_.accuracy_ or 0) >= tuning.RELIABLE_ACCURACY
+        if is_reliable or not in_polygon.any() or not training.unsmoothed:
+            return training.labelled
+        # Smoothing shrinks a polygon to one example. Where such examples say little of each other,
+        # the polygons' unsmoothed pixels, which show each class's whole range, teach more.
+        examples = [
+            np.where(in_polygon[:, None], alone, smoothed)
+            for alone, smoothed in zip(training.unsmoothed, training.labelled)
+        ]
+        self.weighting_ = ViewWeighting().fit(training, examples)
+        return examples
+
+    def _semilabel(
+        self, member: Member, training: TrainingSet, wanted: int, rng: np.random.Generator
     ) -> Semilabeled:
-        voter = Ensemble((Member(0, scorer),))
-        posteriors = voter.posteriors(voter.scores([x[candidates].T]))
-        classes, weights = self.classes_[posteriors.argmax(axis=0)], posteriors.max(axis=0)
+        posteriors = softmax(member.scorer.scores(training.unlabelled[member.view].T))
+        classes, weights = posteriors.argmax(axis=0), posteriors.max(axis=0)
         passes = weights > self.threshold
-        if consensus is not None:
-            passes &= classes == consensus[candidates]
-        chosen = np.flatnonzero(passes)[:wanted]
-        return Semilabeled(candidates[chosen], classes[chosen], weights[chosen].astype(float))
+        if len(training.labelled) > 1:
+            passes &= classes == self.weighting_.consensus_
+        chosen = rng.permutation(np.flatnonzero(passes))[:wanted]
+        return Semilabeled(chosen, classes[chosen], weights[chosen].astype(float))

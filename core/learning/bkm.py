@@ -8,15 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Advance, affine, distances, ignore_progress
+from .tuning import LEAST_REGION_SHARE
 
 METHODS = ("bkm", "kmeans")
-# A region with less than this share of an average cluster's pixels is taken for outliers.
-_LEAST_SHARE = 0.02
 _MAX_ROUNDS = 20
 
 
 @dataclass(frozen=True)
 class NearestCentre:
+    """A `Scorer` that prefers the nearest of its centres."""
+
     centres: np.ndarray  # (clusters, features)
 
     @property
@@ -69,7 +70,7 @@ def bipartition(x: np.ndarray, count: int) -> list[np.ndarray]:
 def initial_centres(regions: list[np.ndarray], count: int) -> np.ndarray:
     """Steps 3 and 4: the densest region, then by expression 1 the farthest from those chosen."""
     sizes = np.array([len(region) for region in regions])
-    least = min(_LEAST_SHARE * sizes.sum() / count, np.sort(sizes)[-count])
+    least = min(LEAST_REGION_SHARE * sizes.sum() / count, np.sort(sizes)[-count])
     centres = np.array([region.mean(axis=0, dtype=float) for region in regions])[sizes >= least]
     chosen = [int(sizes[sizes >= least].argmax())]
     while len(chosen) < count:

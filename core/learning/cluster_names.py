@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from .bagging import UNLABELLED
-from .scaling import FEATURE_SPREAD
+from .training_set import TrainingSet
+from .tuning import FEATURE_SPREAD
 from .view_weighting import ViewWeighting
+
+UNNAMED = -1
 
 
 def automatic_cluster_count(classes: int) -> int:
+    """About three clusters for each class, since a class often has several looks."""
     return min(3 * classes, max(classes, 48))
 
 
@@ -22,20 +25,16 @@ def name_clusters(
     """
     votes = np.zeros((cluster_count, classes.max() + 1))
     np.add.at(votes, (clusters, classes), 1 / np.bincount(groups)[groups])
-    return np.where(votes.any(axis=1), votes.argmax(axis=1), UNLABELLED)
+    return np.where(votes.any(axis=1), votes.argmax(axis=1), UNNAMED)
 
 
 def supported_by_labels(
-    samples: np.ndarray,
-    sample_classes: np.ndarray,
-    labelled: np.ndarray,
-    classes: np.ndarray,
-    groups: np.ndarray,
-    seed: int,
+    samples: np.ndarray, sample_classes: np.ndarray, labels: TrainingSet
 ) -> np.ndarray:
-    """Which samples the labels alone would also put in their cluster's class."""
-    x = np.vstack([labelled, samples])
-    x = x * (FEATURE_SPREAD / max(float(np.sqrt(x.var(axis=0).sum())), 1e-6))
-    unknown = np.full(len(samples), UNLABELLED)
-    guide = ViewWeighting(seed).fit([x], np.append(classes, unknown), np.append(groups, unknown))
-    return guide.consensus_[len(labelled) :] == sample_classes
+    """Which (samples, features) the one view of `labels` would also put in `sample_classes`."""
+    spread = np.sqrt(np.vstack([labels.labelled[0], samples]).var(axis=0).sum())
+    gain = FEATURE_SPREAD / max(float(spread), 1e-6)
+    training = TrainingSet(
+        [labels.labelled[0] * gain], labels.classes, labels.groups, [samples * gain]
+    )
+    return ViewWeighting().fit(training).consensus_ == sample_classes

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Advance, apportion, ignore_progress
+from .arrays import Advance, ignore_progress
+from .grouping import apportion
+from .tuning import LEAST_SAMPLES_PER_CLUSTER
 
-_MIN_SAMPLES_PER_CLUSTER = 10
 # The variance of a point spread evenly over one pixel; gives a line of pixels its width.
 _PIXEL_VARIANCE = 1 / 12
 _CENTRE_RADIUS, _EDGE_RADIUS = 0.4, 0.7
@@ -46,7 +47,7 @@ def confident_samples(
     present = np.asarray(clusters)[areas > 0]
     if not len(present):
         return []
-    minimum = max(min(_MIN_SAMPLES_PER_CLUSTER, count // len(present) // 2), 1)
+    minimum = max(min(LEAST_SAMPLES_PER_CLUSTER, count // len(present) // 2), 1)
     taken = []
     for done, (each, quota) in enumerate(zip(present, apportion(areas[areas > 0], count, minimum))):
         regions = _best_regions(cluster_maps, int(each), quota, ellipse_scale, rng)

@@ -8,12 +8,8 @@ from typing import Callable
 
 import numpy as np
 
+from . import tuning
 from .arrays import affine, clip_below, softmax
-
-_DECAY = 0.04
-_ITERATIONS = 50
-# Biases may move further than weights, or every hidden unit would bend at the mean pixel.
-_BIAS_DECAY_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -29,6 +25,12 @@ class Network:
 
     def scores(self, pixels: np.ndarray) -> np.ndarray:
         return affine(self.output, clip_below(affine(self.hidden, pixels), 0))
+
+    def after(self, projection: np.ndarray) -> Network:
+        """The network that applies the (features, inputs + 1) `projection` first, at no cost."""
+        hidden = self.hidden[:, :-1].astype(float) @ projection
+        hidden[:, -1] += self.hidden[:, -1]
+        return Network(hidden.astype(np.float32), self.output)
 
     @staticmethod
     def summed(networks: Sequence[Network]) -> Network:
@@ -50,7 +52,7 @@ class WeightedSquaredError:
         self.units = units
         self.decay = np.full(units * len(self.inputs) + len(targets) * (units + 1), decay)
         for layer in self.layers(self.decay):
-            layer[:, -1] *= _BIAS_DECAY_SHARE
+            layer[:, -1] *= tuning.BIAS_DECAY_SHARE
 
     def layers(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         split = self.units * len(self.inputs)
@@ -116,10 +118,12 @@ class NetworkLearner:
 
         counted = sample_weight > 0
         x, y, weights = x[counted], y[counted], sample_weight[counted]
-        self.classes_ = np.unique(y)
-        units = self.hidden_units or automatic_hidden_units(len(self.classes_), len(y))
-        targets = (y == self.classes_[:, None]).astype(float)
-        cost = WeightedSquaredError(x, targets, weights, units, _DECAY * self.redundancy**0.5)
+        classes = np.unique(y)
+        units = self.hidden_units or automatic_hidden_units(len(classes), len(y))
+        targets = (y == classes[:, None]).astype(float)
+        cost = WeightedSquaredError(
+            x, targets, weights, units, tuning.WEIGHT_DECAY * self.redundancy**0.5
+        )
 
         best = minimize(
             cost,
@@ -127,14 +131,10 @@ class NetworkLearner:
             jac=True,
             method="L-BFGS-B",
             callback=lambda _: self.on_iteration(),
-            options={"maxiter": _ITERATIONS, "ftol": 1e-5},
+            options={"maxiter": tuning.NETWORK_ITERATIONS, "ftol": 1e-5},
         ).x
         self.scorer_ = Network(*cost.layers(best.astype(np.float32)))
         return self
-
-    def predict_proba(self, x: np.ndarray) -> np.ndarray:
-        """Posteriors, (samples, classes)."""
-        return softmax(self.scorer_.scores(x.T)).T
 
 
 def automatic_hidden_units(classes: int, samples: int) -> int:

@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from .arrays import clip_below
+from .tuning import FEATURE_SPREAD
 
-# Networks and kernels are tuned for features whose variances add up to the square of this.
-FEATURE_SPREAD = 2.0
 _OUTLYING_PERCENT = 0.5
 
 
 @dataclass(frozen=True)
 class BandScaling:
-    """`(value - offset) * gain`, clipped. It is also the whole of the per-pixel features."""
+    """`(value - offset) * gain`, clipped."""
 
     offset: np.ndarray  # (bands,)
     gain: np.ndarray  # (bands,)
     lowest: float
     highest: float
-
-    halo: ClassVar[int] = 0
 
     def apply(self, pixels: np.ndarray) -> np.ndarray:
         """(bands, pixels) to the same shape."""
@@ -32,8 +28,13 @@ class BandScaling:
         ceiling = np.full(scaled.shape[1], self.highest, scaled.dtype)
         return np.minimum(clip_below(scaled, self.lowest), ceiling, out=scaled)
 
-    def views(self, values: np.ndarray, valid: np.ndarray) -> list[np.ndarray]:
-        return [self.apply(values.reshape(len(values), -1))]
+
+def compress_tails(scores: np.ndarray) -> np.ndarray:
+    """In place, pulls in long tails, so that bright roofs do not dominate every distance."""
+    divisor = np.abs(scores)
+    divisor += 2
+    scores /= np.sqrt(divisor, out=divisor)
+    return scores
 
 
 def ordinary_range(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -51,6 +52,7 @@ def unit_range(pixels: np.ndarray) -> BandScaling:
 
 
 def standard_scores(pixels: np.ndarray) -> BandScaling:
+    """Distance from the mean, with all the bands of (bands, pixels) given an equal spread."""
     low, high = ordinary_range(pixels)
     ordinary = np.clip(pixels, low[:, None], high[:, None]).astype(float)
     spread = ordinary.std(axis=1) * np.sqrt(len(pixels)) / FEATURE_SPREAD

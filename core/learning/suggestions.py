@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
+from . import tuning
 from .arrays import Advance, clip_below, distances, ignore_progress
-
-# Keeps a share of attention on pixels that the model is sure of, and may be wrong about.
-_LEAST_DOUBT = 0.05
 
 
 def doubt(posteriors: np.ndarray) -> np.ndarray:
     """One minus the winner's lead over the runner-up, from (classes, pixels)."""
     runner_up, winner = np.sort(posteriors, axis=0)[-2:]
-    return 1 - (winner - runner_up) + _LEAST_DOUBT
+    return 1 - (winner - runner_up) + tuning.LEAST_DOUBT
 
 
 def contrast(neighbourhoods: np.ndarray, valid: np.ndarray) -> np.ndarray:
@@ -32,10 +30,12 @@ def contrast(neighbourhoods: np.ndarray, valid: np.ndarray) -> np.ndarray:
 
 def clarity(contrasts: np.ndarray, usual: float) -> np.ndarray:
     """Near 1 inside an even patch, near 0 on an edge, where a person cannot tell the class."""
-    return 1 / (1 + (contrasts / (2 * usual)) ** 8) + 1e-6
+    return (
+        1 / (1 + (contrasts / (tuning.UNCLEAR_CONTRAST * usual)) ** tuning.CLARITY_STEEPNESS) + 1e-6
+    )
 
 
-def choose(
+def facility_location(
     candidates: np.ndarray,
     merit: np.ndarray,
     image: np.ndarray,
@@ -46,7 +46,7 @@ def choose(
 ) -> list[int]:
     """Indices of up to `count` candidates, best first. Feature arrays are (samples, features).
 
-    Each pick is the one that brings a label closest to the most `image` pixels, which count
+    Each greedy pick brings a label closest to the most `image` pixels, which count
     by their `demand`. Pixels near a `known` label, or an earlier pick, have little to gain.
     """
     gaps = distances(candidates, image)

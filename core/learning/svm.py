@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
+from typing import Callable
 
 import numpy as np
 
-from .arrays import Advance, clip_below, distances, multiply, softmax
+from .arrays import Advance, clip_below, multiply
 
 EXPONENTS = range(-5, 6)
 MAX_FOLDS = 10
@@ -17,7 +20,7 @@ _POSTERIOR_SLOPE = 1.5
 
 @dataclass(frozen=True)
 class SupportVectorMachine:
-    """One against one. A class scores its worst duel, so one that wins them all comes first."""
+    """One against one. A class scores its least margin over any other class."""
 
     gamma: float
     vectors: np.ndarray  # (vectors, features), ordered by class
@@ -50,13 +53,15 @@ class SupportVectorMachine:
                 for start, end in zip(ends - self.vector_counts, ends)
             ]
         )
-        duels = pulls - pulls.swapaxes(0, 1)
-        duels += self.intercepts[:, :, None]
-        duels[np.diag_indices(len(duels))] = np.inf
-        return duels.min(axis=1) * np.float32(_POSTERIOR_SLOPE)
+        margins = pulls - pulls.swapaxes(0, 1)
+        margins += self.intercepts[:, :, None]
+        margins[np.diag_indices(len(margins))] = np.inf
+        return margins.min(axis=1) * np.float32(_POSTERIOR_SLOPE)
 
 
 class SvmLearner:
+    """Fits a `SupportVectorMachine`, `scorer_`, with the penalty `c` and kernel width `gamma`."""
+
     def __init__(self, c: float = 10.0, gamma: float = 0.125) -> None:
         self.c = c
         self.gamma = gamma
@@ -67,15 +72,14 @@ class SvmLearner:
 
         # Without a seed of its own, SVC draws on numpy's global generator.
         svc = SVC(C=self.c, gamma=self.gamma, random_state=0).fit(x, y, sample_weight=sample_weight)
-        self.classes_ = svc.classes_
-        count = len(svc.classes_)
-        owners = np.repeat(np.arange(count), svc.n_support_)
+        classes = len(svc.classes_)
+        owners = np.repeat(np.arange(classes), svc.n_support_)
         # libsvm lists each vector's opponents in order, skipping its own class.
-        coefficients = np.zeros((len(owners), count), np.float32)
-        coefficients[owners[:, None] != np.arange(count)] = np.abs(svc.dual_coef_).T.ravel()
-        intercepts = np.zeros((count, count), np.float32)
+        coefficients = np.zeros((len(owners), classes), np.float32)
+        coefficients[owners[:, None] != np.arange(classes)] = np.abs(svc.dual_coef_).T.ravel()
+        intercepts = np.zeros((classes, classes), np.float32)
         # scikit-learn flips the signs of a two-class machine.
-        intercepts[np.triu_indices(count, 1)] = svc.intercept_ * (-1 if count == 2 else 1)
+        intercepts[np.triu_indices(classes, 1)] = svc.intercept_ * (-1 if classes == 2 else 1)
         self.scorer_ = SupportVectorMachine(
             self.gamma,
             svc.support_vectors_.astype(np.float32),
@@ -85,65 +89,84 @@ class SvmLearner:
         )
         return self
 
-    def predict_proba(self, x: np.ndarray) -> np.ndarray:
-        """Posteriors, (samples, classes)."""
-        return softmax(self.scorer_.scores(x.T)).T
-
 
 @dataclass(frozen=True)
 class ParameterSearch:
+    """The best `c` and `gamma`, and how well each pair tried predicted held-out samples."""
+
     c: float
     gamma: float
     folds: int  # 0 where the samples were too few to hold any out
     agreement: np.ndarray  # (C exponents, gamma exponents); NaN where not tried
 
 
-def search_parameters(
-    x: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int, advance: Advance
-) -> ParameterSearch:
-    """Cross-validates every third power of two, then the neighbours of the best pair."""
-    from sklearn import config_context
+def search_parameters(x: np.ndarray, y: np.ndarray, seed: int, advance: Advance) -> ParameterSearch:
+    """Cross-validates every third power of two, then the neighbours of the best pair.
+
+    `x` is (samples, features) and `y` their classes. `seed` fixes the folds.
+    """
+    agreement = np.full((len(EXPONENTS), len(EXPONENTS)), np.nan)
+    vector_counts = np.zeros_like(agreement)
+    splits = _folds(y, seed)
+    if not splits:
+        return ParameterSearch(2.0 ** EXPONENTS[-1], 1.0, 0, agreement)
+    coarse = range(1, len(EXPONENTS), 3)
+    pairs = [(row, column) for row in coarse for column in coarse]
+    done = count(1)
+
+    def on_fit() -> None:
+        advance(next(done) / ((len(coarse) ** 2 + 8) * len(splits)))
+
+    for _ in ("coarse", "fine"):
+        tried = tuple(np.transpose(pairs))
+        agreement[tried], vector_counts[tried] = _cross_validate(x, y, pairs, splits, on_fit)
+        # Among equals, the machine with the fewest vectors is the simplest and the fastest.
+        first = np.lexsort((vector_counts.ravel(), -agreement.ravel().round(9)))[0]
+        best = divmod(int(first), len(EXPONENTS))
+        untried = np.argwhere(np.isnan(agreement))
+        pairs = [(row, column) for row, column in untried[np.abs(untried - best).max(axis=1) == 1]]
+    return ParameterSearch(
+        2.0 ** EXPONENTS[best[0]], 2.0 ** EXPONENTS[best[1]], len(splits), agreement
+    )
+
+
+def _folds(y: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Stratified (training, test) indices. A class's only sample always trains."""
     from sklearn.model_selection import StratifiedKFold
+
+    sizes = np.bincount(y)[y]
+    testable, single = np.flatnonzero(sizes > 1), np.flatnonzero(sizes == 1)
+    if not len(testable):
+        return []
+    folds = StratifiedKFold(min(MAX_FOLDS, sizes[testable].min()), shuffle=True, random_state=seed)
+    splits = folds.split(testable, y[testable])
+    return [(np.append(testable[train], single), testable[test]) for train, test in splits]
+
+
+def _cross_validate(
+    x: np.ndarray,
+    y: np.ndarray,
+    pairs: Sequence[tuple[int, int]],
+    splits: Sequence[tuple[np.ndarray, np.ndarray]],
+    on_fit: Callable[[], None],
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each pair of places in EXPONENTS, the mean agreement and number of support vectors."""
+    from sklearn.model_selection import GridSearchCV
     from sklearn.svm import SVC
 
-    agreement = np.full((len(EXPONENTS), len(EXPONENTS)), np.nan)
-    class_sizes = np.bincount(y)
-    testable, single = np.flatnonzero(class_sizes[y] > 1), np.flatnonzero(class_sizes[y] == 1)
-    if not len(testable):
-        return ParameterSearch(2.0 ** EXPONENTS[-1], 1.0, 0, agreement)
-    folds = min(MAX_FOLDS, int(class_sizes[y[testable]].min()))
-    splitter = StratifiedKFold(folds, shuffle=True, random_state=seed)
-    splits = [
-        (np.concatenate([testable[train], single]), testable[test])
-        for train, test in splitter.split(testable, y[testable])
-    ]
-    squared_distances = distances(x, x).astype(float) ** 2
-    vector_counts = np.zeros_like(agreement)
+    def agreement(svc: SVC, held_out: np.ndarray, classes: np.ndarray) -> float:
+        on_fit()
+        return float(np.mean(svc.predict(held_out) == classes))
 
-    def cross_validate(row: int, column: int) -> None:
-        kernel = np.exp(-(2.0 ** EXPONENTS[column]) * squared_distances)
-        svc = SVC(C=2.0 ** EXPONENTS[row], kernel="precomputed", random_state=0)
-        right = 0.0
-        for train, test in splits:
-            svc.fit(kernel[np.ix_(train, train)], y[train], sample_weight=weights[train])
-            right += weights[test] @ (svc.predict(kernel[np.ix_(test, train)]) == y[test])
-            vector_counts[row, column] += len(svc.support_)
-        agreement[row, column] = round(right / weights[testable].sum(), 9)
-        advance(np.isfinite(agreement).sum() / (len(coarse) ** 2 + 8))
-
-    def best() -> tuple[int, int]:
-        # Among equals, the machine with the fewest vectors is the simplest and the fastest.
-        first = np.lexsort((vector_counts.ravel(), -agreement.ravel()))[0]
-        return divmod(int(first), len(EXPONENTS))
-
-    coarse = range(1, len(EXPONENTS), 3)
-    with config_context(assume_finite=True):
-        for row in coarse:
-            for column in coarse:
-                cross_validate(row, column)
-        centre = best()
-        for row, column in np.argwhere(np.isnan(agreement)):
-            if max(abs(row - centre[0]), abs(column - centre[1])) == 1:
-                cross_validate(row, column)
-    row, column = best()
-    return ParameterSearch(2.0 ** EXPONENTS[row], 2.0 ** EXPONENTS[column], folds, agreement)
+    grid = [{"C": [2.0 ** EXPONENTS[c]], "gamma": [2.0 ** EXPONENTS[gamma]]} for c, gamma in pairs]
+    scoring = {"agreement": agreement, "vectors": lambda svc, *_: len(svc.support_)}
+    search = GridSearchCV(
+        SVC(random_state=0),
+        grid,
+        scoring=scoring,
+        n_jobs=1,
+        refit=False,
+        cv=splits,
+        error_score="raise",
+    ).fit(x, y)
+    return search.cv_results_["mean_test_agreement"], search.cv_results_["mean_test_vectors"]

@@ -1,7 +1,7 @@
 """Lets the labels choose between views, by how well each predicts labels that it has not seen.
 
-Kernel ridge regression stands in for the members here, because leaving samples out of it
-has a closed form.
+Kernel ridge regression stands in for the members here, because leaving samples out of it has a
+closed form.
 """
 
 from __future__ import annotations
@@ -10,72 +10,70 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .arrays import Advance, distances, ignore_progress, spread_evenly
-from .bagging import UNLABELLED
-
-KERNEL_WIDTH = 10.0
-RIDGE = 0.1
-_MAX_LABELS = 800
-# With this many independent labels, an error e times the least gets 1/e of the best weight.
-_LABELS_PER_UNIT_OF_EVIDENCE = 5.0
-# Where every view does well, small differences must not hand the whole vote to the smoothest.
-_ERROR_FLOOR = 0.15
-_SUSPECT_MARGIN = 0.5
+from . import tuning
+from .arrays import Advance, distances, ignore_progress
+from .grouping import group_sizes, spread_evenly
+from .training_set import TrainingSet
 
 
 class ViewWeighting:
-    """After `fit`:
+    """Cross-validates every view, leaving out one group of labels at a time.
 
-    `weights_` (views,) add up to 1. `consensus_` (samples,) is the class that the weighted
-    views give each sample. `tested_` lists the labelled samples that could be left out, and
-    `left_out_` (tested, classes) holds their scores when they were.
+    Attributes:
+        weights_: (views,), adding up to 1.
+        consensus_: (unlabelled,), the class that the weighted views give each unlabelled pixel.
+        tested_: the labels that could be left out, as indices into the training set.
+        left_out_: (tested, classes), their scores when they were.
+        accuracy_: the share of them that was predicted, counting each group once; or None.
     """
-
-    def __init__(self, seed: int = 0) -> None:
-        self.seed = seed
 
     def fit(
         self,
-        views: Sequence[np.ndarray],
-        y: np.ndarray,
-        groups: np.ndarray,
-        lessons: Sequence[np.ndarray] = (),
+        training: TrainingSet,
+        examples: Sequence[np.ndarray] = (),
         advance: Advance = ignore_progress,
     ) -> ViewWeighting:
-        """`y` runs from 0, with -1 for unlabelled. Samples of one group are left out together.
-
-        `lessons` are the features to learn from, where those differ from the `views` to classify.
-        """
-        labelled = np.flatnonzero(y != UNLABELLED)
-        rng = np.random.default_rng(self.seed)
-        labelled = labelled[spread_evenly(y[labelled], groups[labelled], _MAX_LABELS, rng)]
-        classes = y[labelled]
-        _, group_of, sizes = np.unique(groups[labelled], return_inverse=True, return_counts=True)
-        targets = np.eye(y.max() + 1)[classes]
-        fits = []
-        for x, lesson in zip(views, lessons or views):
-            fits.append(_ridge(x, lesson, labelled, targets, group_of))
-            advance(len(fits) / len(views))
-        scores, left_out = (np.stack(part) for part in zip(*fits))
+        """`examples` are the labels' features to learn from, if not `training.labelled`."""
+        rng = np.random.default_rng(0)
+        used = spread_evenly(training.classes, training.groups, tuning.MOST_REGRESSION_LABELS, rng)
+        classes, groups = training.classes[used], training.groups[used]
+        targets = np.eye(training.class_count)[classes]
+        scores, left_out = [], []
+        for view, features in enumerate(examples or training.labelled):
+            regression = KernelRidge().fit(features[used], targets, groups)
+            scores.append(regression.predict(training.unlabelled[view]))
+            left_out.append(regression.predict_left_out(training.labelled[view][used]))
+            advance(len(scores) / len(training.labelled))
 
         # A class with a single group cannot be predicted without it, whatever the view.
-        class_groups = np.bincount(classes, 1 / sizes[group_of])
-        testable = class_groups[classes] > 1.5
+        sizes = group_sizes(groups)
+        groups_of_class = np.bincount(classes, 1 / sizes)[classes]
+        testable = groups_of_class > 1.5
         # Each class counts by its share of the image, and each of its groups alike.
-        shares = np.bincount(scores.mean(axis=0).argmax(axis=1), minlength=y.max() + 1) / len(y)
-        importance = testable * ((shares + 0.01) / class_groups)[classes] / sizes[group_of]
-        errors = (((left_out - targets) ** 2).sum(axis=2) + _ERROR_FLOOR) @ importance + 1e-12
-        evidence = len(np.unique(group_of[testable])) / _LABELS_PER_UNIT_OF_EVIDENCE
+        mapped = np.bincount(np.mean(scores, axis=0).argmax(axis=1), minlength=targets.shape[1])
+        importance = (
+            testable
+            * (mapped / max(int(mapped.sum()), 1) + 0.01)[classes]
+            / groups_of_class
+            / sizes
+        )
+        squared_errors = np.square(np.array(left_out) - targets).sum(axis=2)
+        errors = (squared_errors + tuning.ERROR_FLOOR) @ importance + 1e-12
+        evidence = len(np.unique(groups[testable])) / tuning.LABELS_PER_UNIT_OF_EVIDENCE
         weights = (errors.min() / errors) ** evidence
 
         self.weights_ = weights / weights.sum()
         self.consensus_ = np.tensordot(self.weights_, scores, 1).argmax(axis=1)
-        self.tested_ = labelled[testable]
+        self.tested_ = used[testable]
         self.left_out_ = np.tensordot(self.weights_, left_out, 1)[testable]
+        right = self.left_out_.argmax(axis=1) == classes[testable]
+        self.accuracy_ = (
+            float(np.average(right, weights=1 / sizes[testable])) if len(right) else None
+        )
         return self
 
     def member_views(self, members: int) -> list[int]:
-        """Deals members to views by weight, taking turns, the best view first."""
+        """A view for each of `members`, dealt by weight (Sainte-Laguë), the best view first."""
         dealt = np.zeros(len(self.weights_))
         order = []
         for _ in range(members):
@@ -83,67 +81,51 @@ class ViewWeighting:
             dealt[order[-1]] += 1
         return order
 
-    def rough_accuracy(self, y: np.ndarray, groups: np.ndarray) -> float | None:
-        """The share of labels predicted when left out, counting each group once."""
-        if not len(self.tested_):
-            return None
-        _, group_of, sizes = np.unique(
-            groups[self.tested_], return_inverse=True, return_counts=True
-        )
-        right = self.left_out_.argmax(axis=1) == y[self.tested_]
-        return float(np.average(right, weights=1 / sizes[group_of]))
+    def suspects(self, classes: np.ndarray, features: np.ndarray) -> list[tuple[int, int]]:
+        """(label, likelier class) for each feature that the others contradict, worst first.
 
-    def suspects(self, y: np.ndarray, features: np.ndarray) -> list[tuple[int, int]]:
-        """(sample, likelier class) for each feature that the others contradict, worst first."""
+        `classes` and `features` give each label's class, and the map feature that it came from.
+        """
         found = []
         for feature in np.unique(features[self.tested_]):
             within = features[self.tested_] == feature
-            sample, scores = self.tested_[within][0], self.left_out_[within].mean(axis=0)
-            margin = scores.max() - scores[y[sample]]
-            if margin > _SUSPECT_MARGIN:
-                found.append((-margin, int(sample), int(scores.argmax())))
-        return [(sample, likelier) for _, sample, likelier in sorted(found)]
+            label, scores = self.tested_[within][0], self.left_out_[within].mean(axis=0)
+            margin = scores.max() - scores[classes[label]]
+            if margin > tuning.SUSPECT_MARGIN:
+                found.append((-margin, int(label), int(scores.argmax())))
+        return [(label, likelier) for _, label, likelier in sorted(found)]
 
 
-def touching_groups(
-    rows: np.ndarray, columns: np.ndarray, classes: np.ndarray, shapes: np.ndarray
-) -> np.ndarray:
-    """Numbers the pixels that vouch for each other: one shape, or one class side by side."""
-    from scipy.sparse import coo_matrix
-    from scipy.sparse.csgraph import connected_components
-    from scipy.spatial import cKDTree
+class KernelRidge:
+    """Ridge regression with a Laplacian kernel and a bias."""
 
-    _, shapes = np.unique(shapes, return_inverse=True)
-    places = np.column_stack([rows, columns, 2 * classes])
-    first, second = shapes[cKDTree(places).query_pairs(1.5, output_type="ndarray")].T
-    links = coo_matrix((np.ones(len(first)), (first, second)), (shapes.max() + 1,) * 2)
-    return connected_components(links, directed=False)[1][shapes]
+    def fit(self, x: np.ndarray, targets: np.ndarray, groups: np.ndarray) -> KernelRidge:
+        """`x` is (samples, features), `targets` (samples, classes) and `groups` (samples,)."""
+        self._x, self._groups = x.astype(float), groups
+        # Pixels of one group share one label's worth of trust.
+        ridge = tuning.RIDGE * np.sqrt(group_sizes(groups))
+        self._inverse = np.linalg.inv(_kernel(self._x, self._x) + np.diag(ridge))
+        self._dual = self._inverse @ targets
+        return self
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        """(samples, classes) scores."""
+        known, dual = self._x.astype(np.float32), self._dual.astype(np.float32)
+        return np.vstack(
+            [_kernel(part, known) @ dual for part in np.array_split(x, len(x) // 1024 + 1)]
+        )
+
+    def predict_left_out(self, x: np.ndarray) -> np.ndarray:
+        """Scores for a row `x` of each training sample, as if its group had not been fitted."""
+        likeness, scores = _kernel(x.astype(float), self._x), np.empty_like(self._dual)
+        for group in np.unique(self._groups):
+            rows = np.flatnonzero(self._groups == group)
+            # Removing rows from the system changes its solution by this, from the block inverse.
+            block = self._inverse[np.ix_(rows, rows)]
+            change = self._inverse[:, rows] @ np.linalg.solve(block, self._dual[rows])
+            scores[rows] = likeness[rows] @ (self._dual - change)
+        return scores
 
 
 def _kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.exp(distances(first, second) / -KERNEL_WIDTH) + 1
-
-
-def _ridge(
-    x: np.ndarray,
-    lesson: np.ndarray,
-    labelled: np.ndarray,
-    targets: np.ndarray,
-    group_of: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Scores for every sample, and for the labelled ones with their group left out."""
-    known = lesson[labelled].astype(float)
-    # Pixels of one group share one label's worth of trust.
-    ridge = RIDGE * np.sqrt(np.bincount(group_of)[group_of])
-    inverse = np.linalg.inv(_kernel(known, known) + np.diag(ridge))
-    dual = inverse @ targets
-    likeness, left_out = _kernel(x[labelled].astype(float), known), np.empty_like(targets)
-    for group in range(group_of.max() + 1):
-        rows = np.flatnonzero(group_of == group)
-        own_part = inverse[:, rows] @ np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
-        left_out[rows] = likeness[rows] @ (dual - own_part)
-    scores = [
-        _kernel(x[start : start + 2048], lesson[labelled]) @ dual.astype(np.float32)
-        for start in range(0, len(x), 2048)
-    ]
-    return np.vstack(scores), left_out
+    return np.exp(distances(first, second) / -tuning.KERNEL_WIDTH) + 1

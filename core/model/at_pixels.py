@@ -8,35 +8,38 @@ import numpy as np
 
 from ..geometry.grid import Window
 from ..imagery.stack import Stack
+from ..imagery.tile import Tile
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
-from .model import Features
+from .extraction import Extractor, FeatureTile, joined
+
+# Pixels this near each other share a window. Larger windows would be mostly wasted on few labels.
+_CELL = 128
 
 
 def features_at(
     stack: Stack,
-    features: Features,
+    extractor: Extractor,
     rows: np.ndarray,
     columns: np.ndarray,
     threads: int | None,
     progress: Progress,
-) -> list[np.ndarray]:
-    """(pixels, features) for each view."""
-    size = stack.tile_size(features.halo)
-    tile_of = rows // size * stack.grid.columns + columns // size
-    order = np.argsort(tile_of, kind="stable")
-    batches = np.split(order, np.flatnonzero(np.diff(tile_of[order])) + 1)
+) -> FeatureTile:
+    """A tile of one row, with the features of the valid pixels at `rows` and `columns`."""
+    cell_of = rows // _CELL * stack.grid.columns + columns // _CELL
+    order = np.argsort(cell_of, kind="stable")
+    batches = np.split(order, np.flatnonzero(np.diff(cell_of[order])) + 1)
 
-    def read() -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    def read() -> Iterator[tuple[Tile, np.ndarray, np.ndarray]]:
         for done, batch in enumerate(batches):
             progress.advance(done / len(batches))
             window = Window.around(rows[batch], columns[batch])
-            places = (rows[batch] - window.row) * window.columns + columns[batch] - window.column
-            yield (*stack.read(window.grown(features.halo)), places)
+            tile = stack.read(window.grown(extractor.halo))
+            yield tile, rows[batch] - window.row, columns[batch] - window.column
 
-    def pick(tile: tuple[np.ndarray, np.ndarray, np.ndarray]) -> list[np.ndarray]:
-        values, valid, places = tile
-        return [view[:, places].T for view in features.views(values, valid)]
+    def pick(batch: tuple[Tile, np.ndarray, np.ndarray]) -> FeatureTile:
+        tile, down, across = batch
+        return extractor.extract(tile).at(down, across)
 
-    back = np.argsort(order)
-    return [np.vstack(view)[back] for view in zip(*map_in_order(pick, read(), threads))]
+    found = joined(list(map_in_order(pick, read(), threads)))
+    return found.at(np.zeros(len(order), int), np.argsort(order))

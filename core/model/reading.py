@@ -7,14 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ..learning.context import Context, View
+from ..imagery.tile import Tile
+from ..learning.context import ContextFeatures, DiffusionStep
 from ..learning.ensemble import VOTING_RULES, Ensemble, Member, Scorer
+from ..learning.features import BandFeatures, Features, View
 from ..learning.network import Network
 from ..learning.scaling import BandScaling
 from ..learning.svm import SupportVectorMachine
 from ..legend import MAX_CLASSES, LabelDigests, Legend, MapClass, parse_color, tidy
+from .extraction import Extractor
 from .migrations import Document
-from .model import Band, Features, Model
+from .model import Band, Model
 
 # Far beyond what training writes, and small enough that no file can exhaust the memory.
 _MOST_BANDS, _MOST_CHANNELS, _MOST_VIEWS, _MOST_STEPS, _LONGEST_REACH = 2000, 256, 16, 16, 128
@@ -32,15 +35,15 @@ def read_model(document: Document) -> Model:
         dict(document["settings"]),
         band_count,
         bands,
-        _features(document["features"]),
+        Extractor(_features(document["features"])),
         _ensemble(document["ensemble"]),
         _legend(document["legend"]),
     )
-    side = 2 * model.features.halo + 1
+    side = 2 * model.halo + 1
     values = np.zeros((len(bands), side, side), np.float32)
     with np.errstate(all="ignore"):
-        scores = model.scores(values, np.ones((side, side), bool))
-    check(scores.shape == (len(model.legend), 1) and bool(np.isfinite(scores).all()), "members")
+        probabilities = model.predict(Tile(values), with_probabilities=True).probabilities
+    check(probabilities is not None and bool(np.isfinite(probabilities).all()), "members")
     return model
 
 
@@ -57,7 +60,7 @@ def _band(entry: Document, band_count: int) -> Band:
 
 def _features(entry: Document) -> Features:
     if _choice(entry["kind"], ("bands", "context")) == "bands":
-        return _scaling(entry)
+        return BandFeatures(_scaling(entry))
     distances = tuple(_whole(each, 1, _LONGEST_REACH) for each in entry["distances"])
     edges = tuple(_positive(each) for each in entry["edges"])
     check(len(distances) == len(edges) <= _MOST_STEPS and sum(distances) <= _LONGEST_REACH, "steps")
@@ -67,14 +70,13 @@ def _features(entry: Document) -> Features:
     )
     components = _array(entry["components"], 2)
     check(len(views) <= _MOST_VIEWS and len(components) <= _MOST_CHANNELS, "views")
-    check(all(len(view.projection) <= _MOST_CHANNELS for view in views), "views")
-    return Context(
+    check(all(len(view["projection"]) <= _MOST_CHANNELS for view in entry["scales"]), "views")
+    return ContextFeatures(
         _scaling(entry["scaling"]),
         components,
         _positive(entry["texture_floor"]),
         _number(entry["texture_gain"]),
-        distances,
-        edges,
+        tuple(map(DiffusionStep, distances, edges)),
         _positive(entry["line_coherence"]),
         _number(entry["line_keenness"]),
         views,

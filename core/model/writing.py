@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..learning.context import Context
+from ..learning.context import ContextFeatures
 from ..learning.ensemble import Scorer
+from ..learning.features import BandFeatures, Features
 from ..learning.network import Network
 from ..learning.scaling import BandScaling
 from ..learning.svm import SupportVectorMachine
 from ..legend import Legend
 from .migrations import Document
-from .model import Features, Model
+from .model import Model
 
 
 def write_model(model: Model) -> Document:
@@ -24,7 +25,7 @@ def write_model(model: Model) -> Document:
             {"index": b.index, "name": b.name, "low": b.low, "median": b.median, "high": b.high}
             for b in model.bands
         ],
-        "features": _features(model.features),
+        "features": _features(model.extractor.features),
         "ensemble": {
             "voting": model.ensemble.voting,
             "members": [
@@ -37,21 +38,23 @@ def write_model(model: Model) -> Document:
 
 
 def _features(features: Features) -> Document:
-    if not isinstance(features, Context):
-        return {"kind": "bands", **_scaling(features)}
+    if isinstance(features, BandFeatures):
+        return {"kind": "bands", **_scaling(features.scaling)}
+    if not isinstance(features, ContextFeatures):
+        raise TypeError(f"{type(features).__name__} cannot be saved in a model")
     return {
         "kind": "context",
         "scaling": _scaling(features.scaling),
         "components": features.components.tolist(),
         "texture_floor": features.texture_floor,
         "texture_gain": features.texture_gain,
-        "distances": list(features.distances),
-        "edges": list(features.edges),
+        "distances": [step.length for step in features.steps],
+        "edges": [step.edge for step in features.steps],
         "line_coherence": features.line_coherence,
         "line_keenness": features.line_sensitivity,
         "scales": [
-            {"steps": view.steps, "projection": view.projection.tolist()}
-            for view in features.scales
+            {"steps": view.steps, "projection": np.asarray(view.projection).tolist()}
+            for view in features.views
         ],
     }
 

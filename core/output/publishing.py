@@ -19,6 +19,7 @@ from ..runtime.sources import files_behind
 from ..runtime.translation import tr
 
 RASTER_SUFFIXES = (".tif", ".tiff")
+HTML_SUFFIXES = (".html", ".htm")
 # Left from an earlier file, these would lay its legend, overviews, index or edits over the new one.
 _SIDE_FILE_ENDINGS = (".aux.xml", ".ovr", ".msk", ".vat.dbf", ".vat.cpg", "-wal", "-shm")
 _SIDE_FILE_SUFFIXES = {

@@ -68,6 +68,11 @@ def labels_section(legend: Legend, counts: Sequence[tuple[int, int]]) -> str:
     return section(tr("Labels used"), table((tr("Class"), tr("Features"), tr("Pixels")), rows))
 
 
+def notes_section(notes: Sequence[str]) -> str:
+    """What the log said of the fit."""
+    return section(tr("How the classifier learned"), paragraphs(notes))
+
+
 def signatures_section(model: Model, values: np.ndarray, classes: np.ndarray) -> str:
     means = np.array([values[classes == each].mean(axis=0) for each in range(len(model.legend))])
     low, high = np.array([(band.low, band.high) for band in model.bands]).T

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..learning.bkm_svm import BkmSvm
 from ..learning.confident_regions import ConfidentRegion
 from ..learning.svm import EXPONENTS, ParameterSearch
-from ..legend import Legend
+from ..legend import cluster_legend
 from ..runtime.translation import tr
 from .charts import class_picture, color_key, side_by_side
 from .page import Html, paragraphs, percent, section, table
@@ -16,12 +17,10 @@ from .page import Html, paragraphs, percent, section, table
 _GAP = 2
 
 
-def clusters_section(
-    legend: Legend,
-    cluster_maps: Sequence[np.ndarray],
-    regions: Sequence[tuple[ConfidentRegion, np.ndarray]],
-    notes: Sequence[str],
-) -> str:
+def clusters_section(method: BkmSvm) -> str:
+    """The clusters in the sampled windows, beside the regions and pixels that were taken."""
+    cluster_maps, regions = method.cluster_maps_, method.regions_
+    legend = cluster_legend(len(method.cluster_classes_))
     mosaic, corners = _side_by_side(cluster_maps)
     overlay = "".join(
         _region(region, taken, corners[region.map_index], legend[region.cluster].color, len(mosaic))
@@ -37,13 +36,14 @@ def clusters_section(
     if len(cluster_maps) > 1:
         captions.append(tr("The squares are the windows sampled from across the image."))
     title = tr("Clusters and confident regions")
-    return section(title, pictures, color_key(legend), paragraphs([*captions, *notes]))
+    return section(title, pictures, color_key(legend), paragraphs(captions))
 
 
-def parameters_section(search: ParameterSearch, note: str) -> str:
+def parameters_section(search: ParameterSearch) -> str:
+    """The grid of C and gamma, or nothing if the samples were too few to search it."""
     title = tr("SVM parameter grid")
     if not search.folds:
-        return section(title, paragraphs([note]))
+        return ""
     tried = np.isfinite(search.agreement)
     columns = np.flatnonzero(tried.any(axis=0)).tolist()
 
@@ -58,7 +58,7 @@ def parameters_section(search: ParameterSearch, note: str) -> str:
         for row in np.flatnonzero(tried.any(axis=1)).tolist()
     ]
     caption = tr("Agreement with the clusters for each pair tried. The one chosen is bold.")
-    return section(title, table(header, rows), paragraphs([caption, note]))
+    return section(title, table(header, rows), paragraphs([caption]))
 
 
 def _side_by_side(maps: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

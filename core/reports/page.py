@@ -14,8 +14,6 @@ from pathlib import Path
 from ..runtime.translation import tr
 from ..runtime.version import version
 
-HTML_SUFFIXES = (".html", ".htm")
-
 PAPERS = {
     "bagging": "Chi, M. and Bruzzone, L. (2005). A semilabeled-sample-driven bagging technique for "
     "ill-posed classification problems. IEEE Geoscience and Remote Sensing Letters 2(1). "

@@ -7,17 +7,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..geometry.grid import Grid
+from ..geometry.ground_area import distance_text
 from ..imagery.stack import Stack
 from ..labels.classes import SortedLabels
 from ..labels.digests import digests_of
 from ..labels.labelled_pixels import LabelledPixels, training_pixels
 from ..labels.rasterised import RasterisedLabels
 from ..labels.unused import explain_unused
-from ..learning.context import Context
-from ..learning.ensemble import Ensemble
 from ..learning.view_weighting import ViewWeighting
 from ..legend import Legend
-from ..model.model import Features
+from ..model.model import Model
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
@@ -26,6 +26,7 @@ _MOST_SUSPECTS_NAMED = 10
 
 
 def require_two_classes(labels: SortedLabels, legend: Legend) -> None:
+    """Stops unless `legend`, the classes of `labels` that have pixels, has at least two."""
     if len(legend) < 2:
         raise LabelError(
             tr(
@@ -70,6 +71,7 @@ def _describe_classes(pixels: LabelledPixels, progress: Progress) -> None:
 def warn_of_outvoted_classes(
     legend: Legend, classes: np.ndarray, predicted: np.ndarray, progress: Progress
 ) -> None:
+    """Names each class whose labelled pixels are mostly `predicted` as something else."""
     for position, each in enumerate(legend):
         own = predicted[classes == position]
         if (own == position).mean() < 0.5:
@@ -82,32 +84,37 @@ def warn_of_outvoted_classes(
             )
 
 
-def describe_scales(features: Features, ensemble: Ensemble) -> list[str]:
-    if not isinstance(features, Context):
+def describe_views(model: Model, grid: Grid) -> list[str]:
+    """A sentence on how far the model's members look, unless all see single pixels."""
+    features = model.extractor.features
+    reaches = Counter(features.reach(features.views[m.view].steps) for m in model.ensemble.members)
+    if not features.halo:
         return []
-    reaches = Counter(features.reach(features.scales[m.view].steps) for m in ensemble.members)
     parts = [
         (
-            tr("{count} member(s) smooth within fields, up to {reach} pixel(s) away")
+            tr("{share:.0%} of the vote up to {distance} away")
             if reach
-            else tr("{count} member(s) look at single pixels")
-        ).format(count=count, reach=reach)
+            else tr("{share:.0%} of the vote at single pixels")
+        ).format(share=count / len(model.ensemble.members), distance=distance_text(grid, reach))
         for reach, count in sorted(reaches.items())
     ]
-    return [tr("Scales chosen by the labels: {scales}.").format(scales="; ".join(parts))]
+    return [
+        tr(
+            "Your labels chose how far the classifier looks around each pixel: {parts}. "
+            "To map single pixels only, set CONTEXT to off."
+        ).format(parts=", ".join(parts))
+    ]
 
 
-def describe_left_out_labels(
-    weighting: ViewWeighting, pixels: LabelledPixels, groups: np.ndarray, progress: Progress
-) -> list[str]:
-    """Warns of labels that look wrong, and returns a line on accuracy."""
+def warn_of_suspects(weighting: ViewWeighting, pixels: LabelledPixels, progress: Progress) -> None:
+    """Names the labels that look more like another class than like their own."""
     suspects = [
         tr("{feature} (“{name}”, more like “{likelier}”)").format(
-            feature=pixels.labels.describe([pixels.features[sample]]),
-            name=pixels.legend[pixels.classes[sample]].name,
+            feature=pixels.labels.describe([pixels.features[label]]),
+            name=pixels.legend[pixels.classes[label]].name,
             likelier=pixels.legend[likelier].name,
         )
-        for sample, likelier in weighting.suspects(pixels.classes, pixels.features)
+        for label, likelier in weighting.suspects(pixels.classes, pixels.features)
     ]
     if suspects:
         progress.warn(
@@ -115,12 +122,13 @@ def describe_left_out_labels(
                 count=len(suspects), labels="; ".join(suspects[:_MOST_SUSPECTS_NAMED])
             )
         )
-    accuracy = weighting.rough_accuracy(pixels.classes, groups)
-    if accuracy is None:
-        return [tr("There is no accuracy estimate: that takes two separate labels in a class.")]
-    return [
-        tr(
-            "Rough accuracy estimate: {accuracy:.0%} of the labels were predicted when left out. "
-            "To publish a figure, assess the map on a reference sample."
-        ).format(accuracy=accuracy)
-    ]
+
+
+def describe_accuracy(weighting: ViewWeighting) -> str:
+    """A sentence on how well the labels predict each other."""
+    if weighting.accuracy_ is None:
+        return tr("There is no accuracy estimate: that takes two separate labels in a class.")
+    return tr(
+        "Rough accuracy estimate: {accuracy:.0%} of the labels were predicted when left out. "
+        "To publish a figure, assess the map on a reference sample."
+    ).format(accuracy=weighting.accuracy_)

@@ -1,23 +1,30 @@
-"""What both methods learn from, and what they hand back."""
+"""An image that is ready to be learned from."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Callable
 
 import numpy as np
 
 from ..imagery.sampling import ImageSample
 from ..imagery.stack import Stack
+from ..imagery.survey import survey
+from ..inputs import Image
 from ..learning.ensemble import Ensemble
 from ..legend import Legend
-from ..model.model import Band, Features, Model
-from ..output.table import Table
+from ..model.extraction import Extractor
+from ..model.model import Band, Model
+from ..runtime.feedback import Progress
+from ..settings import check_settings, check_type
+
+_PERCENTILE_PIXELS = 5000
 
 
 @dataclass(frozen=True)
 class Scene:
+    """The image's `stack`, a `sample` of it, and how many `threads` may work on it."""
+
     stack: Stack
     sample: ImageSample
     threads: int | None
@@ -26,21 +33,21 @@ class Scene:
         self,
         method: str,
         settings: Mapping[str, object],
-        features: Features,
+        extractor: Extractor,
         ensemble: Ensemble,
         legend: Legend,
     ) -> Model:
-        pixels = self.sample.draw(5000, np.random.default_rng(0)).values
+        """A model of the parts given, which also remembers what this image's bands were like."""
+        pixels = self.sample.draw(_PERCENTILE_PIXELS).values
         ranges = np.percentile(pixels, [1, 50, 99], axis=1).T.tolist()
         names = self.stack.band_names
         bands = tuple(Band(i, names[i], *values) for i, values in zip(self.stack.used, ranges))
-        return Model(method, settings, len(names), bands, features, ensemble, legend)
+        return Model(method, settings, len(names), bands, extractor, ensemble, legend)
 
 
-@dataclass(frozen=True)
-class Fitted:
-    model: Model
-    samples: Table  # the pixels that the method labelled itself
-    signatures: tuple[np.ndarray, np.ndarray]  # (pixels, bands) and their classes
-    report_sections: Callable[[], Sequence[str]]
-    cluster_model: Model | None = None
+def open_scene(image: Image, threads: int | None, progress: Progress) -> Scene:
+    """Opens and samples `image`. No seed is involved, so every run sees the same sample."""
+    check_type("image", image, Image)
+    check_settings(threads=threads)
+    stack = Stack(image, progress)
+    return Scene(stack, survey(stack, np.random.default_rng(0), progress), threads)

@@ -21,6 +21,8 @@ from .scene import Scene
 
 @dataclass(frozen=True)
 class HeldOut:
+    """The validation labels' `pixels` that training has not seen."""
+
     pixels: LabelledPixels
     trained_on: int  # left out, because they lie under the training labels
 
@@ -28,6 +30,7 @@ class HeldOut:
 def held_out_pixels(
     scene: Scene, validation: SortedLabels, training: SortedLabels | None, progress: Progress
 ) -> HeldOut:
+    """A sample of the pixels under `validation` that are not under `training`."""
     gathering, comparing = progress.split(2, 1)
     pixels = validation_pixels(
         scene.stack, RasterisedLabels(validation, scene.stack.grid, scene.stack.title), gathering
@@ -56,8 +59,8 @@ def validate(
 ) -> dict[int, Confusion]:
     """Confusion matrices by number of members: all of them, and with `every_size` fewer too."""
     reading, voting = progress.split(1, 1)
-    views = features_at(
-        scene.stack, model.features, pixels.rows, pixels.columns, scene.threads, reading
+    features = features_at(
+        scene.stack, model.extractor, pixels.rows, pixels.columns, scene.threads, reading
     )
     members, shape = model.ensemble.members, (len(model.legend), len(pixels.legend))
     sizes = [len(members)]
@@ -66,8 +69,8 @@ def validate(
     counts: list[np.ndarray] = []
     for size in sizes:
         voting.advance(size / len(members))
-        predicted = replace(model.ensemble, members=members[:size]).classify([x.T for x in views])
-        counts.append(cross_tabulate(predicted, pixels.classes, shape))
+        smaller = replace(model, ensemble=replace(model.ensemble, members=members[:size]))
+        counts.append(cross_tabulate(smaller.classify(features).classes[0], pixels.classes, shape))
     matches = match_classes(model.legend, pixels.legend, counts[-1], "auto", progress)
     unmatched = [
         f"“{each.name}”" for each, match in zip(pixels.legend, matches.positions) if match is None

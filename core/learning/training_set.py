@@ -1,0 +1,32 @@
+"""What an estimator learns from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """Labelled and unlabelled pixels, each seen in one or more views.
+
+    Attributes:
+        labelled: for each view, (labels, features).
+        classes: (labels,), from 0, with every class present.
+        groups: (labels,), equal for pixels that are not independent, such as a polygon's.
+        unlabelled: for each view, (pixels, features), from all over the image.
+        unsmoothed: as `labelled`, but of each pixel alone, without its surroundings.
+    """
+
+    labelled: Sequence[np.ndarray]
+    classes: np.ndarray
+    groups: np.ndarray
+    unlabelled: Sequence[np.ndarray]
+    unsmoothed: Sequence[np.ndarray] = ()
+
+    @property
+    def class_count(self) -> int:
+        """How many classes there are."""
+        return int(self.classes.max()) + 1

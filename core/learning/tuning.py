@@ -1,0 +1,78 @@
+"""The methods' tuning constants, each with its reason. One set serves every image."""
+
+# Features
+
+# Networks and kernels are tuned for features whose variances add up to the square of this.
+FEATURE_SPREAD = 2.0
+# Further components of a hyperspectral image hold little but noise.
+COMPONENTS = 16
+# 0 keeps each component's variance and 1 makes all equal. A little lets weak components count.
+PRINCIPAL_WHITENING = 0.2
+NOISE_FRACTION_WHITENING = 0.4
+# The texture channel's standard deviation. The components' variances add up to 2.
+TEXTURE_SPREAD = 0.3
+
+# Diffusion
+
+# How far apart the pixels are that each step mixes. Doubling reaches far in few steps, and the
+# short last step fills the gaps between the long ones.
+STEP_LENGTHS = (1, 2, 4, 8, 12, 3)
+# The views: after how many steps, and on which components. Noise-fraction components pay off
+# only once smoothed, where they tell similar crops apart.
+VIEWS = (
+    (0, "principal"),
+    (1, "principal"),
+    (3, "principal"),
+    (3, "noise fraction"),
+    (6, "noise fraction"),
+)
+# An edge is this many times the usual squared difference of neighbours, so that noise is not one.
+FIRST_EDGE = 5.0
+# Each step removes noise, so a smaller difference is an edge in the next.
+EDGE_DECLINE = 0.65
+# In a busy image that would erase roads. So where change is at least this coherent, the squared
+# difference LINE_EDGE is an edge in any case.
+LINE_COHERENCE = 0.4
+LINE_EDGE = 0.7
+
+# Weighting the views
+
+# Wide against FEATURE_SPREAD, so that the regression is nearly linear between few labels.
+KERNEL_WIDTH = 10.0
+RIDGE = 0.1
+# The regression's cost grows with the cube of this.
+MOST_REGRESSION_LABELS = 800
+# With this many independent labels, an error e times the least gets 1/e of the best weight.
+LABELS_PER_UNIT_OF_EVIDENCE = 5.0
+# Where every view does well, small differences must not hand the whole vote to the smoothest.
+ERROR_FLOOR = 0.15
+# A label is suspect if another class beats its own by half of a certain score.
+SUSPECT_MARGIN = 0.5
+
+# Bagging
+
+# A group of fewer touching pixels is treated like a point.
+POLYGON_PIXELS = 5
+# Below this left-out accuracy, polygons teach more from their unsmoothed pixels.
+RELIABLE_ACCURACY = 2 / 3
+# Keeps a network with a handful of samples from growing certain.
+WEIGHT_DECAY = 0.04
+# Biases may move further than weights, or every hidden unit would bend at the mean pixel.
+BIAS_DECAY_SHARE = 0.1
+# Further steps of L-BFGS change the map less than another seed does.
+NETWORK_ITERATIONS = 50
+
+# BKM-SVM
+
+# A region with less than this share of an average cluster's pixels is taken for outliers.
+LEAST_REGION_SHARE = 0.02
+# Lets a small cluster, such as water, hold its own in the SVM.
+LEAST_SAMPLES_PER_CLUSTER = 10
+
+# Suggestions
+
+# Keeps a share of attention on pixels that the model is sure of, and may be wrong about.
+LEAST_DOUBT = 0.05
+# A pixel with twice the usual contrast is half as clear. The power makes that nearly a threshold.
+UNCLEAR_CONTRAST = 2.0
+CLARITY_STEEPNESS = 8

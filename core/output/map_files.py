@@ -1,0 +1,44 @@
+"""The files that a method can write."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..inputs import FilePath
+from ..runtime.errors import SettingError
+from ..runtime.translation import tr
+from .publishing import HTML_SUFFIXES, RASTER_SUFFIXES, Outputs
+from .table_file import TableFile
+
+
+@dataclass(frozen=True)
+class MapFiles:
+    """Where results go. With no `map`, a method only trains."""
+
+    map: FilePath | None = None
+    confidence: FilePath | None = None
+    probabilities: FilePath | None = None
+    clusters: FilePath | None = None
+    model: FilePath | None = None
+    report: FilePath | None = None
+    samples: FilePath | None = None
+
+
+class StagedFiles:
+    """Where to write each of `files` until `outputs` publishes them. None if it is not wanted."""
+
+    def __init__(self, files: MapFiles, outputs: Outputs) -> None:
+        if files.report and not files.map:
+            raise SettingError(tr("A report shows the map. Name a file for the map too."))
+        self.map = outputs.stage_if(files.map, RASTER_SUFFIXES)
+        self.confidence = outputs.stage_if(files.confidence, RASTER_SUFFIXES)
+        self.probabilities = outputs.stage_if(files.probabilities, RASTER_SUFFIXES)
+        self.clusters = outputs.stage_if(files.clusters, RASTER_SUFFIXES)
+        self.model = outputs.stage_if(files.model, (".json",))
+        self.report = outputs.stage_if(files.report, HTML_SUFFIXES)
+        self.samples = TableFile(outputs, files.samples)
+
+
+def as_map_files(files: MapFiles | FilePath) -> MapFiles:
+    """`files` itself, or just a map at that path."""
+    return files if isinstance(files, MapFiles) else MapFiles(files)

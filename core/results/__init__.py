@@ -1,0 +1,1 @@
+"""Writes everything that a fitted model yields: rasters, tables, its file and its report."""

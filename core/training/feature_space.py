@@ -1,0 +1,78 @@
+"""Fits the features to an image, and computes them for a pool of its pixels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..imagery.sampling import ImageSample, PixelSample
+from ..imagery.tile import Tile
+from ..learning.context_fitting import fit_context, standardised
+from ..learning.features import BandFeatures
+from ..learning.scaling import standard_scores
+from ..model.extraction import Extractor, FeatureTile, joined
+from ..runtime.feedback import Progress
+from ..runtime.threads import map_in_order
+from .scene import Scene
+
+_POOL_PIXELS = 10_000
+_STATISTICS_PIXELS, _STATISTICS_VALUES = 20_000, 2**21
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    """All that training needs of the image. It holds for any labels.
+
+    Attributes:
+        extractor: computes the features.
+        pool: unlabelled pixels from all over the image.
+        pool_features: their features, as a tile of one row.
+    """
+
+    extractor: Extractor
+    pool: PixelSample
+    pool_features: FeatureTile
+
+    def views(self, features: FeatureTile, smoothed: bool = True) -> list[np.ndarray]:
+        """(pixels, features) for each view: in their surroundings, or else of the pixels alone."""
+        views = self.extractor.features.views
+        return [view.of(features.stages[view.steps if smoothed else 0]).T for view in views]
+
+
+def fit_feature_space(scene: Scene, context: str, progress: Progress) -> FeatureSpace:
+    """Features of single pixels if `context` is "off", and else of their surroundings too."""
+    typical = scene.sample.draw(
+        min(_STATISTICS_PIXELS, _STATISTICS_VALUES // len(scene.stack.used))
+    )
+    pool = scene.sample.draw(_POOL_PIXELS, seed=1)
+    if context == "off":
+        extractor = Extractor(BandFeatures(standard_scores(typical.values)))
+        return FeatureSpace(
+            extractor, pool, sampled_features(pool, extractor, scene.threads, progress)
+        )
+    features = fit_context(*typical.neighbourhoods())
+    found = sampled_features(pool, Extractor(features), scene.threads, progress)
+    return FeatureSpace(Extractor(standardised(features, found.stages)), pool, found)
+
+
+def window_features(
+    sample: ImageSample, extractor: Extractor, threads: int | None, progress: Progress
+) -> Iterator[FeatureTile]:
+    """The features of each sampled window, taken as an image of its own."""
+
+    def tiles() -> Iterator[Tile]:
+        for done, (values, valid) in enumerate(zip(sample.values, sample.valid)):
+            progress.advance(done / len(sample.windows))
+            yield Tile(np.where(valid, values, np.float32(np.nan))).padded(extractor.halo)
+
+    return map_in_order(extractor.extract, tiles(), threads)
+
+
+def sampled_features(
+    pixels: PixelSample, extractor: Extractor, threads: int | None, progress: Progress
+) -> FeatureTile:
+    """The features of sampled `pixels`, as a tile of one row."""
+    tiles = window_features(pixels.source, extractor, threads, progress)
+    return joined([tile.at(*picks) for tile, picks in zip(tiles, pixels.picks) if len(picks[0])])

@@ -1,0 +1,51 @@
+"""Reads what both methods learn from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..inputs import Image, Labels
+from ..labels.classes import sort_into_classes
+from ..labels.labelled_pixels import LabelledPixels
+from ..runtime.feedback import Progress
+from .label_checks import gather_labels, require_two_classes
+from .scene import Scene, open_scene
+from .validation import HeldOut, held_out_pixels
+
+# Mapping this many pixels takes about as long as fitting.
+_PIXELS_PER_FIT = 6e6
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The `scene`, and the pixels under the training and the validation labels, if given."""
+
+    scene: Scene
+    pixels: LabelledPixels | None
+    held_out: HeldOut | None
+
+    @property
+    def mapping_effort(self) -> float:
+        """About how long mapping takes, where fitting takes 1."""
+        return 0.2 + self.scene.stack.extent.size / _PIXELS_PER_FIT
+
+
+def read_inputs(
+    image: Image,
+    labels: Labels | Sequence[Labels] | None,
+    validation: Labels | None,
+    threads: int | None,
+    progress: Progress,
+) -> Inputs:
+    """Checks the labels before it opens the image, so that a wrong field is refused at once."""
+    surveying, gathering, withholding = progress.split(2, 1, bool(validation))
+    known = sort_into_classes(labels, progress) if labels else None
+    names = known.legend.texts if known else ()
+    withheld = sort_into_classes(validation, progress, names) if validation else None
+    scene, pixels = open_scene(image, threads, surveying), None
+    if known:
+        pixels = gather_labels(scene.stack, known, gathering)
+        require_two_classes(known, pixels.legend)
+    held_out = held_out_pixels(scene, withheld, known, withholding) if withheld else None
+    return Inputs(scene, pixels, held_out)
