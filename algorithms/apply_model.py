@@ -30,7 +30,6 @@ class ApplyModel(Entry):
                 "The image needs the same bands as the one trained on, in the same order and "
                 "units. The log warns if its values look different."
             ),
-            tr("A pixel that is nodata in any band that the model uses is nodata in the map."),
         )
 
     def initAlgorithm(self, configuration: object = None) -> None:

@@ -20,8 +20,8 @@ from .request import Request
 
 def nodata_help() -> str:
     return tr(
-        "A pixel that is nodata in any band is nodata in the map. Empty and constant bands are "
-        "dropped, and a border of zeros counts as nodata."
+        "A pixel that is cloudy or nodata in some bands is mapped from the others. Empty and "
+        "constant bands are dropped."
     )
 
 

@@ -17,6 +17,7 @@ from qgis.core import (
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
     QgsProcessingParameterRasterLayer,
+    QgsProcessingParameterString,
 )
 
 from ..core.runtime.translation import tr
@@ -115,12 +116,20 @@ def class_map() -> Parameter:
     )
 
 
+class _Imagery(QgsProcessingParameterMultipleLayers):
+    """Also accepts the folders and archives of products, which QGIS cannot open as layers."""
+
+    def checkValueIsAcceptable(self, value: object, context: object = None) -> bool:
+        return bool(super().checkValueIsAcceptable(value, None))
+
+
 def image() -> Parameter:
+    """INPUT."""
     return explained(
-        QgsProcessingParameterMultipleLayers("INPUT", tr("Image (one or more rasters)"), RASTER),
+        _Imagery("INPUT", tr("Image (one or more rasters)"), RASTER),
         tr(
-            "One multiband raster, or several that are stacked in the order given. Other "
-            "resolutions, extents and CRSs are aligned to the finest grid over the common area."
+            "One raster or several, or the files, folders or archives of Sentinel-2, Landsat or "
+            "HLS products. Rasters of one place are stacked, and neighbouring tiles are joined."
         ),
     )
 
@@ -131,7 +140,7 @@ def image_limits() -> list[Parameter]:
         tr("Mask"),
         tr(
             "Only pixels inside these polygons, or where this raster is neither 0 nor nodata, "
-            "are learned from and mapped."
+            "are learned from and mapped. An SCL, QA_PIXEL or Fmask band masks its clouds."
         ),
     )
     extent = explained(
@@ -140,14 +149,31 @@ def image_limits() -> list[Parameter]:
     )
     keep_zeros = switch(
         "KEEP_ZEROS",
-        tr("Zeros at the border are data"),
+        tr("Zeros and fill values are data"),
         False,
         tr(
-            "Where a corner of the image is 0 in its bands, such pixels are taken for nodata. "
-            "Tick this if they are real values."
+            "Values such as -9999, zeros in several bands and a black or white collar are taken "
+            "for nodata. Tick this if they are real values."
         ),
     )
-    return [extent, advanced(mask), advanced(keep_zeros)]
+    gaps = choice(
+        "GAPS",
+        tr("Pixels that lack some bands"),
+        tr("fill maps them from the bands that they have. skip leaves them as nodata."),
+    )
+    clouds = choice(
+        "CLOUDS",
+        tr("Clouds in products"),
+        tr("mask removes cloud, shadow and cirrus by each date's quality band. keep does not."),
+    )
+    bands = explained(
+        QgsProcessingParameterString("BANDS", tr("Bands to use"), optional=True),
+        tr(
+            "Numbers, ranges, names or dates, with commas between: “2-4, nir”. "
+            "“not 2024-05-31” leaves that date out. By default, all bands."
+        ),
+    )
+    return [extent, *map(advanced, (mask, bands, gaps, clouds, keep_zeros))]
 
 
 def training(optional: bool) -> list[Parameter]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,7 @@ from qgis.core import (
 )
 
 from ..core import SemilabelError
+from ..core.products.granules import holds_products
 from ..core.runtime.translation import tr
 from .compat import plain
 
@@ -114,6 +116,28 @@ class Request:
         if isinstance(given, list) and len(layers) < len(given):
             raise unopened(", ".join(map(str, given)))
         return list(layers)
+
+    def layers_or_paths(self, name: str) -> list[QgsMapLayer | str]:
+        """As `layers`, but keeps the path of a file or folder that QGIS does not open
+        as a raster.
+        """
+        given = self.parameters.get(name)
+        found: list[QgsMapLayer | str] = []
+        for each in given if isinstance(given, list) else [given]:
+            if isinstance(each, str) and holds_products(each):
+                found.append(each)
+                continue
+            layers = self.algorithm.parameterAsLayerList({name: [each]}, name, self.context)
+            is_raster = layers and all(
+                isinstance(layer, QgsRasterLayer) and layer.isValid() for layer in layers
+            )
+            if not is_raster and isinstance(each, str) and os.path.exists(each):
+                found.append(each)
+            elif layers:
+                found += layers
+            else:
+                raise unopened(str(each))
+        return found
 
     def raster_output(self, name: str) -> str | None:
         """Where an optional raster goes, or None if it is not wanted."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Union
 
 from .runtime.sources import without_secrets
-from .settings import check_type
+from .settings import check_settings, check_type
 
 FilePath = Union[str, "os.PathLike[str]"]
 
@@ -51,15 +51,30 @@ class Extent:
 
 @dataclass(frozen=True)
 class Image:
-    """Rasters stacked in order. `mask` limits what is learned and mapped; `extent` only crops."""
+    """What to map.
+
+    Attributes:
+        rasters: files, product folders or archives. Dates are stacked, and tiles are joined.
+        mask: limits what is learned and mapped.
+        extent: only crops the result.
+        keep_zeros: takes zeros, collars and values such as -9999 for data.
+        gaps: "fill" maps a pixel that lacks some bands, and "skip" does not.
+        clouds: "mask" applies a product's own cloud mask, and "keep" does not.
+        bands: the bands to use, by name or by number from 1. By default, all.
+    """
 
     rasters: Sequence[Raster | FilePath]
     mask: Area | None = None
     extent: Extent | None = None
-    keep_zeros: bool = False  # a border of zeros is data
+    keep_zeros: bool = False
+    gaps: str = "fill"
+    clouds: str = "mask"
+    bands: Sequence[str | int] = ()
 
     def __post_init__(self) -> None:
         check_type("rasters", self.rasters, list, tuple)
+        check_type("bands", self.bands, list, tuple)
+        check_settings(gaps=self.gaps, clouds=self.clouds)
         check_type("mask", self.mask, Raster, Polygons, type(None))
         check_type("extent", self.extent, Extent, type(None))
 

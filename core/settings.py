@@ -17,6 +17,8 @@ DEFAULT_CLUSTER_COUNT = 6
 
 CHOICES: dict[str, Sequence[str]] = {
     "context": ("auto", "off"),
+    "gaps": ("fill", "skip"),
+    "clouds": ("mask", "keep"),
     "learner": ("mlp", "svm"),
     "voting": VOTING_RULES,
     "method": METHODS,

@@ -11,6 +11,7 @@ ORDER = [
     "core.learning",
     "core",
     "core.geometry",
+    "core.products",
     "core.imagery",
     "core.labels",
     "core.maps",

@@ -196,7 +196,7 @@ def test_each_label_that_gave_no_pixel_is_named_with_its_cause(classify, tmp_pat
     log = classify(labels(rows), write_raster(tmp_path / "gap.tif", values, 0), mask=mask)[1]
     for line in (
         "off the image: feature 15.",
-        "on nodata: feature 16.",
+        "on nodata or cloud: feature 16.",
         "outside the mask: feature 17.",
         "has their pixels already: feature 18.",
         "another class lies on the same pixels: feature 19, feature 20.",

@@ -108,7 +108,6 @@ def test_a_truncated_file(toolbox, name, driver):
     [
         (np.full(VALUES.shape, np.nan), "no valid pixel"),
         (np.zeros(VALUES.shape, np.uint8), "no valid pixel"),
-        (np.where([TRUTH == 1, TRUTH != 1], VALUES[:2], np.nan), "no valid pixel"),
         (VALUES.astype(np.complex64), "complex"),
         (np.ones((2001, 2, 2), np.uint8), "1 to 2000"),
     ],
@@ -181,3 +180,10 @@ def test_csv_classes_that_would_be_misread(toolbox, values, encoding, expected):
     assert expected in toolbox.refusal(toolbox.bagging, TRAINING=str(path))
     with pytest.raises(LabelError, match=expected):
         sort_into_classes(read_labels(path, "class"), Progress())
+
+
+def test_bands_that_never_meet_when_gaps_are_skipped(toolbox):
+    image = write_raster(
+        toolbox.path("odd.tif"), np.where([TRUTH == 1, TRUTH != 1], VALUES[:2], np.nan)
+    )
+    assert "no valid pixel" in toolbox.refusal(toolbox.bagging, INPUT=[image], GAPS="skip")

@@ -189,12 +189,15 @@ def test_a_raster_in_another_crs_is_aligned_as_gdal_would(toolbox):
         (-3.4028235e38, np.float32, -3.40282e38),
         (-9999.9, np.float32, -9999.9),
         (65535, np.uint16, 65535),
+        (65535, np.uint16, None),
+        (-9999, np.float32, None),
+        (-32768, np.int16, None),
         (2**31 - 1, np.int32, 2**31 - 1),
     ],
 )
 def test_nodata_values(toolbox, gapped, fill, dtype, declared):
     path = write_raster(toolbox.path("gap.tif"), with_gap(fill, dtype, bands=1), declared)
-    assert toolbox.bagging(INPUT=[path]).same_as(gapped)
+    assert toolbox.bagging(INPUT=[path], GAPS="skip").same_as(gapped)
 
 
 def test_nodata_that_differs_between_bands(toolbox, gapped):
@@ -203,7 +206,7 @@ def test_nodata_that_differs_between_bands(toolbox, gapped):
     for band, nodata in enumerate((200, None, 999, 201)):
         files.append(write_raster(toolbox.path(f"{band}.tif"), values[band], nodata))
     gdal.BuildVRT(toolbox.path("stack.vrt"), files, separate=True).FlushCache()
-    assert toolbox.bagging(INPUT=[toolbox.path("stack.vrt")]).same_as(gapped)
+    assert toolbox.bagging(INPUT=[toolbox.path("stack.vrt")], GAPS="skip").same_as(gapped)
 
 
 def test_a_mask_band(toolbox, gapped):
@@ -226,7 +229,7 @@ def test_an_alpha_band_is_a_mask_and_no_feature(toolbox, gapped):
 def test_nodata_set_in_qgis(toolbox, gapped):
     layer = QgsRasterLayer(write_raster(toolbox.path("gap.tif"), with_gap(500, bands=2)))
     layer.dataProvider().setUserNoDataValue(3, [QgsRasterRange(400, 600)])
-    assert toolbox.bagging(INPUT=[layer]).same_as(gapped)
+    assert toolbox.bagging(INPUT=[layer], GAPS="skip").same_as(gapped)
 
 
 def test_nodata_switched_off_and_a_crs_assigned_in_qgis(toolbox, clean):
@@ -263,8 +266,8 @@ def test_a_border_of_zeros_is_nodata(toolbox, entry):
     assert run(INPUT=[image], KEEP_ZEROS=True).map.all()
 
 
-def test_zeros_inside_an_image_without_a_border_are_data(toolbox):
-    assert toolbox.bagging(INPUT=[write_raster(toolbox.path("dark.tif"), with_gap(0))]).map.all()
+def test_clouds_masked_to_zero_are_nodata(toolbox, gapped):
+    assert toolbox.bagging(INPUT=[write_raster(toolbox.path("0.tif"), with_gap(0))]).same_as(gapped)
 
 
 def test_a_mask_as_raster_or_polygons(toolbox, gapped):
@@ -295,7 +298,9 @@ def test_a_small_island_of_data_in_a_large_image_is_found_and_gets_overviews(too
 def test_dates_with_borders_of_their_own(toolbox, reaches):
     from_corner = np.add(*np.indices(TRUTH.shape))
     dates = [paint(seed=seed) * (from_corner >= reach) for seed, reach in enumerate(reaches)]
-    run = toolbox.bagging(INPUT=[write_raster(toolbox.path("dates.tif"), np.vstack(dates))])
+    run = toolbox.bagging(
+        INPUT=[write_raster(toolbox.path("dates.tif"), np.vstack(dates))], GAPS="skip"
+    )
     assert np.array_equal(run.map == 0, from_corner < 15)
 
 

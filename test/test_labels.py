@@ -28,7 +28,7 @@ from scenery import (
 )
 
 from semilabel.core import Image, read_labels
-from semilabel.core.imagery.stack import Stack
+from semilabel.core.imagery.stack import open_stack
 from semilabel.core.labels.classes import sort_into_classes
 from semilabel.core.labels.labelled_pixels import training_pixels
 from semilabel.core.labels.rasterised import RasterisedLabels
@@ -50,9 +50,12 @@ def train(toolbox):
 
 def pixels_of(rows, image):
     progress = Progress()
-    stack = Stack(Image([image]), progress)
+    stack = open_stack(Image([image]))
     return training_pixels(
-        stack, RasterisedLabels(sort_into_classes(labels(rows), progress), stack.grid, ""), progress
+        stack,
+        None,
+        RasterisedLabels(sort_into_classes(labels(rows), progress), stack.grid, ""),
+        progress,
     )
 
 

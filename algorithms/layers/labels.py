@@ -36,7 +36,7 @@ from .sources import crs_text, joined_files, layer_file, layer_title
 def read_training(request: Request) -> list[Labels]:
     """TRAINING, and then each layer of MORE_TRAINING."""
     fields = [request.text(each) for each in ("CLASS_FIELD", "NAME_FIELD", "COLOR_FIELD")]
-    rasters = request.layers("INPUT")
+    rasters = _image_layers(request)
     found = []
     if request.has("TRAINING"):
         found.append(_read(request, *_open(request, "TRAINING", fields[0]), fields, rasters))
@@ -54,7 +54,7 @@ def read_validation(request: Request) -> Labels | None:
     if not request.has("VALIDATION"):
         return None
     field = request.text("VALIDATION_FIELD") or request.text("CLASS_FIELD")
-    rasters = request.layers("INPUT")
+    rasters = _image_layers(request)
     return _read(request, *_open(request, "VALIDATION", field), (field, "", ""), rasters)
 
 
@@ -75,6 +75,10 @@ def meant_layer(request: Request, layer: QgsVectorLayer, field: str) -> QgsVecto
     if len(layer_sizes(layer.source())) == 1:
         return layer
     return QgsVectorLayer(f"{layer.source()}|layername={name}", name, "ogr")
+
+
+def _image_layers(request: Request) -> list[QgsMapLayer]:
+    return [each for each in request.layers_or_paths("INPUT") if not isinstance(each, str)]
 
 
 def _open(

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import re
+from pathlib import Path
 
 from qgis.core import (
     QgsCoordinateReferenceSystem,
@@ -22,11 +24,20 @@ from .sources import crs_text, gdal_source, layer_file, layer_title
 
 
 def read_image(request: Request) -> Image:
+    """INPUT, with the parameters that say how to read it."""
+    given = request.layers_or_paths("INPUT")
+    rasters = [
+        Raster(each, Path(each).stem) if isinstance(each, str) else describe_raster(each)
+        for each in given
+    ]
     return Image(
-        [describe_raster(layer) for layer in request.layers("INPUT")],
+        rasters,
         read_area(request, "MASK"),
         _read_extent(request),
         request.flag("KEEP_ZEROS"),
+        request.choice("GAPS"),
+        request.choice("CLOUDS"),
+        re.split("[,;]", request.text("BANDS")),
     )
 
 

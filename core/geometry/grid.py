@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,6 +34,12 @@ class Window:
         bounds = np.round([known.min(axis=0), known.max(axis=0)], 6).clip(-(2**31), 2**31)
         (left, top), (right, bottom) = np.ceil(bounds - 0.5).astype(np.int64).tolist()
         return cls(top, left, bottom - top, right - left)
+
+    @classmethod
+    def enclosing(cls, windows: Iterable[Window]) -> Window:
+        """The least window that holds all of `windows` that are not empty."""
+        boxes = np.array([window.box for window in windows if window.size]).reshape(-1, 4)
+        return cls.of_centres(np.vstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -135,3 +142,26 @@ def interpolate(nodes: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.
         share = np.expand_dims(places - lower, 1 - axis)
         nodes = nodes.take(lower, axis) * (1 - share) + nodes.take(lower + 1, axis) * share
     return nodes
+
+
+def footprint(source: Grid, target: Grid) -> Window:
+    """The window of `target` that `source` covers."""
+    # Only the part near the target is projected: a world map has no outline in UTM.
+    near = Window.of_centres(target.pixels_on(source, target.window.lattice(21))).grown(2)
+    shared = near.intersection(source.window)
+    if not shared.size:
+        return Window(0, 0, 0, 0)
+    covered = Window.of_centres(source.pixels_on(target, shared.lattice(21)))
+    return covered.intersection(target.window)
+
+
+def outline(source: Grid, target: Grid) -> Window:
+    """As `footprint`, but also beyond the edges of `target`, for a grid of its neighbourhood."""
+    return Window.of_centres(source.pixels_on(target, source.window.lattice(21)))
+
+
+def pixel_area(grid: Grid, reference: Grid) -> float:
+    """The size of the middle pixel of `grid`, in pixels of `reference`."""
+    middle = np.array([grid.columns, grid.rows]) / 2
+    corners = grid.pixels_on(reference, middle + np.array([[0, 0], [1, 0], [0, 1]]))
+    return abs(float(np.linalg.det(corners[1:] - corners[0])))

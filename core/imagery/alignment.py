@@ -1,82 +1,43 @@
-"""Reads rasters of any resolution, extent and CRS on one common grid, by nearest neighbour."""
+"""Reads a raster of any resolution, extent and CRS on another grid, by nearest neighbour."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
+from osgeo import gdal
 
-from ..geometry.crs import crs_name, reproject, transformation
-from ..geometry.grid import Grid, Window, interpolate
-from ..runtime.errors import ImageError
+from ..geometry.crs import transformation
+from ..geometry.grid import NO_GEOREFERENCE, Grid, Window, footprint
+from ..runtime.gdal_errors import raising
 from ..runtime.translation import tr
 from .reader import RasterReader, SourceBand
 
-# Reprojected positions are exact this many pixels apart, and interpolated between.
-_NODE_SPACING = 16
-_LARGEST_READ = 2**24
-
-
-def common_grid(readers: Sequence[RasterReader]) -> Grid:
-    """The finest raster's grid, cut to the area that all of them cover."""
-    first = readers[0].grid
-    crs = next((reader.grid.crs for reader in readers if reader.grid.crs), "")
-    finest, least = first, _pixel_area(first, first)
-    for reader in readers[1:]:
-        area = _pixel_area(reader.grid, first)
-        if area < 0.98 * least:
-            finest, least = reader.grid, area
-    window = finest.window
-    for reader in readers:
-        window = window.intersection(footprint(reader.grid, finest))
-        if not window.size:
-            raise ImageError(
-                tr(
-                    "The rasters do not overlap: {layers}. Choose rasters of one place, "
-                    "and check each one's CRS. To join neighbouring tiles, build a virtual raster."
-                ).format(
-                    layers=", ".join(
-                        f"“{r.raster.title}” ({crs_name(r.grid.crs)})" for r in readers
-                    )
-                )
-            )
-    grid = finest.cropped(window)
-    return Grid(grid.geotransform, grid.rows, grid.columns, grid.crs or crs)
-
-
-def footprint(source: Grid, target: Grid) -> Window:
-    """The window of `target` that `source` covers."""
-    # Only the part near the target is projected: a world map has no outline in UTM.
-    near = Window.of_centres(target.pixels_on(source, target.window.lattice(21))).grown(2)
-    shared = near.intersection(source.window)
-    if not shared.size:
-        return Window(0, 0, 0, 0)
-    covered = Window.of_centres(source.pixels_on(target, shared.lattice(21)))
-    return covered.intersection(target.window)
-
-
-def _pixel_area(grid: Grid, reference: Grid) -> float:
-    middle = np.array([grid.columns, grid.rows]) / 2
-    corners = grid.pixels_on(reference, middle + np.array([[0, 0], [1, 0], [0, 1]]))
-    return abs(float(np.linalg.det(corners[1:] - corners[0])))
+# In pixels: how far GDAL's interpolated reprojection may stray from the exact one.
+_WARP_TOLERANCE = 0.001
 
 
 class AlignedReader:
+    """`reader`'s raster on `grid`. `bounds` is the part of the grid that it covers."""
+
     def __init__(self, reader: RasterReader, grid: Grid) -> None:
-        self.reader = reader
-        self.grid = grid
-        self._transformation = transformation(grid.crs, reader.grid.crs)
-        corners = grid.window.lattice(2)
-        shifts = (self._source_pixels(corners) - corners).reshape(-1, 2)
-        self.resampled = not np.allclose(shifts, np.round(shifts[0]), rtol=0, atol=0.01)
-        self._shift = (0, 0) if self.resampled else (round(shifts[0, 1]), round(shifts[0, 0]))
+        self.reader, self.grid = reader, grid
+        self._nesting = _nesting(reader.grid, grid)
+        self.bounds = footprint(reader.grid, grid)
+        if self._nesting:
+            zoom, row, column = self._nesting
+            whole = Window(row, column, reader.grid.rows * zoom, reader.grid.columns * zoom)
+            self.bounds = whole.intersection(grid.window)
+
+    @property
+    def is_resampled(self) -> bool:
+        """Whether its pixels differ from the grid's."""
+        return self._nesting is None or self._nesting[0] > 1
 
     def read(self, window: Window, bands: Sequence[SourceBand]) -> np.ndarray:
         """(bands, rows, columns). NaN outside the raster and outside the grid."""
-        inside = window.intersection(self.grid.window)
-        if not self.resampled:
-            rows, columns = self._shift
-            inside = inside.intersection(self.reader.grid.window.moved(-rows, -columns))
+        inside = window.intersection(self.bounds)
         if inside == window:
             return self._read_inside(window, bands)
         values = np.full((len(bands), *window.shape), np.nan, np.float32)
@@ -86,37 +47,56 @@ class AlignedReader:
         return values
 
     def _read_inside(self, window: Window, bands: Sequence[SourceBand]) -> np.ndarray:
-        if not self.resampled:
-            return self.reader.read(window.moved(*self._shift), bands)
-        source = self.reader.grid
-        columns, rows = self._nearest(window)
-        covered = (rows >= 0) & (rows < source.rows) & (columns >= 0) & (columns < source.columns)
-        if not covered.any():
-            return np.full((len(bands), *window.shape), np.nan, np.float32)
-        needed = Window.around(rows[covered], columns[covered])
-        if needed.size * len(bands) > _LARGEST_READ and window.size > 1:  # a much finer source
-            values = np.empty((len(bands), *window.shape), np.float32)
-            for part in window.tiles((max(window.shape) + 1) // 2):
-                down, across = part.slices_in(window)
-                values[:, down, across] = self._read_inside(part, bands)
-            return values
-        places = (rows - needed.row) * needed.columns + columns - needed.column
-        block = self.reader.read(needed, bands).reshape(len(bands), -1)
-        values = block.take(np.where(covered, places, 0).astype(np.intp), axis=1)
-        np.copyto(values, np.nan, where=~covered)
-        return values
+        if self._nesting is None:
+            return self.reader.read(window, bands, warped=self.reader.files.get(self, self._warp))
+        zoom, row, column = self._nesting
+        own = window.moved(-row, -column)
+        if zoom == 1:
+            return self.reader.read(own, bands)
+        # A product's coarser bands nest in its finest, and repeating is far faster than warping.
+        rows = np.arange(own.row, own.row + own.rows) // zoom
+        columns = np.arange(own.column, own.column + own.columns) // zoom
+        block = self.reader.read(Window.around(rows, columns), bands)
+        return block.take(columns - columns[0], axis=2).take(rows - rows[0], axis=1)
 
-    def _nearest(self, window: Window) -> list[np.ndarray]:
-        """The source column and row of each pixel. Nodes are fixed to the grid, not the window."""
-        down = np.arange(window.row, window.row + window.rows) / _NODE_SPACING
-        across = np.arange(window.column, window.column + window.columns) / _NODE_SPACING
-        spans = [np.arange(int(axis[0]), int(axis[-1]) + 2) for axis in (across, down)]
-        nodes = self._source_pixels(np.stack(np.meshgrid(*spans), axis=-1) * _NODE_SPACING + 0.5)
-        # The nudge settles a centre that lies exactly on the line between two source pixels.
-        return [
-            np.floor(interpolate(nodes[..., axis], down - spans[1][0], across - spans[0][0]) + 1e-6)
-            for axis in (0, 1)
+    def _warp(self) -> gdal.Dataset:
+        """A warped VRT of the stored numbers, as floats, with NaN outside the raster."""
+        source, grid = self.reader, self.grid
+        if source.grid.geotransform == NO_GEOREFERENCE:
+            raise source.unreadable(tr("it has no georeference by which to align it"))
+        is_wide = np.result_type(np.float32, *{band.dtype for band in source.bands}) == np.float64
+        options = ["-of", "VRT", "-ot", "Float64" if is_wide else "Float32", "-ovr", "NONE"]
+        options += [
+            "-srcnodata",
+            "None",
+            "-dstnodata",
+            "nan",
+            "-nosrcalpha",
+            "-et",
+            str(_WARP_TOLERANCE),
         ]
+        options += ["-ts", str(grid.columns), str(grid.rows)]
+        if transformation(source.grid.crs, grid.crs):
+            options += ["-s_srs", source.grid.crs, "-t_srs", grid.crs]
+        with raising(source.unreadable):
+            xml = gdal.Warp("", source.dataset, options=options).GetMetadata("xml:VRT")[0]
+            # gdalwarp only makes north-up grids, so ours is put in afterwards.
+            inverse = gdal.InvGeoTransform(grid.geotransform)
+            transforms = {"": grid.geotransform, "Dst": grid.geotransform, "DstInv": inverse}
+            for kind, numbers in transforms.items():
+                text = ",".join(repr(float(number)) for number in numbers)
+                xml = re.sub(f"(?<=<{kind}GeoTransform>)[^<]*", text, xml)
+        with raising(source.unreadable):
+            return gdal.Open(xml)
 
-    def _source_pixels(self, pixels: np.ndarray) -> np.ndarray:
-        return self.reader.grid.to_pixels(reproject(self.grid.to_map(pixels), self._transformation))
+
+def _nesting(source: Grid, grid: Grid) -> tuple[int, int, int] | None:
+    """If source pixels are squares of whole `grid` pixels: their side, first row and column."""
+    if transformation(source.crs, grid.crs):
+        return None
+    corners = source.window.lattice(2).reshape(-1, 2)
+    placed = source.pixels_on(grid, corners)
+    zoom = round((placed[1, 0] - placed[0, 0]) / source.columns)
+    column, row = placed[0].round().astype(int).tolist()
+    fits = zoom >= 1 and np.allclose(placed, corners * zoom + (column, row), rtol=0, atol=0.01)
+    return (zoom, row, column) if fits else None

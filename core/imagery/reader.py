@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from osgeo import gdal, gdal_array
@@ -16,27 +17,46 @@ from ..inputs import Raster
 from ..runtime.errors import ImageError
 from ..runtime.gdal_errors import gdal_failures, raising
 from ..runtime.translation import tr
+from .open_files import OpenFiles
 
 # No measurement is this large. The least Int64 and Float32, often left undeclared, are.
 _LARGEST_VALUE = 9e18
+_PROBE_SIDE = 64
 
 
 @dataclass(frozen=True)
 class SourceBand:
+    """A band of a file, and how its stored numbers become values.
+
+    Attributes:
+        nodata: the stored numbers that mean no data.
+        mask_number: the band whose GDAL mask applies, if any.
+        listed_bad: whether the file's own list says not to use it.
+        palette: for one colour of a palette image, each index's brightness.
+    """
+
     number: int
     name: str
     dtype: np.dtype
-    nodata: float | None
+    nodata: tuple[float, ...]
     scale: float
     offset: float
-    mask_number: int | None  # the band whose GDAL mask applies
+    mask_number: int | None
     listed_bad: bool
+    palette: tuple[float, ...] = ()
 
 
 class RasterReader:
-    def __init__(self, raster: Raster) -> None:
-        self.raster = raster
-        self.reopen()
+    """One raster: its `grid` and `bands`. `files` keeps it open, and may be shared with others.
+
+    A band that is tagged as alpha only masks the others, unless it holds measurements. With
+    `trust_alpha` it does so in any case.
+    """
+
+    def __init__(
+        self, raster: Raster, files: OpenFiles | None = None, trust_alpha: bool = False
+    ) -> None:
+        self.raster, self.files = raster, files or OpenFiles()
         self._refuse_unusable()
         dataset = self.dataset
         self.grid = Grid(
@@ -48,75 +68,121 @@ class RasterReader:
             else dataset.GetProjection(),
         )
         numbers = range(1, dataset.RasterCount + 1)
-        self.alpha_numbers = [
-            number
-            for number in numbers
-            if dataset.GetRasterBand(number).GetColorInterpretation() == gdal.GCI_AlphaBand
+        tagged = [
+            n
+            for n in numbers
+            if dataset.GetRasterBand(n).GetColorInterpretation() == gdal.GCI_AlphaBand
         ]
+        self.alpha_numbers = [n for n in tagged if trust_alpha or self._holds_opacity(n)]
         flags = re.findall(r"[\d.]+(?:[eE][+-]?\d+)?", dataset.GetMetadataItem("bbl", "ENVI") or "")
         bad = {number for number, flag in zip(numbers, flags) if float(flag) == 0}
         self.bands = [self._band(n, n in bad) for n in numbers if n not in self.alpha_numbers]
-        self.files: list[str] = dataset.GetFileList() or []
-
-    def reopen(self) -> None:
-        """Also frees the blocks that GDAL has cached for this file."""
-        self.dataset: gdal.Dataset = None
-        with gdal_failures() as failures:
-            self.dataset = gdal.OpenEx(
-                os.fspath(self.raster.path),
-                gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR,
-                open_options=list(self.raster.open_options),
-            )
-        if self.dataset is None:
-            raise self.unreadable("; ".join(failures))
 
     @property
+    def dataset(self) -> gdal.Dataset:
+        """The open file. Keep it no longer than one read."""
+        return self.files.get(self, lambda: open_raster(self.raster))
+
+    @cached_property
     def in_strips(self) -> bool:
         """Whether reading any part of a row decodes all of it."""
         dataset = self.dataset
-        if dataset.GetDriver().ShortName == "VRT" and len(self.files) > 1:
+        if dataset.GetDriver().ShortName == "VRT":
             with gdal_failures():
-                dataset = gdal.Open(self.files[1]) or dataset
+                sources = (dataset.GetFileList() or [])[1:]
+                dataset = (gdal.Open(sources[0]) if sources else None) or dataset
         return bool(dataset.GetRasterBand(1).GetBlockSize()[0] >= dataset.RasterXSize)
 
+    @cached_property
+    def is_lossy(self) -> bool:
+        """Whether compression may have blurred the stored numbers."""
+        compression = self.dataset.GetMetadataItem("COMPRESSION", "IMAGE_STRUCTURE") or ""
+        return bool(
+            re.search("JPEG|JP2|WEBP|ECW|SID", compression + self.dataset.GetDriver().ShortName)
+        )
+
+    def colour_bands(self) -> list[SourceBand]:
+        """Red, green and blue for a palette image, and else just `bands`."""
+        table = self.dataset.GetRasterBand(1).GetColorTable() if len(self.bands) == 1 else None
+        if table is None:
+            return self.bands
+        entries = np.array([table.GetColorEntry(i) for i in range(table.GetCount())], float)
+        entries[entries[:, 3] == 0] = np.nan
+        colours = zip((tr("red"), tr("green"), tr("blue")), entries.T.tolist())
+        return [
+            replace(self.bands[0], name=name, palette=tuple(values)) for name, values in colours
+        ]
+
     def read(
-        self, window: Window, bands: Sequence[SourceBand], dtype: type = np.float32
+        self,
+        window: Window,
+        bands: Sequence[SourceBand],
+        dtype: type = np.float32,
+        warped: gdal.Dataset | None = None,
     ) -> np.ndarray:
-        """(bands, rows, columns), for a window inside the raster."""
-        exact_type = np.result_type(dtype, *{band.dtype for band in bands})
-        raw = np.empty((len(bands), *window.shape), exact_type)
+        """(bands, rows, columns), for a window inside the raster or inside a `warped`
+        view of it.
+        """
+        dataset = warped or self.dataset
+        raw = np.empty(
+            (len(bands), *window.shape), np.result_type(dtype, *{b.dtype for b in bands})
+        )
+        # A warped view has applied the file's masks already.
+        masks = set() if warped else {band.mask_number for band in bands} - {None}
         with raising(self.unreadable):
-            self.dataset.ReadAsArray(
+            dataset.ReadAsArray(
                 *window.box,
                 buf_obj=raw if len(bands) > 1 else raw[0],
                 band_list=[band.number for band in bands],
             )
             hidden = {
-                number: self.dataset.GetRasterBand(number).GetMaskBand().ReadAsArray(*window.box)
-                for number in {band.mask_number for band in bands} - {None}
+                n: dataset.GetRasterBand(n).GetMaskBand().ReadAsArray(*window.box) == 0
+                for n in masks
             }
-            alphas = [
-                self.dataset.GetRasterBand(number).ReadAsArray(*window.box)
-                for number in self.alpha_numbers
+            clear = [
+                dataset.GetRasterBand(n).ReadAsArray(*window.box) == 0 for n in self.alpha_numbers
             ]
         values: np.ndarray = raw.astype(dtype, copy=False)
         for band, stored, layer in zip(bands, raw, values):
-            if band.dtype == np.int8:  # before GDAL 3.7, these are read as unsigned
-                layer[:] = stored[:] = (stored + 128) % 256 - 128
-            gaps = [mask == 0 for mask in alphas]
-            if band.mask_number:
-                gaps.append(hidden[band.mask_number] == 0)
-            if band.nodata is not None:
-                gaps.append(stored == band.nodata)
-            if (band.scale, band.offset) != (1, 0):
-                layer[:] = stored.astype(float) * band.scale + band.offset
-            if band.dtype.kind == "f" or band.dtype.itemsize == 8:
-                gaps.append(np.abs(layer) > _LARGEST_VALUE)
-            for low, high in np.array(self.raster.extra_nodata.get(band.number, ()), dtype):
-                gaps.append((layer >= low) & (layer <= high))
-            for gap in gaps:
+            gaps = self._decode(band, stored, layer) + clear
+            for gap in gaps + [hidden[n] for n in masks if n == band.mask_number]:
                 np.copyto(layer, np.nan, where=gap)
         return values
+
+    def unreadable(self, reason: str) -> ImageError:
+        """The error for a read that failed."""
+        return _unreadable(self.raster, reason)
+
+    def _decode(self, band: SourceBand, stored: np.ndarray, values: np.ndarray) -> list[np.ndarray]:
+        """Turns `stored` into `values`, which may be the same array, and returns masks of gaps."""
+        if band.dtype == np.int8:  # before GDAL 3.7, these are read as unsigned
+            values[:] = stored[:] = (stored + 128) % 256 - 128
+        # Most tiles hold no nodata, and their range says so faster than comparisons would.
+        low, high = np.fmin.reduce(stored, axis=None), np.fmax.reduce(stored, axis=None)
+        gaps = [stored == value for value in band.nodata if low <= value <= high]
+        if max(-low, high) > _LARGEST_VALUE:
+            gaps.append(np.abs(stored) > _LARGEST_VALUE)
+        if band.palette:
+            indices = np.nan_to_num(stored, nan=len(band.palette)).astype(np.intp)
+            values[:] = np.array([*band.palette, np.nan]).take(indices, mode="clip")
+        elif (band.scale, band.offset) != (1, 0):
+            np.multiply(stored, band.scale, out=values, casting="same_kind")
+            values += band.offset
+        for least, greatest in np.array(
+            self.raster.extra_nodata.get(band.number, ()), values.dtype
+        ):
+            gaps.append((values >= least) & (values <= greatest))
+        return gaps
+
+    def _holds_opacity(self, number: int) -> bool:
+        """GDAL tags the fourth band of any new 8-bit file as alpha, even near-infrared."""
+        band, whole = self.dataset.GetRasterBand(number), self.grid.window
+        centres = whole.lattice(7)[1::2, 1::2].reshape(-1, 2).astype(int).tolist()
+        windows = [Window(row, column, 0, 0).grown(_PROBE_SIDE // 2) for column, row in centres]
+        with raising(self.unreadable):
+            probes = [band.ReadAsArray(*window.intersection(whole).box) for window in windows]
+        values = np.concatenate([probe[probe != 0] for probe in probes])
+        return len(np.unique(values)) <= 4 or bool(np.mean(values == values.max()) > 0.5)
 
     def _band(self, number: int, listed_bad: bool) -> SourceBand:
         band = self.dataset.GetRasterBand(number)
@@ -137,9 +203,9 @@ class RasterReader:
         mask_number = (1 if flags & gdal.GMF_PER_DATASET else number) if masked else None
         return SourceBand(
             number,
-            band.GetDescription(),
+            band.GetDescription() or _variable_name(band),
             dtype,
-            nodata,
+            () if nodata is None else (nodata,),
             band.GetScale() or 1,
             band.GetOffset() or 0,
             mask_number,
@@ -149,15 +215,12 @@ class RasterReader:
     def _refuse_unusable(self) -> None:
         dataset, layer = self.dataset, self.raster.title
         if not dataset.RasterCount:
-            raise ImageError(
-                tr("“{layer}” only holds other rasters. Choose among them: {names}").format(
-                    layer=layer, names=", ".join(name for name, _ in dataset.GetSubDatasets()[:8])
-                )
-            )
-        if not dataset.GetGeoTransform(can_return_null=True) and dataset.GetGCPCount():
+            raise only_a_container(layer, [name for name, _ in dataset.GetSubDatasets()])
+        is_placed_otherwise = dataset.GetGCPCount() or dataset.GetMetadata("RPC")
+        if is_placed_otherwise and not dataset.GetGeoTransform(can_return_null=True):
             raise ImageError(
                 tr(
-                    "“{layer}” is placed by control points and has no grid. Run Raster > "
+                    "“{layer}” is placed by control points or RPCs, and has no grid. Run Raster > "
                     "Projections > Warp on it first."
                 ).format(layer=layer)
             )
@@ -169,10 +232,41 @@ class RasterReader:
             if gdal.VSIStatL(dataset.GetFileList()[0]).size < size:
                 raise self.unreadable(tr("it is shorter than its header says"))
 
-    def unreadable(self, reason: str) -> ImageError:
-        return ImageError(
-            tr(
-                "Cannot read “{layer}” ({reason}). If the file is truncated or damaged, "
-                "download or export it again."
-            ).format(layer=self.raster.title, reason=reason)
+
+def open_raster(raster: Raster) -> gdal.Dataset:
+    """The dataset, or an error that gives GDAL's reason."""
+    with gdal_failures() as failures:
+        dataset = gdal.OpenEx(
+            os.fspath(raster.path),
+            gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR,
+            open_options=list(raster.open_options),
         )
+        if dataset is not None:
+            return dataset
+    raise _unreadable(raster, "; ".join(failures))
+
+
+def only_a_container(title: str, subdatasets: Sequence[str]) -> ImageError:
+    """The error for a file of rasters that do not make one image."""
+    return ImageError(
+        tr(
+            "“{layer}” holds rasters that do not make one image. Add those that you want to the "
+            "project, and choose them: {names}"
+        ).format(layer=title, names=", ".join(subdatasets[:8]))
+    )
+
+
+def _variable_name(band: gdal.Band) -> str:
+    """A NetCDF band's variable, and its place along the variable's other dimensions."""
+    items = band.GetMetadata()
+    places = [value for key, value in sorted(items.items()) if key.startswith("NETCDF_DIM_")]
+    return " ".join([items.get("NETCDF_VARNAME", ""), *places]).strip()
+
+
+def _unreadable(raster: Raster, reason: str) -> ImageError:
+    return ImageError(
+        tr(
+            "Cannot read “{layer}” ({reason}). If the file is truncated or damaged, "
+            "download or export it again."
+        ).format(layer=raster.title, reason=reason)
+    )

@@ -3,27 +3,32 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Callable
 
 import numpy as np
 
 from ..geometry.grid import Window
+from ..learning.gaps import GapModel
 from ..runtime.feedback import Progress
-from .masks import PolygonMask, RasterMask
+from .masks import Mask
 from .stack import Stack
+from .tile import Tile
 
 _SAMPLE_PIXELS = 600_000
 _SAMPLE_VALUES = 2**24
-_SAMPLE_WINDOWS = 144
+_WIDEST_WINDOW, _FEWEST_WINDOWS = 96, 36
+_ENOUGH_WINDOWS = 12
+_RARE_PIXELS = 20
 
 
 @dataclass(frozen=True)
 class ImageSample:
+    """Windows of the image, with their gaps filled. Each holds a valid pixel."""
+
     windows: Sequence[Window]
-    values: Sequence[
-        np.ndarray
-    ]  # (bands, rows, columns) for each window; NaN may stand where invalid
+    values: Sequence[np.ndarray]  # (bands, rows, columns) for each window
     valid: Sequence[np.ndarray]
 
     def draw(self, count: int, seed: int = 0) -> PixelSample:
@@ -42,21 +47,37 @@ class ImageSample:
 
 @dataclass(frozen=True)
 class PixelSample:
+    """Pixels drawn from an `ImageSample`, in the order of its windows."""
+
     source: ImageSample
     picks: Sequence[tuple[np.ndarray, np.ndarray]]  # rows and columns within each window
 
     @property
     def rows(self) -> np.ndarray:
+        """Each pixel's row in the image."""
         return np.concatenate([r + w.row for (r, _), w in zip(self.picks, self.source.windows)])
 
     @property
     def columns(self) -> np.ndarray:
+        """Each pixel's column in the image."""
         return np.concatenate([c + w.column for (_, c), w in zip(self.picks, self.source.windows)])
 
     @property
     def values(self) -> np.ndarray:
         """(bands, pixels)."""
         return np.hstack([v[:, r, c] for (r, c), v in zip(self.picks, self.source.values)])
+
+    def with_rare_values(self) -> PixelSample:
+        """With a few more pixels for each band that varies in the windows but not in the draw."""
+        values, picks = self.values, list(self.picks)
+        for band in np.flatnonzero(np.ptp(values, axis=1) == 0):
+            for at, (block, valid) in enumerate(zip(self.source.values, self.source.valid)):
+                rows, columns = np.nonzero(valid & (block[band] != values[band, 0]))
+                picks[at] = (
+                    np.append(picks[at][0], rows[:_RARE_PIXELS]),
+                    np.append(picks[at][1], columns[:_RARE_PIXELS]),
+                )
+        return PixelSample(self.source, picks)
 
     def neighbourhoods(self) -> tuple[np.ndarray, np.ndarray]:
         """Each pixel's 3 by 3 values, (bands, pixels, 3, 3), and their validity."""
@@ -72,13 +93,13 @@ class PixelSample:
         return np.concatenate(blocks, axis=1), np.concatenate(validity)
 
 
-def lattices(bounds: Window, bands: int, rng: np.random.Generator) -> Iterator[list[Window]]:
+def _lattices(bounds: Window, bands: int) -> Iterator[list[Window]]:
     """Ever denser windows, for as long as too few of them hold data. The last cover everything."""
     budget = min(_SAMPLE_PIXELS, _SAMPLE_VALUES // bands)
     if bounds.size <= budget:
         yield [bounds]
         return
-    side = math.isqrt(budget // _SAMPLE_WINDOWS)
+    side, rng = min(math.isqrt(budget // _FEWEST_WINDOWS), _WIDEST_WINDOW), np.random.default_rng(0)
     stride = math.ceil(math.sqrt(bounds.size / budget))
     while True:
         # Whole rows of windows, because a file in strips is decoded by the row.
@@ -94,29 +115,42 @@ def lattices(bounds: Window, bands: int, rng: np.random.Generator) -> Iterator[l
         stride = (stride + 1) // 2
 
 
-def is_enough(valid: Sequence[np.ndarray]) -> bool:
-    return sum(bool(each.any()) for each in valid) >= _SAMPLE_WINDOWS // 5
-
-
-def sample_within(
+def sample_tiles(
     stack: Stack,
     bounds: Window,
-    mask: RasterMask | PolygonMask | None,
-    rng: np.random.Generator,
+    has_data: Callable[[Tile], bool],
+    mask: Mask | None,
     progress: Progress,
-) -> ImageSample | None:
-    """A sample of the valid pixels in `bounds` and `mask`, or None if there are none."""
-    kept: list[tuple[Window, np.ndarray, np.ndarray]] = []
-    for windows in lattices(bounds, len(stack.used), rng) if bounds.size else []:
-        kept = []
-        for window in windows:
-            progress.check()
-            inside = mask.read(window) if mask else np.ones(window.shape, bool)
+) -> dict[Window, Tile]:
+    """Evenly spread windows within `bounds` and `mask` that hold data, as `has_data` judges."""
+    kept: dict[Window, Tile] = {}
+    for attempt, windows in enumerate(_lattices(bounds, len(stack.bands)) if bounds.size else []):
+        kept = {}
+        for done, window in enumerate(windows):
+            progress.advance(1 if attempt else done / len(windows))
+            inside = mask.read(window) if mask else np.True_
             if inside.any():
                 tile = stack.read(window)
-                values, valid = tile.values, tile.complete
-                if (valid & inside).any():
-                    kept.append((window, values, valid & inside))
-        if is_enough([valid for _, _, valid in kept]):
+                tile = Tile(np.where(inside, tile.values, np.float32(np.nan))) if mask else tile
+                if has_data(tile):
+                    kept[window] = tile
+        if len(kept) >= _ENOUGH_WINDOWS:
             break
-    return ImageSample(*zip(*kept)) if kept else None
+    return kept
+
+
+def filled_sample(tiles: Mapping[Window, Tile], gaps: GapModel | None) -> ImageSample | None:
+    """The windows with their `gaps` filled, or None if no pixel of them can be mapped."""
+    filled = ((window, *tile.filled(gaps)) for window, tile in tiles.items())
+    usable = [(window, values, share > 0) for window, values, share in filled if share.any()]
+    return ImageSample(*zip(*usable)) if usable else None
+
+
+def pixels_of(tiles: Mapping[Window, Tile], count: int) -> np.ndarray:
+    """(bands, pixels): up to `count` random pixels that have any data, with NaN for their gaps."""
+    values = [tile.values for tile in tiles.values()]
+    return (
+        ImageSample([*tiles], values, [t.known.any(axis=0) for t in tiles.values()])
+        .draw(count)
+        .values
+    )

@@ -3,98 +3,99 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
-from osgeo import gdal
 
 from ..geometry.crs import crs_name, reproject, transformation
-from ..geometry.grid import Window
-from ..inputs import Extent, Image, as_raster
+from ..geometry.grid import Grid, Window
+from ..inputs import Extent, Image
 from ..runtime.errors import ImageError
-from ..runtime.feedback import Progress
 from ..runtime.translation import tr
-from .alignment import AlignedReader, common_grid
-from .masks import open_mask
-from .reader import RasterReader
+from .band_names import choose_bands
+from .layout import Layer, arrange, common_grid
+from .masks import Mask, open_mask
+from .open_files import OpenFiles
+from .placed_sheet import PlacedSheet
+from .sheets import open_sheets
 from .tile import Tile
-from .zero_border import border_groups, edge_zeros
+from .undeclared_fill import blank_zero_runs
 
 MAX_BANDS = 2000
-_TILE_VALUES = 2**23
-_TILE_SIZES = (512, 256, 128, 64)
+_TILE_VALUES = 17_000_000
+_TILE_SIZES = (512, 256, 192, 128, 64)
 _PANEL_TILES = 4
-# GDAL would otherwise fill its whole cache, a twentieth of the machine's memory.
-_CACHE_BYTES = 128 * 2**20
 
 
+@dataclass(frozen=True)
+class StackBand:
+    """The band `key` of a `layer`. `index` is its place among all the image's bands, from 0."""
+
+    index: int
+    name: str
+    layer: int
+    key: str
+    is_named: bool  # by its file, and not just by its number
+
+
+@dataclass(frozen=True)
 class Stack:
-    """`used` lists the bands that `read` returns; at first, all that no file lists as bad."""
+    """An image. It never changes: `using` and `survey` make new ones.
 
-    def __init__(self, image: Image, progress: Progress) -> None:
-        if not image.rasters:
-            raise ImageError(tr("No raster was given. Choose at least one."))
-        self._readers = [RasterReader(as_raster(raster)) for raster in image.rasters]
-        self.title = ", ".join(reader.raster.title for reader in self._readers)
-        band_count = sum(len(reader.bands) for reader in self._readers)
-        if not 1 <= band_count <= MAX_BANDS:
-            raise ImageError(
-                tr("“{layer}” has {count} bands. Choose from 1 to {limit}.").format(
-                    layer=self.title, count=band_count, limit=MAX_BANDS
-                )
-            )
-        self.grid = common_grid(self._readers)
-        aligned = [AlignedReader(reader, self.grid) for reader in self._readers]
-        self._bands = [(source, band) for source in aligned for band in source.reader.bands]
-        self.band_names = [self._band_name(index) for index in range(band_count)]
-        self.mask = open_mask(image.mask, self.grid) if image.mask else None
-        self.bounds = self.mask.bounds if self.mask else self.grid.window
-        self.extent = self._window_of(image.extent) if image.extent else self.grid.window
-        self._in_strips = any(reader.in_strips for reader in self._readers)
-        self._cache_floor, self._last_row = gdal.GetCacheUsed(), 0
-        self._describe(aligned, progress)
-        # What a stored 0 reads as, once its band's offset is added.
-        self._zeros = np.array([[[band.offset]] for _, band in self._bands], np.float32)
-        read_all = partial(self._read_files, bands=range(band_count))
-        self._edge_zeros = (
-            [] if image.keep_zeros else edge_zeros(read_all, self.grid.window, self._zeros)
-        )
-        self.use([i for i, (_, band) in enumerate(self._bands) if not band.listed_bad])
+    Attributes:
+        layers: stacked in order, each a mosaic of sheets.
+        all_bands: every band of the layers.
+        bands: those that `read` returns.
+        extent: the part of the grid to map.
+        loose_zero_fill: the indices of bands from single-band files in which zeros can be fill.
+    """
 
-    def use(self, bands: Sequence[int]) -> None:
-        self.used = list(bands)
-        self.zero_border = border_groups(self._edge_zeros, self.used)
+    title: str
+    grid: Grid
+    layers: tuple[tuple[PlacedSheet, ...], ...]
+    all_bands: tuple[StackBand, ...]
+    bands: tuple[StackBand, ...]
+    mask: Mask | None
+    extent: Window
+    files: OpenFiles
+    loose_zero_fill: frozenset[int] = frozenset()
+
+    @cached_property
+    def bounds(self) -> Window:
+        """The part of the grid that can hold data."""
+        return self.mask.bounds if self.mask else self.grid.window
+
+    def using(self, bands: Sequence[StackBand]) -> Stack:
+        """The same image, of which `bands` are read, in that order."""
+        return replace(self, bands=tuple(bands))
 
     def read(self, window: Window) -> Tile:
-        """The used bands in `window`."""
-        values = self.read_bands(window, self.used)
-        if self.zero_border:
-            np.copyto(values, np.nan, where=~self.validity(values))
-        return Tile(values)
-
-    def read_bands(self, window: Window, bands: Sequence[int]) -> np.ndarray:
-        """(bands, rows, columns), with NaN where a band is nodata or the pixel is masked."""
-        self._limit_cache(window)
+        """The bands in `window`, which may reach beyond the grid."""
+        if not self._in_strips or window.column <= self.extent.column:
+            self.files.trim()  # strips are kept until a row of tiles is done
         inside = self.mask.read(window) if self.mask else None
         if inside is not None and not inside.any():
-            return np.full((len(bands), *window.shape), np.nan, np.float32)
-        values = self._read_files(window, bands)
+            return Tile(np.full((len(self.bands), *window.shape), np.nan, np.float32))
+        # Fill is told by neighbouring bands, so they are read in the image's own order.
+        bands = sorted(self.bands, key=lambda band: band.index)
+        layers = [(at, [b.key for b in own]) for at, own in groupby(bands, lambda band: band.layer)]
+        if len(layers) == 1:
+            values = self._read_layer(window, *layers[0])
+        else:
+            values = np.empty((len(bands), *window.shape), np.float32)
+            for (at, keys), end in zip(layers, np.cumsum([len(keys) for _, keys in layers])):
+                values[end - len(keys) : end] = self._read_layer(window, at, keys)
+        loose = np.flatnonzero([band.index in self.loose_zero_fill for band in bands])
+        blank_zero_runs(values, loose, np.zeros(len(loose)))
         if inside is not None:
             np.copyto(values, np.nan, where=~inside)
-        return values
-
-    def validity(self, values: np.ndarray) -> np.ndarray:
-        valid = ~np.isnan(values.min(axis=0))
-        if self.zero_border:
-            nonzero = values != self._zeros[self.used]
-            for group in self.zero_border:
-                valid &= nonzero[group].any(axis=0)
-        return valid
+        return Tile(values if bands == [*self.bands] else values[[*map(bands.index, self.bands)]])
 
     def tile_size(self, halo: int, depth: int = 0) -> int:
         """The largest size at which a tile of the bands, or of `depth` layers, is still small."""
-        layers = max(len(self.used), depth)
+        layers = max(len(self.bands), 2 * depth)
         fitting = (size for size in _TILE_SIZES if (size + 2 * halo) ** 2 * layers <= _TILE_VALUES)
         return next(fitting, _TILE_SIZES[-1])
 
@@ -102,63 +103,80 @@ class Stack:
         """In the order that lets GDAL decode each block about once, with a small cache."""
         return window.tiles(size, None if self._in_strips else _PANEL_TILES)
 
-    def _read_files(self, window: Window, bands: Sequence[int]) -> np.ndarray:
-        parts = [
-            source.read(window, [band for _, band in pairs])
-            for source, pairs in groupby((self._bands[i] for i in bands), lambda pair: pair[0])
-        ]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    @cached_property
+    def _in_strips(self) -> bool:
+        return any(reader.in_strips for layer in self.layers for reader in layer[0].aligned)
 
-    def _limit_cache(self, window: Window) -> None:
-        moved_on = not self._in_strips or window.row != self._last_row
-        if moved_on and gdal.GetCacheUsed() - self._cache_floor > _CACHE_BYTES:
-            for reader in self._readers + (self.mask.readers if self.mask else []):
-                reader.reopen()
-            self._cache_floor = gdal.GetCacheUsed()
-        self._last_row = window.row
+    def _read_layer(self, window: Window, layer: int, keys: Sequence[str]) -> np.ndarray:
+        sheets = [each for each in self.layers[layer] if each.bounds.intersection(window).size]
+        if len(sheets) == 1 and all(key in sheets[0].sheet.bands for key in keys):
+            return sheets[0].read(window, keys)
+        values = np.full((len(keys), *window.shape), np.nan, np.float32)
+        for each in sheets:
+            part = each.bounds.intersection(window)
+            own = [key for key in keys if key in each.sheet.bands]
+            for key, found in zip(own, each.read(part, own) if own else ()):
+                target = values[keys.index(key)][part.slices_in(window)]
+                np.copyto(target, found, where=np.isnan(target))
+        return values
 
-    def _window_of(self, extent: Extent) -> Window:
-        across = np.linspace(extent.west, extent.east, 21)
-        points = np.stack(np.meshgrid(across, np.linspace(extent.south, extent.north, 21)), axis=-1)
-        pixels = self.grid.to_pixels(reproject(points, transformation(extent.crs, self.grid.crs)))
-        window = Window.of_centres(pixels).intersection(self.grid.window)
-        if not window.size:
-            raise ImageError(
-                tr(
-                    "The extent holds no pixel of “{layer}” ({crs}). Draw it over the image, "
-                    "and check its CRS."
-                ).format(layer=self.title, crs=crs_name(self.grid.crs))
-            )
-        return window
 
-    def _band_name(self, index: int) -> str:
-        source, band = self._bands[index]
-        if band.name:
-            return band.name
-        if len(source.reader.bands) == 1:
-            return source.reader.raster.title
-        return tr("band {number}").format(number=index + 1)
+def open_stack(image: Image, as_stored: bool = False) -> Stack:
+    """Opens the rasters of `image`, and reads none of their pixels yet.
 
-    def _describe(self, aligned: Sequence[AlignedReader], progress: Progress) -> None:
-        width, height = np.hypot(*self.grid.axes.T)
-        progress.info(
-            tr("Image: {columns} × {rows} pixels of {size}, {bands} band(s), {crs}.").format(
-                columns=self.grid.columns,
-                rows=self.grid.rows,
-                size=f"{width:.6g} × {height:.6g}",
-                bands=len(self._bands),
-                crs=crs_name(self.grid.crs),
+    `as_stored` stacks the files' bands just as they are, as version 1 models learned them.
+    """
+    files = OpenFiles()
+    sheets = open_sheets(image, files, as_stored)
+    if not sheets:
+        raise ImageError(tr("No raster with bands to classify was given. Choose at least one."))
+    layers = [Layer((sheet,)) for sheet in sheets] if as_stored else arrange(sheets)
+    title = ", ".join([*(sheet.title for sheet in sheets[:3]), *["…"] * (len(sheets) > 3)])
+    all_bands = _bands_of(layers)
+    chosen = [all_bands[index] for index in choose_bands([b.name for b in all_bands], image.bands)]
+    if len(chosen) > MAX_BANDS:
+        raise ImageError(
+            tr("“{layer}” has {count} bands. Choose from 1 to {limit}, with BANDS.").format(
+                layer=title, count=len(chosen), limit=MAX_BANDS
             )
         )
-        for source in aligned:
-            reader, notes = source.reader, []
-            if source.resampled or reader.grid.window != self.grid.window:
-                notes.append(tr("“{layer}” is aligned to the finest grid over the common area."))
-            if self.grid.crs and not reader.grid.crs:
-                notes.append(tr("“{layer}” has no CRS, and is taken to share that of the others."))
-            if reader.alpha_numbers:
-                notes.append(tr("The alpha band of “{layer}” marks nodata, and is not classified."))
-            if any(band.listed_bad for band in reader.bands):
-                notes.append(tr("The bands on the bad-band list of “{layer}” are dropped."))
-            for note in notes:
-                progress.info(note.format(layer=reader.raster.title))
+    grid = common_grid(layers)
+    return Stack(
+        title,
+        grid,
+        tuple(tuple(PlacedSheet.on(sheet, grid) for sheet in layer.sheets) for layer in layers),
+        all_bands,
+        tuple(band for band in chosen if not _is_listed_bad(layers[band.layer], band.key)),
+        open_mask(image.mask, grid, files) if image.mask else None,
+        _window_of(image.extent, grid, title) if image.extent else grid.window,
+        files,
+    )
+
+
+def _bands_of(layers: Sequence[Layer]) -> tuple[StackBand, ...]:
+    bands: list[StackBand] = []
+    for position, layer in enumerate(layers):
+        for key in layer.keys:
+            name = layer.band_name(key)
+            numbered = tr("band {number}").format(number=len(bands) + 1)
+            bands.append(StackBand(len(bands), name or numbered, position, key, bool(name)))
+    return tuple(bands)
+
+
+def _is_listed_bad(layer: Layer, key: str) -> bool:
+    return any(sheet.bands[key].band.listed_bad for sheet in layer.sheets if key in sheet.bands)
+
+
+def _window_of(extent: Extent, grid: Grid, title: str) -> Window:
+    across = np.linspace(extent.west, extent.east, 21)
+    points = np.stack(np.meshgrid(across, np.linspace(extent.south, extent.north, 21)), axis=-1)
+    pixels = grid.to_pixels(reproject(points, transformation(extent.crs, grid.crs)))
+    window = Window.of_centres(pixels).intersection(grid.window)
+    if not window.size:
+        raise ImageError(
+            tr(
+                "The extent holds no pixel of “{layer}” ({crs}). Draw it over the image, "
+                "and check its CRS."
+            ).format(layer=title, crs=crs_name(grid.crs))
+        )
+    return window

@@ -1,8 +1,9 @@
-"""The first look at an image: samples it, and finds the bands that hold nothing to learn from."""
+"""The first look at an image: finds its fill, and the bands that hold nothing to learn from."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,90 +11,133 @@ from ..geometry.grid import Window
 from ..runtime.errors import ImageError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
-from .sampling import ImageSample, is_enough, lattices
-from .stack import Stack
+from .sampling import ImageSample, sample_tiles
+from .stack import Stack, StackBand
+from .tile import Tile
+from .undeclared_fill import ZERO_RUN
+
+# A band with no more distinct values than this is a flag or a category, in which 0 is a value.
+_MOST_CATEGORIES = 16
+_PIXELS_FOR_CATEGORIES = 5000
+_RARE_WINDOW = 32
+
+Tiles = dict[Window, Tile]
 
 
-def survey(stack: Stack, rng: np.random.Generator, progress: Progress) -> ImageSample:
-    """Samples the image, and stops `stack` from using bands that are empty or constant."""
-    bands = np.array(stack.used, int)
-    if not len(bands):
+def survey(stack: Stack, keep_zeros: bool, progress: Progress) -> tuple[Stack, Tiles]:
+    """The stack with its undeclared fill removed, unless `keep_zeros`, and a sample of it."""
+
+    def has_data(tile: Tile) -> bool:
+        return bool((tile.known if keep_zeros else np.abs(tile.values) > 0).any())
+
+    tiles = sample_tiles(stack, stack.bounds, has_data, None, progress) if stack.bands else {}
+    if not tiles:
         raise no_valid_pixel(stack)
-    useful = np.zeros(len(bands), bool)
-    for attempt, windows in enumerate(lattices(stack.bounds, len(bands), rng)):
-        kept: dict[Window, np.ndarray] = {}
-        for done, window in enumerate(windows):
-            progress.advance(1 if attempt else done / len(windows))
-            values = stack.read_bands(window, bands.tolist())
-            has_data = stack.validity(values[useful]) if useful.any() else np.abs(values) > 0
-            if not attempt or has_data.any():
-                kept[window] = values
-        blocks = list(kept.values())
-        useful = _varying([block.reshape(len(bands), -1) for block in blocks], len(bands))
-        valid = _use(stack, bands, useful, blocks)
-        if any(each.any() for each in valid):  # a border of zeros may have hidden a constant band
-            useful &= _varying([block[:, ok] for block, ok in zip(blocks, valid)], len(bands))
-            valid = _use(stack, bands, useful, blocks)
-        if is_enough(valid):
-            break
-    if not any(each.any() for each in valid):
-        raise no_valid_pixel(stack)
-    if not useful.all():
+    if keep_zeros:
+        return stack, tiles
+    stack = _with_fill_rule(stack, tiles, progress)
+    has_collar = any(each.collar for layer in stack.layers for each in layer)
+    has_fill = has_collar
+    for window, tile in tiles.items():
+        if has_collar or _may_hold_zeros(stack, tile):
+            tiles[window] = stack.read(window)
+            has_fill = has_fill or tiles[window].known.sum() < tile.known.sum()
+    if has_fill:
         progress.warn(
-            tr("Dropped because empty or constant: {bands}.").format(
-                bands=", ".join(stack.band_names[band] for band in bands[~useful])
+            tr(
+                "The image has zeros or a collar that look like fill, so they count as nodata. "
+                "If they are real values, tick “Zeros and fill values are data” (KEEP_ZEROS)."
             )
         )
-    usable = [(w, block[useful], ok) for w, block, ok in zip(kept, blocks, valid) if ok.any()]
-    sample = ImageSample(*zip(*usable))
-    _describe_gaps(stack, sample, progress)
-    describe_zero_border(stack, progress)
-    return sample
+    tiles = {window: tile for window, tile in tiles.items() if tile.known.any()}
+    if not tiles:
+        raise no_valid_pixel(stack)
+    return stack, tiles
+
+
+def without_idle_bands(stack: Stack, tiles: Tiles, progress: Progress) -> tuple[Stack, Tiles]:
+    """Drops the bands that are empty or constant in the whole image, and not just in the sample.
+
+    Where a band varies only outside the sample, a window from there joins the sample.
+    """
+    low, high = _ranges([*tiles.values()])
+    if [*tiles] != [stack.bounds] and not (high > low).all():
+        doubtful = np.flatnonzero(~(high > low))
+        for window in _where_they_vary(
+            stack, [stack.bands[i] for i in doubtful], low[doubtful], progress
+        ):
+            tiles = tiles | {window: stack.read(window)}
+        low, high = _ranges([*tiles.values()])
+    varies = high > low
+    if varies.all():
+        return stack, tiles
+    if not varies.any():
+        raise no_valid_pixel(stack)
+    idle = [band.name for band, kept in zip(stack.bands, varies) if not kept]
+    progress.warn(tr("Dropped because empty or constant: {bands}.").format(bands=", ".join(idle)))
+    stack = stack.using([band for band, kept in zip(stack.bands, varies) if kept])
+    return stack, {window: Tile(tile.values[varies]) for window, tile in tiles.items()}
 
 
 def no_valid_pixel(stack: Stack) -> ImageError:
+    """The error for an image in which nothing can be mapped."""
     return ImageError(
         tr(
-            "“{layer}” has no valid pixel to classify: all are nodata, masked or of one value. "
-            "Check the nodata settings, the mask and the extent. If zeros at the image's edge are "
-            "real values, tick “Zeros at the border are data” (KEEP_ZEROS)."
+            "“{layer}” has no valid pixel to classify: all are nodata, cloud, masked or of one "
+            "value. Check the nodata settings, the mask, the extent and GAPS. If its zeros are "
+            "real values, tick “Zeros and fill values are data” (KEEP_ZEROS)."
         ).format(layer=stack.title)
     )
 
 
-def describe_zero_border(stack: Stack, progress: Progress) -> None:
-    if stack.zero_border:
-        progress.warn(
-            tr(
-                "The image has a border of zeros, so such pixels are treated as nodata. "
-                "If they are real values, tick “Zeros at the border are data” (KEEP_ZEROS)."
-            )
+def _with_fill_rule(stack: Stack, tiles: Tiles, progress: Progress) -> Stack:
+    values = [tile.values for tile in tiles.values()]
+    not_blank = ImageSample([*tiles], values, [(np.abs(each) > 0).any(axis=0) for each in values])
+    pixels = not_blank.draw(_PIXELS_FOR_CATEGORIES).values
+    measured = [
+        band
+        for band, own in zip(stack.bands, pixels)
+        if len(np.unique(own[~np.isnan(own)])) > _MOST_CATEGORIES
+    ]
+    is_alone, layers, loose = len(measured) < ZERO_RUN, [], set()
+    for position, layer in enumerate(stack.layers):
+        own = [band for band in measured if band.layer == position]
+        layers.append(
+            tuple(each.with_fill_rule([b.key for b in own], is_alone, progress) for each in layer)
         )
+        if len(layer[0].sheet.bands) < ZERO_RUN:
+            loose |= {band.index for band in own}
+    return replace(stack, layers=tuple(layers), loose_zero_fill=frozenset(loose))
 
 
-def _varying(pixels: Sequence[np.ndarray], bands: int) -> np.ndarray:
-    """Which bands take two values in the (bands, n) arrays, NaN aside."""
-    low, high = np.full(bands, np.inf), np.full(bands, -np.inf)
-    for block in pixels:
-        low = np.fmin(low, np.fmin.reduce(block, axis=1, initial=np.inf))
-        high = np.fmax(high, np.fmax.reduce(block, axis=1, initial=-np.inf))
-    return high > low
+def _may_hold_zeros(stack: Stack, tile: Tile) -> bool:
+    offsets = {
+        source.band.offset for layer in stack.layers for source in layer[0].sheet.bands.values()
+    }
+    return any((tile.values == np.float32(offset)).any() for offset in offsets)
 
 
-def _use(
-    stack: Stack, bands: np.ndarray, useful: np.ndarray, blocks: Sequence[np.ndarray]
-) -> list[np.ndarray]:
-    stack.use(bands[useful].tolist())
-    return [stack.validity(block[useful]) for block in blocks] if useful.any() else []
+def _ranges(tiles: Sequence[Tile]) -> tuple[np.ndarray, np.ndarray]:
+    """Each band's least and greatest value, and NaN if it has none."""
+    lows = [np.fmin.reduce(tile.values, axis=(1, 2)) for tile in tiles]
+    highs = [np.fmax.reduce(tile.values, axis=(1, 2)) for tile in tiles]
+    return np.fmin.reduce(lows), np.fmax.reduce(highs)
 
 
-def _describe_gaps(stack: Stack, sample: ImageSample, progress: Progress) -> None:
-    coverage = np.sum([np.isfinite(block).sum(axis=(1, 2)) for block in sample.values], axis=0)
-    share = coverage.min() / coverage.max()
-    if share < 0.9:
-        progress.warn(
-            tr(
-                "“{band}” has data for only {share:.0%} of the pixels that other bands cover. "
-                "The map needs every band, so leave this one out to map the rest."
-            ).format(band=stack.band_names[stack.used[coverage.argmin()]], share=share)
-        )
+def _where_they_vary(
+    stack: Stack, bands: Sequence[StackBand], usual: np.ndarray, progress: Progress
+) -> list[Window]:
+    """Reads `bands` until each has shown a value other than its `usual` one, and says where."""
+    found, pending = [], dict(zip(bands, usual))
+    for window in stack.tiles(stack.bounds, stack.using(bands).tile_size(0)):
+        progress.check()
+        for band, values in zip(
+            [*pending], stack.using([*pending]).read(window).values if pending else ()
+        ):
+            differs = ~np.isnan(values) & (values != pending[band])
+            if differs.any():
+                row, column = np.unravel_index(differs.argmax(), differs.shape)
+                spot = Window(window.row + int(row), window.column + int(column), 0, 0)
+                found.append(spot.grown(_RARE_WINDOW // 2).intersection(stack.bounds))
+                del pending[band]
+    return [*dict.fromkeys(found)]

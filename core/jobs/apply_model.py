@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..imagery.sampling import sample_within
-from ..imagery.stack import Stack
-from ..imagery.survey import describe_zero_border, no_valid_pixel
+from ..imagery.description import describe_stack
+from ..imagery.sampling import pixels_of
+from ..imagery.stack import Stack, open_stack
+from ..imagery.survey import survey
 from ..inputs import FilePath, Image, sources_of
 from ..legend import name_key
 from ..model.model import Model
@@ -39,29 +40,30 @@ def apply_model(
         raise SettingError(tr("Name a file for the map."))
     with running(feedback) as progress:
         fitted = model if isinstance(model, Model) else load_model(model)
-        stack = Stack(image, progress)
-        if len(stack.band_names) != fitted.band_count:
+        stack = open_stack(image)
+        if len(stack.all_bands) != fitted.band_count:
             raise ModelError(
                 tr(
                     "The model was trained on {expected} band(s), but “{layer}” has {found}. "
                     "Give it the same bands, in the same order."
-                ).format(expected=fitted.band_count, layer=stack.title, found=len(stack.band_names))
+                ).format(expected=fitted.band_count, layer=stack.title, found=len(stack.all_bands))
             )
-        stack.use([band.index for band in fitted.bands])
-        describe_zero_border(stack, progress)
+        stack = stack.using([stack.all_bands[band.index] for band in fitted.bands])
+        describe_stack(stack, progress)
+        stack, tiles = survey(stack, image.keep_zeros, progress)
         with Outputs(
             sources_of(image, None if isinstance(model, Model) else model), progress
         ) as outputs:
             staged = StagedFiles(files, outputs)
             _warn_of_other_order(fitted, stack, progress)
-            _warn_of_other_values(fitted, stack, progress)
+            _warn_of_other_values(fitted, pixels_of(tiles, 5000), progress)
             write_map_files(fitted, stack, None, (), staged, threads, progress)
     return fitted
 
 
 def _warn_of_other_order(model: Model, stack: Stack, progress: Progress) -> None:
     expected = [name_key(band.name) for band in model.bands]
-    found = [name_key(stack.band_names[band.index]) for band in model.bands]
+    found = [name_key(stack.all_bands[band.index].name) for band in model.bands]
     if found != expected and sorted(found) == sorted(expected):
         progress.warn(
             tr("The bands seem to be in another order. The model expects: {bands}.").format(
@@ -70,12 +72,8 @@ def _warn_of_other_order(model: Model, stack: Stack, progress: Progress) -> None
         )
 
 
-def _warn_of_other_values(model: Model, stack: Stack, progress: Progress) -> None:
-    rng = np.random.default_rng(0)
-    sample = sample_within(stack, stack.bounds.intersection(stack.extent), None, rng, progress)
-    if sample is None:
-        raise no_valid_pixel(stack)
-    lows, medians, highs = np.percentile(sample.draw(5000).values, [1, 50, 99], axis=1)
+def _warn_of_other_values(model: Model, pixels: np.ndarray, progress: Progress) -> None:
+    lows, medians, highs = np.nanpercentile(pixels, [1, 50, 99], axis=1)
     strange = []
     for band, low, median, high in zip(model.bands, lows, medians, highs):
         span = band.high - band.low

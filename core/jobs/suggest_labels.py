@@ -59,7 +59,7 @@ def suggest_labels(
         is_free, features, model = np.ones(len(offered.rows), bool), None, None
         if known and known.labels:
             gathering, comparing, extracting = reading.split(1, 1, 1)
-            pixels = gather_labels(scene.stack, known, gathering)
+            pixels = gather_labels(scene, known, gathering)
             is_free = ~under_labels(
                 scene.stack.grid, known, offered.rows, offered.columns, comparing
             )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from ..imagery.stack import Stack
+from ..learning.gaps import GapModel
 from ..learning.grouping import places_in_group
 from ..legend import Legend
 from ..runtime.feedback import Progress
@@ -45,7 +46,7 @@ class LabelledPixels:
 
 
 def training_pixels(
-    stack: Stack, rasterised: RasterisedLabels, progress: Progress
+    stack: Stack, gaps: GapModel | None, rasterised: RasterisedLabels, progress: Progress
 ) -> LabelledPixels:
     """The shapes of a class take turns to give a pixel, until the class has its share."""
     shapes_per_class = np.bincount(rasterised.classes, minlength=len(rasterised.labels.legend))
@@ -53,28 +54,28 @@ def training_pixels(
     ceiling = int(shares.max())
     while np.minimum(shares, ceiling).sum() > MAX_TRAINING_PIXELS:
         ceiling = int(ceiling * 0.95)
-    return _gather(stack, rasterised, np.minimum(shares, ceiling), progress)
+    return _gather(stack, gaps, rasterised, np.minimum(shares, ceiling), progress)
 
 
 def validation_pixels(
-    stack: Stack, rasterised: RasterisedLabels, progress: Progress
+    stack: Stack, gaps: GapModel | None, rasterised: RasterisedLabels, progress: Progress
 ) -> LabelledPixels:
     """Every pixel is as likely to be chosen as any other."""
-    return _gather(stack, rasterised, None, progress)
+    return _gather(stack, gaps, rasterised, None, progress)
 
 
 def _gather(
     stack: Stack,
+    gaps: GapModel | None,
     rasterised: RasterisedLabels,
     shares: np.ndarray | None,
     progress: Progress,
 ) -> LabelledPixels:
     rows = columns = shapes = np.empty(0, int)
-    values = np.empty((0, len(stack.used)), np.float32)
+    values = np.empty((0, len(stack.bands)), np.float32)
     for tile in rasterised.tiles(stack.tile_size(0), progress):
-        image = stack.read(tile.window)
-        block, valid = image.values, image.complete
-        new = np.flatnonzero(tile.pick(valid))
+        block, completeness = stack.read(tile.window).filled(gaps)
+        new = np.flatnonzero(tile.pick(completeness))
         earlier = len(rows)
         rows, columns = np.append(rows, tile.rows[new]), np.append(columns, tile.columns[new])
         shapes = np.append(shapes, tile.shapes[new])

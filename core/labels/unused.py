@@ -7,6 +7,7 @@ from collections import defaultdict
 import numpy as np
 
 from ..imagery.stack import Stack
+from ..learning.gaps import GapModel
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from .labelled_pixels import LabelledPixels
@@ -17,7 +18,11 @@ _MOST_EXPLAINED = 200
 
 
 def explain_unused(
-    stack: Stack, rasterised: RasterisedLabels, pixels: LabelledPixels, progress: Progress
+    stack: Stack,
+    gaps: GapModel | None,
+    rasterised: RasterisedLabels,
+    pixels: LabelledPixels,
+    progress: Progress,
 ) -> None:
     """Warns of the features that are not among `pixels`, by cause."""
     labels = rasterised.labels
@@ -27,7 +32,7 @@ def explain_unused(
     boxes = np.array([shape.window.box for shape in rasterised.shapes])
     for feature in unused[placed][:_MOST_EXPLAINED].tolist():
         progress.check()
-        causes[_cause(stack, rasterised, boxes, feature)].append(feature)
+        causes[_cause(stack, gaps, rasterised, boxes, feature)].append(feature)
     causes[tr("there are too many to give each its cause")] = unused[placed][
         _MOST_EXPLAINED:
     ].tolist()
@@ -40,7 +45,13 @@ def explain_unused(
             )
 
 
-def _cause(stack: Stack, rasterised: RasterisedLabels, boxes: np.ndarray, feature: int) -> str:
+def _cause(
+    stack: Stack,
+    gaps: GapModel | None,
+    rasterised: RasterisedLabels,
+    boxes: np.ndarray,
+    feature: int,
+) -> str:
     index = int(np.flatnonzero(rasterised.features == feature)[0])
     shape = rasterised.shapes[index]
     for window in shape.window.intersection(stack.grid.window).tiles(stack.tile_size(0)):
@@ -51,9 +62,9 @@ def _cause(stack: Stack, rasterised: RasterisedLabels, boxes: np.ndarray, featur
         return tr("they lie off the image")
     if stack.mask and not (covered & stack.mask.read(window)).any():
         return tr("they lie outside the mask")
-    covered &= stack.read(window).complete
+    covered &= stack.read(window).filled(gaps)[1] > 0
     if not covered.any():
-        return tr("they lie on nodata")
+        return tr("they lie on nodata or cloud")
     rivals = set()
     for other in np.flatnonzero(window.touches(boxes) & (rasterised.features != feature)):
         shared = rasterised.shapes[other].window.intersection(window)

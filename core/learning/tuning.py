@@ -1,5 +1,16 @@
 """The methods' tuning constants, each with its reason. One set serves every image."""
 
+# Gaps
+
+# Enough for the seasons of a few kinds of cover. More would follow each date's haze.
+GAP_FACTORS = 10
+GAP_ITERATIONS = 15
+# A pixel is mapped if its bands account for this share of the image's variance. One or two bands,
+# such as an elevation model, must account for more, since they rarely tell classes apart.
+SEVERAL_BANDS = 3
+LEAST_COMPLETENESS = 1 / 3
+LEAST_COMPLETENESS_OF_FEW = 0.6
+
 # Features
 
 # Networks and kernels are tuned for features whose variances add up to the square of this.

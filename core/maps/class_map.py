@@ -65,14 +65,14 @@ class ClassMap:
     def __init__(
         self, raster: Raster, shown: Sequence[MapClass] = (), zero_is_class: bool = False
     ) -> None:
-        self._reader = RasterReader(raster)
+        self._reader = RasterReader(raster, trust_alpha=True)
         self.title, self.grid = raster.title, self._reader.grid
         if len(self._reader.bands) != 1:
             raise self._not_classes(tr("has {count} bands").format(count=len(self._reader.bands)))
         self.ground_area = GroundArea(self.grid)
         self._stored = read_legend(self._reader.dataset)
         self._shown = shown
-        self.nodata = self._reader.bands[0].nodata
+        self.nodata = next(iter(self._reader.bands[0].nodata), None)
         named = {each.code for each in self._stored if each.name not in ("", str(each.code))}
         # A legend that lists the classes, but not this value, settles the matter.
         self.nodata_may_be_a_class = self.nodata in named or not (
@@ -88,7 +88,7 @@ class ClassMap:
     def read(self, window: Window) -> np.ndarray:
         """Codes as floats, with NaN for nodata."""
         codes = self._reader.read(window, self._reader.bands, np.float64)[0]
-        self._reader.reopen()
+        self._reader.files.close()
         return np.where(codes == 0, np.nan, codes) if self._has_background else codes
 
     def chunks(self, progress: Progress) -> Iterator[tuple[Window, np.ndarray]]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..imagery.tile import Tile
 from ..learning.features import Features, Stages
+from ..learning.gaps import GapModel
 
 
 @dataclass(frozen=True)
@@ -16,24 +17,30 @@ class FeatureTile:
 
     Attributes:
         stages: (channels, pixels) for each stage, row after row. Empty if no pixel is valid.
-        valid: (rows, columns), the pixels that can be classified.
+        completeness: (rows, columns), from 1 for a pixel with every band to 0 for nodata.
     """
 
     stages: Stages
-    valid: np.ndarray
+    completeness: np.ndarray
+
+    @property
+    def valid(self) -> np.ndarray:
+        """(rows, columns): the pixels that can be classified."""
+        return self.completeness > 0
 
     def at(self, rows: np.ndarray, columns: np.ndarray) -> FeatureTile:
         """A tile of one row, made of the pixels given."""
-        places = rows * self.valid.shape[1] + columns
+        places = rows * self.completeness.shape[1] + columns
         stages = {steps: channels[:, places] for steps, channels in self.stages.items()}
-        return FeatureTile(stages, self.valid[None, rows, columns])
+        return FeatureTile(stages, self.completeness[None, rows, columns])
 
 
 @dataclass(frozen=True)
 class Extractor:
-    """Computes `features` for the pixels of a tile that have every band."""
+    """Fills a tile's `gaps`, unless that is None, and computes its `features`."""
 
     features: Features
+    gaps: GapModel | None = None
 
     @property
     def halo(self) -> int:
@@ -42,15 +49,16 @@ class Extractor:
 
     def extract(self, tile: Tile) -> FeatureTile:
         """The features inside the halo of `tile`."""
-        valid = tile.complete
-        inner = valid[tuple(slice(self.halo, length - self.halo) for length in valid.shape)]
+        values, completeness = tile.filled(self.gaps)
+        inner = completeness[
+            tuple(slice(self.halo, side - self.halo) for side in completeness.shape)
+        ]
         if not inner.any():
             return FeatureTile({}, inner)
-        values = tile.values if valid.all() else np.where(valid, tile.values, np.float32(0))
-        return FeatureTile(self.features.stages(values, valid), inner)
+        return FeatureTile(self.features.stages(values, completeness > 0), inner)
 
 
 def joined(tiles: list[FeatureTile]) -> FeatureTile:
     """Tiles of one row each, which all hold a valid pixel, side by side."""
     stages = {steps: np.hstack([tile.stages[steps] for tile in tiles]) for steps in tiles[0].stages}
-    return FeatureTile(stages, np.hstack([tile.valid for tile in tiles]))
+    return FeatureTile(stages, np.hstack([tile.completeness for tile in tiles]))

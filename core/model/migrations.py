@@ -18,6 +18,7 @@ def migrate(document: Document) -> Document:
 
 def _from_version_1(document: Document) -> Document:
     document["legend"]["trained_on"] = {"crs": "", "step": 1, "digests": []}
+    document["gaps"] = None
     return document
 
 

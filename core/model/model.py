@@ -74,7 +74,11 @@ class Model:
         classes = np.where(valid, vote.classes().reshape(valid.shape), np.uint8(UNMAPPED))
         if not with_probabilities:
             return Prediction(classes, None)
-        return Prediction(classes, np.where(valid, vote.probabilities().reshape(shape), np.nan))
+        # The less is known of a pixel, the nearer its probabilities come to a mere guess.
+        known = np.where(valid, features.completeness, np.float32(np.nan))
+        return Prediction(
+            classes, vote.probabilities().reshape(shape) * known + (1 - known) / shape[0]
+        )
 
     def probabilities(self, features: FeatureTile) -> np.ndarray:
         """Just the (classes, rows, columns) probabilities of `classify`."""

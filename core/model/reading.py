@@ -11,6 +11,7 @@ from ..imagery.tile import Tile
 from ..learning.context import ContextFeatures, DiffusionStep
 from ..learning.ensemble import VOTING_RULES, Ensemble, Member, Scorer
 from ..learning.features import BandFeatures, Features, View
+from ..learning.gaps import GapModel
 from ..learning.network import Network
 from ..learning.scaling import BandScaling
 from ..learning.svm import SupportVectorMachine
@@ -26,16 +27,16 @@ _LARGEST_CODE = 2**31 - 2
 
 def read_model(document: Document) -> Model:
     """The model, once it has classified a pixel, which shows that all its parts fit together."""
-    band_count = _whole(document["band_count"], 1, _MOST_BANDS)
+    band_count = _whole(document["band_count"], 1, _LARGEST_CODE)
     bands = tuple(_band(entry, band_count) for entry in document["bands"])
     indices = [band.index for band in bands]
-    check(indices == sorted(set(indices)) and len(bands) > 0, "bands")
+    check(indices == sorted(set(indices)) and 0 < len(bands) <= _MOST_BANDS, "bands")
     model = Model(
         _choice(document["method"], ("bagging", "bkmsvm")),
         dict(document["settings"]),
         band_count,
         bands,
-        Extractor(_features(document["features"])),
+        Extractor(_features(document["features"]), _gaps(document["gaps"], len(bands))),
         _ensemble(document["ensemble"]),
         _legend(document["legend"]),
     )
@@ -81,6 +82,16 @@ def _features(entry: Document) -> Features:
         _number(entry["line_keenness"]),
         views,
     )
+
+
+def _gaps(entry: Document | None, bands: int) -> GapModel | None:
+    if entry is None:
+        return None
+    mean, spread, noise = (_array(entry[key], 1) for key in ("mean", "spread", "noise"))
+    loadings = _array(entry["loadings"], 2)
+    check(len(mean) == len(spread) == len(noise) == len(loadings) == bands, "gaps")
+    check(loadings.shape[1] <= _MOST_VIEWS and min(spread.min(), noise.min()) > 0, "gaps")
+    return GapModel(mean, spread, loadings, noise)
 
 
 def _scaling(entry: Document) -> BandScaling:

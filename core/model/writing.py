@@ -7,6 +7,7 @@ import numpy as np
 from ..learning.context import ContextFeatures
 from ..learning.ensemble import Scorer
 from ..learning.features import BandFeatures, Features
+from ..learning.gaps import GapModel
 from ..learning.network import Network
 from ..learning.scaling import BandScaling
 from ..learning.svm import SupportVectorMachine
@@ -26,6 +27,7 @@ def write_model(model: Model) -> Document:
             for b in model.bands
         ],
         "features": _features(model.extractor.features),
+        "gaps": _gaps(model.extractor.gaps) if model.extractor.gaps else None,
         "ensemble": {
             "voting": model.ensemble.voting,
             "members": [
@@ -56,6 +58,15 @@ def _features(features: Features) -> Document:
             {"steps": view.steps, "projection": np.asarray(view.projection).tolist()}
             for view in features.views
         ],
+    }
+
+
+def _gaps(gaps: GapModel) -> Document:
+    return {
+        "mean": gaps.mean.tolist(),
+        "spread": gaps.spread.tolist(),
+        "loadings": gaps.loadings.tolist(),
+        "noise": gaps.noise.tolist(),
     }
 
 

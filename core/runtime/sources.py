@@ -53,5 +53,6 @@ def _named_by(source: str) -> list[str]:
         for attributes, text in _VRT_SOURCE.findall("".join(dataset.GetMetadata("xml:VRT") or [])):
             folder = os.path.dirname(source) if 'relativeToVRT="1"' in attributes else ""
             name = unescape(text)
-            names += [name, *(os.path.join(folder, part) for part in re.split(r'[":,]', name))]
+            parts = [] if name.startswith("<") else re.split(r'[":,]', name)
+            names += [name, *(os.path.join(folder, part) for part in parts)]
     return names

@@ -34,9 +34,9 @@ def fit_bkm_svm(
 ) -> tuple[Fitted, BkmSvm]:
     """The models of the map and of its clusters, and the estimator behind them."""
     extracting, labelling, fitting = progress.split(0.5, 0.1, 5)
-    size = min(_CLUSTERED_PIXELS, _CLUSTERED_VALUES // len(scene.stack.used))
-    drawn = scene.sample.draw(size, settings.seed)
-    extractor = Extractor(BandFeatures(unit_range(drawn.values)))
+    size = min(_CLUSTERED_PIXELS, _CLUSTERED_VALUES // len(scene.stack.bands))
+    drawn = scene.sample.draw(size, settings.seed).with_rare_values()
+    extractor = Extractor(BandFeatures(unit_range(drawn.values)), scene.gaps)
     (view,) = extractor.features.views
     tiles = window_features(scene.sample, extractor, scene.threads, extracting)
     windows = [(view.of(t.stages[view.steps]).reshape(-1, *t.valid.shape), t.valid) for t in tiles]

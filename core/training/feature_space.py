@@ -44,17 +44,18 @@ class FeatureSpace:
 def fit_feature_space(scene: Scene, context: str, progress: Progress) -> FeatureSpace:
     """Features of single pixels if `context` is "off", and else of their surroundings too."""
     typical = scene.sample.draw(
-        min(_STATISTICS_PIXELS, _STATISTICS_VALUES // len(scene.stack.used))
+        min(_STATISTICS_PIXELS, _STATISTICS_VALUES // len(scene.stack.bands))
     )
+    typical = typical.with_rare_values()
     pool = scene.sample.draw(_POOL_PIXELS, seed=1)
     if context == "off":
-        extractor = Extractor(BandFeatures(standard_scores(typical.values)))
+        extractor = Extractor(BandFeatures(standard_scores(typical.values)), scene.gaps)
         return FeatureSpace(
             extractor, pool, sampled_features(pool, extractor, scene.threads, progress)
         )
     features = fit_context(*typical.neighbourhoods())
     found = sampled_features(pool, Extractor(features), scene.threads, progress)
-    return FeatureSpace(Extractor(standardised(features, found.stages)), pool, found)
+    return FeatureSpace(Extractor(standardised(features, found.stages), scene.gaps), pool, found)
 
 
 def window_features(

@@ -9,7 +9,6 @@ import numpy as np
 
 from ..geometry.grid import Grid
 from ..geometry.ground_area import distance_text
-from ..imagery.stack import Stack
 from ..labels.classes import SortedLabels
 from ..labels.digests import digests_of
 from ..labels.labelled_pixels import LabelledPixels, training_pixels
@@ -21,6 +20,7 @@ from ..model.model import Model
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
+from .scene import Scene
 
 _MOST_SUSPECTS_NAMED = 10
 
@@ -42,12 +42,13 @@ def label_counts(pixels: LabelledPixels) -> list[tuple[int, int]]:
     return [(len(np.unique(pixels.features[each])), int(each.sum())) for each in within]
 
 
-def gather_labels(stack: Stack, labels: SortedLabels, progress: Progress) -> LabelledPixels:
+def gather_labels(scene: Scene, labels: SortedLabels, progress: Progress) -> LabelledPixels:
     """The pixels to train on. Logs what each class gave, and which labels gave nothing."""
+    stack = scene.stack
     rasterised = RasterisedLabels(labels, stack.grid, stack.title)
-    pixels = training_pixels(stack, rasterised, progress)
+    pixels = training_pixels(stack, scene.gaps, rasterised, progress)
     _describe_classes(pixels, progress)
-    explain_unused(stack, rasterised, pixels, progress)
+    explain_unused(stack, scene.gaps, rasterised, pixels, progress)
     legend = replace(pixels.legend, trained_on=digests_of(labels, stack.grid))
     return replace(pixels, legend=legend).without_empty_classes()
 

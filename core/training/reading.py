@@ -45,7 +45,7 @@ def read_inputs(
     withheld = sort_into_classes(validation, progress, names) if validation else None
     scene, pixels = open_scene(image, threads, surveying), None
     if known:
-        pixels = gather_labels(scene.stack, known, gathering)
+        pixels = gather_labels(scene, known, gathering)
         require_two_classes(known, pixels.legend)
     held_out = held_out_pixels(scene, withheld, known, withholding) if withheld else None
     return Inputs(scene, pixels, held_out)

@@ -4,29 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..imagery.sampling import ImageSample
-from ..imagery.stack import Stack
-from ..imagery.survey import survey
+from ..imagery.description import describe_gaps, describe_stack
+from ..imagery.sampling import ImageSample, filled_sample, pixels_of
+from ..imagery.stack import Stack, open_stack
+from ..imagery.survey import no_valid_pixel, survey, without_idle_bands
 from ..inputs import Image
 from ..learning.ensemble import Ensemble
+from ..learning.gaps import GapModel, fit_gap_model
 from ..legend import Legend
 from ..model.extraction import Extractor
 from ..model.model import Band, Model
 from ..runtime.feedback import Progress
 from ..settings import check_settings, check_type
 
-_PERCENTILE_PIXELS = 5000
+_STATISTICS_PIXELS = 5000
 
 
 @dataclass(frozen=True)
 class Scene:
-    """The image's `stack`, a `sample` of it, and how many `threads` may work on it."""
+    """An image, and what is known of it before any label is read.
+
+    Attributes:
+        gaps: fills the bands that a pixel lacks. None if such pixels are skipped.
+        sample: windows from all over the image, filled.
+        pixels: (bands, pixels) from those windows, with NaN for gaps.
+        threads: how many may work on it.
+    """
 
     stack: Stack
+    gaps: GapModel | None
     sample: ImageSample
+    pixels: np.ndarray
     threads: int | None
 
     def model(
@@ -38,16 +50,28 @@ class Scene:
         legend: Legend,
     ) -> Model:
         """A model of the parts given, which also remembers what this image's bands were like."""
-        pixels = self.sample.draw(_PERCENTILE_PIXELS).values
-        ranges = np.percentile(pixels, [1, 50, 99], axis=1).T.tolist()
-        names = self.stack.band_names
-        bands = tuple(Band(i, names[i], *values) for i, values in zip(self.stack.used, ranges))
-        return Model(method, settings, len(names), bands, extractor, ensemble, legend)
+        return Model(
+            method, settings, len(self.stack.all_bands), self._bands, extractor, ensemble, legend
+        )
+
+    @cached_property
+    def _bands(self) -> tuple[Band, ...]:
+        known = np.where(np.isnan(self.pixels).all(axis=1, keepdims=True), 0, self.pixels)
+        ranges = np.nanpercentile(known, [1, 50, 99], axis=1).T.tolist()
+        return tuple(Band(b.index, b.name, *values) for b, values in zip(self.stack.bands, ranges))
 
 
 def open_scene(image: Image, threads: int | None, progress: Progress) -> Scene:
     """Opens and samples `image`. No seed is involved, so every run sees the same sample."""
     check_type("image", image, Image)
     check_settings(threads=threads)
-    stack = Stack(image, progress)
-    return Scene(stack, survey(stack, np.random.default_rng(0), progress), threads)
+    stack = open_stack(image)
+    describe_stack(stack, progress)
+    stack, tiles = without_idle_bands(*survey(stack, image.keep_zeros, progress), progress)
+    pixels = pixels_of(tiles, _STATISTICS_PIXELS)
+    gaps = fit_gap_model(pixels) if image.gaps == "fill" else None
+    sample = filled_sample(tiles, gaps)
+    if sample is None:
+        raise no_valid_pixel(stack)
+    describe_gaps(stack, pixels, gaps, progress)
+    return Scene(stack, gaps, sample, pixels, threads)

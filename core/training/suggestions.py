@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..imagery.masks import open_mask
-from ..imagery.sampling import ImageSample, PixelSample, sample_within
+from ..imagery.sampling import ImageSample, PixelSample, filled_sample, sample_tiles
 from ..inputs import Area
 from ..learning.scaling import BandScaling, standard_scores
 from ..learning.suggestions import clarity, contrast, doubt, facility_location
@@ -80,7 +80,8 @@ def prepare_suggester(
     scene: Scene, space: FeatureSpace, area: Area | None, count: int, seed: int, progress: Progress
 ) -> Suggester:
     """Draws enough candidates for `count` suggestions, within `area` and the image's extent."""
-    offered = _where_allowed(scene, area, progress).draw(_CANDIDATES + count, seed + 2)
+    sampling, *extracting = progress.split(1, 1, 1)
+    offered = _where_allowed(scene, area, sampling).draw(_CANDIDATES + count, seed + 2)
     typical = scene.sample.draw(_DEMAND_PIXELS, seed + 3)
     scaling = standard_scores(typical.values)
     contrasts = _contrast(offered, scaling), _contrast(typical, scaling)
@@ -90,7 +91,7 @@ def prepare_suggester(
         Places(
             each, sampled_features(each, space.extractor, scene.threads, step), clarity(own, usual)
         )
-        for each, own, step in zip((offered, typical), contrasts, progress.split(1, 1))
+        for each, own, step in zip((offered, typical), contrasts, extracting)
     ]
     return Suggester(space, *places)
 
@@ -99,11 +100,12 @@ def _where_allowed(scene: Scene, area: Area | None, progress: Progress) -> Image
     stack = scene.stack
     if area is None and stack.extent == stack.grid.window:
         return scene.sample
-    mask = open_mask(area, stack.grid) if area else None
+    mask = open_mask(area, stack.grid, stack.files) if area else None
     bounds = stack.extent.intersection(stack.bounds).intersection(
         mask.bounds if mask else stack.extent
     )
-    sample = sample_within(stack, bounds, mask, np.random.default_rng(0), progress)
+    tiles = sample_tiles(stack, bounds, lambda tile: bool(tile.known.any()), mask, progress)
+    sample = filled_sample(tiles, scene.gaps)
     if sample is None:
         raise _nowhere()
     return sample

@@ -33,7 +33,10 @@ def held_out_pixels(
     """A sample of the pixels under `validation` that are not under `training`."""
     gathering, comparing = progress.split(2, 1)
     pixels = validation_pixels(
-        scene.stack, RasterisedLabels(validation, scene.stack.grid, scene.stack.title), gathering
+        scene.stack,
+        scene.gaps,
+        RasterisedLabels(validation, scene.stack.grid, scene.stack.title),
+        gathering,
     )
     seen = np.zeros(len(pixels), bool)
     if training and len(pixels):
