@@ -27,8 +27,8 @@ class ApplyModel(Entry):
         return (
             tr("Maps another date or tile with a model that either method has saved."),
             tr(
-                "The image needs the same bands as the one trained on, in the same order and "
-                "units. The log warns if its values look different."
+                "Bands are found by their names, in any order. Other units, an offset or haze are "
+                "corrected. If the image is too unlike the one trained on, the run stops."
             ),
         )
 
@@ -39,8 +39,16 @@ class ApplyModel(Entry):
             ),
             tr("The .json file from a training run's Model output."),
         )
+        adapt = p.choice(
+            "ADAPT",
+            tr("Correct a shift in brightness"),
+            tr(
+                "auto corrects each band's gain and offset if need be, and checks the pixel size. "
+                "off applies the model as it is."
+            ),
+        )
         report = p.report_output(tr("One HTML page with the map, its areas and the settings."))
-        self.add(p.image(), model, *p.image_limits(), *p.map_outputs(), report)
+        self.add(p.image(), model, *p.image_limits(), p.advanced(adapt), *p.map_outputs(), report)
 
     def plan(self, request: Request) -> Work:
         image, model_file = read_image(request), request.file("MODEL")
@@ -52,7 +60,14 @@ class ApplyModel(Entry):
                 probabilities=request.raster_output("PROBABILITIES"),
                 report=request.file_output("REPORT"),
             )
-            model = apply_model(image, model_file, files, feedback=feedback, threads=thread_count())
+            model = apply_model(
+                image,
+                model_file,
+                files,
+                adapt=request.choice("ADAPT"),
+                feedback=feedback,
+                threads=thread_count(),
+            )
             style_map_files(request.context, files, model.legend)
             return map_results(files)
 

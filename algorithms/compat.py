@@ -11,6 +11,7 @@ from qgis.core import (
     QgsProcessing,
     QgsProcessingFeatureSource,
     QgsProcessingParameterDefinition,
+    QgsProcessingParameterFile,
     QgsProcessingParameterNumber,
     QgsWkbTypes,
 )
@@ -19,6 +20,7 @@ from qgis.PyQt.QtCore import QMetaType, QVariant
 ADVANCED = QgsProcessingParameterDefinition.Flag.FlagAdvanced
 INTEGER = QgsProcessingParameterNumber.Type.Integer
 DOUBLE = QgsProcessingParameterNumber.Type.Double
+FOLDER = QgsProcessingParameterFile.Behavior.Folder
 RASTER = QgsProcessing.SourceType.TypeRaster
 ANY_TABLE = QgsProcessing.SourceType.TypeVector
 POINTS = QgsProcessing.SourceType.TypeVectorPoint

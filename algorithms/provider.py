@@ -15,11 +15,22 @@ from .base import ICONS
 from .bkm_svm import BkmSvm
 from .compat import raster_format
 from .load_sample import LoadSample
+from .open_imagery import OpenImagery
 from .reference_sample import ReferenceSample
 from .sieve import Sieve
 from .suggest_labels import SuggestLabels
 
-ENTRIES = (LoadSample, Bagging, BkmSvm, ApplyModel, Sieve, SuggestLabels, ReferenceSample, Accuracy)
+ENTRIES = (
+    LoadSample,
+    OpenImagery,
+    Bagging,
+    BkmSvm,
+    ApplyModel,
+    Sieve,
+    SuggestLabels,
+    ReferenceSample,
+    Accuracy,
+)
 
 
 class SemilabelProvider(QgsProcessingProvider):

@@ -197,14 +197,14 @@ def scene_folders(options):
     return sorted(path.parent for path in options.scenes.glob("*/truth.tif"))
 
 
-def over_draws(trial, folders, options):
+def over_draws(trial, folders, options, summary=np.nanmean):
     """{scene: {figure: mean}} of `trial(folder, seed)`, which returns {figure: value}."""
     seeds = range(options.first_draw, options.first_draw + options.draws)
     with ProcessPoolExecutor() as pool:
         runs = {f.name: [pool.submit(trial, f, seed) for seed in seeds] for f in folders}
         results = {name: [run.result() for run in each] for name, each in runs.items()}
     return {
-        name: {figure: np.nanmean([draw[figure] for draw in draws]) for figure in draws[0]}
+        name: {figure: summary([draw[figure] for draw in draws]) for figure in draws[0]}
         for name, draws in results.items()
     }
 

@@ -2,10 +2,11 @@
 
 from .inputs import Extent, Image, LabelFeature, Labels, Polygons, Raster
 from .jobs.accuracy import assess_accuracy
-from .jobs.apply_model import apply_model
+from .jobs.apply_model import apply_model, fit_correction
 from .jobs.bagging import classify_by_bagging
 from .jobs.bkm_svm import classify_by_bkm_svm
 from .jobs.mosaic import write_mosaic
+from .jobs.open_imagery import open_imagery
 from .jobs.reference_sample import draw_reference_sample
 from .jobs.sieve import sieve
 from .jobs.suggest_labels import suggest_labels
@@ -36,7 +37,9 @@ __all__ = [
     "classify_by_bagging",
     "classify_by_bkm_svm",
     "draw_reference_sample",
+    "fit_correction",
     "load_model",
+    "open_imagery",
     "read_labels",
     "save_model",
     "sieve",

@@ -19,6 +19,7 @@ CHOICES: dict[str, Sequence[str]] = {
     "context": ("auto", "off"),
     "gaps": ("fill", "skip"),
     "clouds": ("mask", "keep"),
+    "adapt": ("auto", "off"),
     "learner": ("mlp", "svm"),
     "voting": VOTING_RULES,
     "method": METHODS,

@@ -66,4 +66,4 @@ def test_batch_mode(notes):
 
 def test_unloads_and_reloads(notes):
     assert notes["unloaded"]
-    assert notes["reloaded"] == 8
+    assert notes["reloaded"] == 9

@@ -5,9 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import processing
 import pytest
-from harness import shown_classes
+from downloads import LABEL_ROWS, cloud, sentinel
+from harness import qgis_process, shown_classes
 from osgeo import gdal
 from qgis.core import (
     Qgis,
@@ -21,7 +23,7 @@ from qgis.core import (
     QgsVectorLayerJoinInfo,
 )
 from qgis.PyQt.QtCore import QSize
-from scenery import PLACES, TRUTH, points, write_vector
+from scenery import PLACES, TRUTH, points, read, write_vector
 
 from semilabel.core.labels.vector_files import layer_sizes
 
@@ -145,3 +147,24 @@ def test_a_source_with_credentials_is_read_and_they_are_never_shown(
     assert "s3cret" not in run.log + "".join(Path(path).read_text() for path in files.values())
     missing = QgsRasterLayer(sources[kind].replace("image", "missing"))
     assert "s3cret" not in toolbox.refusal(toolbox.bagging, INPUT=[missing])
+
+
+def test_products_through_the_toolbox_and_after_a_restart(toolbox, project):
+    root, _ = sentinel(toolbox.folder / "in", 5, cloud(12, 18))
+    sentinel(toolbox.folder / "in", 25)
+    toolbox.labels = write_vector(toolbox.path("plots.gpkg"), LABEL_ROWS)
+    opened = toolbox.run("openimagery", FOLDER=toolbox.path("in"), OUTPUT=toolbox.path("all.vrt"))
+    layer = QgsRasterLayer(opened["OUTPUT"])
+    assert layer.renderer().usesBands() == [16, 15, 14]
+    assert len(set(drawn(layer))) > 10
+    run = toolbox.bagging(INPUT=[layer])
+    assert run.same_as(toolbox.bagging(INPUT=[toolbox.path("in")]))
+    loose = [str(path) for path in root.rglob("*") if path.is_file()]
+    assert toolbox.bagging(INPUT=loose).same_as(toolbox.bagging(INPUT=[layer], BANDS="1-12"))
+    inputs = {"TRAINING": toolbox.labels, "CLASS_FIELD": "class", "MEMBERS": 3}
+    for image in (opened["OUTPUT"], toolbox.path("in")):
+        done = qgis_process("bagging", INPUT=image, **inputs, OUTPUT=toolbox.path("later.tif"))
+        assert done.returncode == 0, done.stderr
+        assert np.array_equal(read(toolbox.path("later.tif")), run.map)
+    temporary = toolbox.run("openimagery", FOLDER=str(root), OUTPUT="TEMPORARY_OUTPUT")
+    assert temporary["OUTPUT"].endswith(".vrt")

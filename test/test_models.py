@@ -28,7 +28,7 @@ def test_a_saved_model_gives_exactly_the_training_runs_map(toolbox, entry, setti
     applied = toolbox.classify("applymodel", MODEL=trained["MODEL"])
     assert applied.same_as(trained)
     assert applied.legend == trained.legend
-    assert "far from" not in applied.log
+    assert "corrected" not in applied.log
 
 
 def test_another_tile(toolbox):
@@ -51,10 +51,14 @@ def test_the_wrong_number_of_bands(toolbox):
     assert "trained on 4 band(s)" in message
 
 
-@pytest.mark.parametrize("factor", [1e-3, 100])
-def test_other_units_get_a_warning(toolbox, factor):
-    image = write_raster(toolbox.path("units.tif"), VALUES * float(factor))
-    assert "far from those" in toolbox.classify("applymodel", INPUT=[image], MODEL=CONTEXT).log
+def test_adapt_off_applies_the_model_as_it_is(toolbox):
+    image = write_raster(toolbox.path("units.tif"), VALUES * 100.0)
+    corrected, as_it_is = (
+        toolbox.classify("applymodel", INPUT=[image], MODEL=CONTEXT, ADAPT=adapt)
+        for adapt in ("auto", "off")
+    )
+    assert (corrected.map == TRUTH).mean() > 0.97 > 0.6 > (as_it_is.map == TRUTH).mean()
+    assert "They were corrected: band 1 × 0.01" in corrected.log
 
 
 @pytest.mark.parametrize(
@@ -81,12 +85,13 @@ def test_the_dask_example_equals_a_single_run(toolbox):
     for row, column in ((0, 0), (0, 36), (30, 0), (30, 36)):
         write_raster(
             toolbox.path(f"tiles/{row}-{column}.tif"),
-            paint(noise=25)[:, row : row + 30, column : column + 36],
+            paint()[:, row : row + 30, column : column + 36] + 1000,
             geotransform=(500000 + 10 * column, 10, 0, 5000000 - 10 * row, 0, -10),
         )
     command = [sys.executable, ROOT / "scripts/dask_mosaic.py", CONTEXT, "tiles", "maps"]
     subprocess.run(command, cwd=toolbox.folder, check=True, timeout=200)
-    whole = write_raster(toolbox.path("whole.tif"), paint(noise=25))
+    whole = write_raster(toolbox.path("whole.tif"), paint() + 1000)
     single = toolbox.classify("applymodel", INPUT=[whole], MODEL=CONTEXT)
     assert np.array_equal(read(toolbox.path("maps/map.vrt")), single.map)
+    assert (single.map == TRUTH).mean() > 0.97
     assert shown_classes(QgsRasterLayer(toolbox.path("maps/map.vrt"))) == single.legend

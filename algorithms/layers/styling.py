@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from operator import methodcaller
+from pathlib import Path
 from typing import Callable
 
 from qgis.core import (
@@ -53,6 +55,11 @@ def style_raster(context: QgsProcessingContext, path: object, style: str) -> Non
         layer.importNamedStyle(document)
 
     when_loaded(context, path, apply)
+
+
+def style_from_file(context: QgsProcessingContext, path: str) -> None:
+    """Gives a result the style in the .qml beside it."""
+    when_loaded(context, path, methodcaller("loadNamedStyle", str(Path(path).with_suffix(".qml"))))
 
 
 def style_map_files(context: QgsProcessingContext, files: MapFiles, legend: Legend) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..geometry.crs import crs_name
@@ -39,14 +41,14 @@ def describe_stack(stack: Stack, progress: Progress) -> None:
 
 
 def describe_gaps(
-    stack: Stack, pixels: np.ndarray, gaps: GapModel | None, progress: Progress
+    names: Sequence[str], pixels: np.ndarray, gaps: GapModel | None, progress: Progress
 ) -> None:
     """Logs how many of the sampled (bands, pixels) lack a band, and what becomes of them."""
     missing = np.isnan(pixels)
     partial = missing.any(axis=0)
     if not partial.any():
         return
-    worst = stack.bands[int(missing.sum(axis=1).argmax())].name
+    worst = names[int(missing.sum(axis=1).argmax())]
     if gaps is None:
         progress.warn(
             tr(

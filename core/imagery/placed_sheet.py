@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 import numpy as np
@@ -17,6 +17,7 @@ from .undeclared_fill import (
     LOSSY_TOLERANCE,
     ZERO_RUN,
     Collar,
+    ZeroRule,
     blank_zero_runs,
     is_blank,
     trace_collar,
@@ -30,14 +31,14 @@ class PlacedSheet:
     """A `sheet`, and an `AlignedReader` for each of its files.
 
     Attributes:
-        zero_fill: the keys of the bands in which a run of zeros is fill.
+        zero_rules: for the bands in which a run of zeros can be fill.
         collar: the black or white fill around it, if it has any.
     """
 
     sheet: Sheet
     aligned: Mapping[RasterReader, AlignedReader]
     bounds: Window
-    zero_fill: tuple[str, ...] = ()
+    zero_rules: Mapping[str, ZeroRule] = field(default_factory=dict)
     collar: Collar | None = None
 
     @classmethod
@@ -74,10 +75,7 @@ class PlacedSheet:
             for reader, own in groupby(sources, lambda each: each.reader)
         ]
         values = parts[0] if len(parts) == 1 else np.concatenate(parts)
-        zeroed = np.flatnonzero([key in self.zero_fill for key in keys])
-        blank_zero_runs(
-            values, zeroed, np.array([sources[each].band.offset for each in zeroed], np.float32)
-        )
+        blank_zero_runs(values, [self.zero_rules.get(key) for key in keys])
         if self.collar:
             self.collar.blank(values, window)
         for source, layer in zip(sources, values):
@@ -90,11 +88,11 @@ class PlacedSheet:
         return mask.quality.is_bad(self.aligned[mask.reader].read(window, mask.bands)).any(axis=0)
 
     def with_fill_rule(
-        self, measured: Sequence[str], is_alone: bool, progress: Progress
+        self, measured: Mapping[str, ZeroRule], is_alone: bool, progress: Progress
     ) -> PlacedSheet:
         """With its undeclared fill found.
 
-        `measured` are the keys of the bands that are not mere flags. `is_alone` says that the
+        `measured` has a rule for each band that is not a mere flag. `is_alone` says that the
         whole image has too few of those for a run of zeros.
         """
         if self.sheet.product or not measured:
@@ -107,7 +105,7 @@ class PlacedSheet:
             collar = collar or trace_collar(
                 self._read_all, self.bounds, colour, tolerance, progress
             )
-        return replace(self, zero_fill=() if self.is_photograph else tuple(measured), collar=collar)
+        return replace(self, zero_rules={} if self.is_photograph else measured, collar=collar)
 
     @property
     def _reader(self) -> RasterReader:

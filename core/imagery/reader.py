@@ -166,8 +166,7 @@ class RasterReader:
             indices = np.nan_to_num(stored, nan=len(band.palette)).astype(np.intp)
             values[:] = np.array([*band.palette, np.nan]).take(indices, mode="clip")
         elif (band.scale, band.offset) != (1, 0):
-            np.multiply(stored, band.scale, out=values, casting="same_kind")
-            values += band.offset
+            values[:] = stored.astype(float) * band.scale + band.offset
         for least, greatest in np.array(
             self.raster.extra_nodata.get(band.number, ()), values.dtype
         ):

@@ -39,8 +39,8 @@ class ImageSample:
         chosen = np.sort(rng.choice(starts[-1], min(count, starts[-1]), replace=False))
         shares = np.split(chosen, np.searchsorted(chosen, starts[1:-1]))
         picks = [
-            np.divmod(place[share - start], window.columns)
-            for place, share, start, window in zip(places, shares, starts, self.windows)
+            np.divmod(place[share - start], valid.shape[1])
+            for place, share, start, valid in zip(places, shares, starts, self.valid)
         ]
         return PixelSample(self, picks)
 

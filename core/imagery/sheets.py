@@ -19,7 +19,12 @@ from .open_files import OpenFiles
 from .reader import RasterReader, SourceBand, only_a_container, open_raster
 
 # What tools leave where there is no data, without saying so, for each kind of number.
-_USUAL_FILL = {"uint8": (), "int8": (), "uint16": (65535,), "int16": (-9999, -32768, 32767)}
+_USUAL_FILL: dict[str, tuple[int, ...]] = {
+    "uint8": (),
+    "int8": (),
+    "uint16": (65535,),
+    "int16": (-9999, -32768, 32767),
+}
 _OTHER_FILL = (-9999, -32768, 65535)
 _COORDINATES = re.compile(r"(?i)[:/](lat|lon|latitude|longitude|\w+_(bnds|bounds))$")
 
@@ -53,6 +58,11 @@ class Sheet:
     product: str = ""
     tile: str = ""
     date: date | None = None
+
+    @property
+    def clouds(self) -> CloudSource | None:
+        """The cloud mask of its first band, which in a granule is that of all."""
+        return next(iter(self.bands.values())).clouds
 
     @property
     def grid(self) -> Grid:
@@ -155,7 +165,7 @@ def _as_asked(sheet: Sheet, image: Image) -> Sheet:
         is_switched_off = band.number in source.reader.raster.ignore_nodata
         if not (image.keep_zeros or is_switched_off):
             fill = _USUAL_FILL.get(np.dtype(band.dtype).name, _OTHER_FILL)
-            band = replace(band, nodata=tuple({*band.nodata, *fill}))
+            band = replace(band, nodata=tuple(dict.fromkeys(band.nodata + fill)))
         bands[key] = replace(
             source, band=band, clouds=source.clouds if image.clouds == "mask" else None
         )

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 
@@ -21,7 +21,7 @@ from .open_files import OpenFiles
 from .placed_sheet import PlacedSheet
 from .sheets import open_sheets
 from .tile import Tile
-from .undeclared_fill import blank_zero_runs
+from .undeclared_fill import ZeroRule, blank_zero_runs
 
 MAX_BANDS = 2000
 _TILE_VALUES = 17_000_000
@@ -49,7 +49,7 @@ class Stack:
         all_bands: every band of the layers.
         bands: those that `read` returns.
         extent: the part of the grid to map.
-        loose_zero_fill: the indices of bands from single-band files in which zeros can be fill.
+        loose_zero_rules: by index, for bands whose runs of zeros span several files.
     """
 
     title: str
@@ -60,7 +60,7 @@ class Stack:
     mask: Mask | None
     extent: Window
     files: OpenFiles
-    loose_zero_fill: frozenset[int] = frozenset()
+    loose_zero_rules: Mapping[int, ZeroRule] = field(default_factory=dict)
 
     @cached_property
     def bounds(self) -> Window:
@@ -87,8 +87,7 @@ class Stack:
             values = np.empty((len(bands), *window.shape), np.float32)
             for (at, keys), end in zip(layers, np.cumsum([len(keys) for _, keys in layers])):
                 values[end - len(keys) : end] = self._read_layer(window, at, keys)
-        loose = np.flatnonzero([band.index in self.loose_zero_fill for band in bands])
-        blank_zero_runs(values, loose, np.zeros(len(loose)))
+        blank_zero_runs(values, [self.loose_zero_rules.get(band.index) for band in bands])
         if inside is not None:
             np.copyto(values, np.nan, where=~inside)
         return Tile(values if bands == [*self.bands] else values[[*map(bands.index, self.bands)]])

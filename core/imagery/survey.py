@@ -14,10 +14,8 @@ from ..runtime.translation import tr
 from .sampling import ImageSample, sample_tiles
 from .stack import Stack, StackBand
 from .tile import Tile
-from .undeclared_fill import ZERO_RUN
+from .undeclared_fill import ZERO_RUN, ZeroRule, zero_rules
 
-# A band with no more distinct values than this is a flag or a category, in which 0 is a value.
-_MOST_CATEGORIES = 16
 _PIXELS_FOR_CATEGORIES = 5000
 _RARE_WINDOW = 32
 
@@ -32,7 +30,7 @@ def survey(stack: Stack, keep_zeros: bool, progress: Progress) -> tuple[Stack, T
 
     tiles = sample_tiles(stack, stack.bounds, has_data, None, progress) if stack.bands else {}
     if not tiles:
-        raise no_valid_pixel(stack)
+        raise no_valid_pixel(stack.title)
     if keep_zeros:
         return stack, tiles
     stack = _with_fill_rule(stack, tiles, progress)
@@ -51,7 +49,7 @@ def survey(stack: Stack, keep_zeros: bool, progress: Progress) -> tuple[Stack, T
         )
     tiles = {window: tile for window, tile in tiles.items() if tile.known.any()}
     if not tiles:
-        raise no_valid_pixel(stack)
+        raise no_valid_pixel(stack.title)
     return stack, tiles
 
 
@@ -72,21 +70,21 @@ def without_idle_bands(stack: Stack, tiles: Tiles, progress: Progress) -> tuple[
     if varies.all():
         return stack, tiles
     if not varies.any():
-        raise no_valid_pixel(stack)
+        raise no_valid_pixel(stack.title)
     idle = [band.name for band, kept in zip(stack.bands, varies) if not kept]
     progress.warn(tr("Dropped because empty or constant: {bands}.").format(bands=", ".join(idle)))
     stack = stack.using([band for band, kept in zip(stack.bands, varies) if kept])
     return stack, {window: Tile(tile.values[varies]) for window, tile in tiles.items()}
 
 
-def no_valid_pixel(stack: Stack) -> ImageError:
+def no_valid_pixel(title: str) -> ImageError:
     """The error for an image in which nothing can be mapped."""
     return ImageError(
         tr(
             "“{layer}” has no valid pixel to classify: all are nodata, cloud, masked or of one "
             "value. Check the nodata settings, the mask, the extent and GAPS. If its zeros are "
             "real values, tick “Zeros and fill values are data” (KEEP_ZEROS)."
-        ).format(layer=stack.title)
+        ).format(layer=title)
     )
 
 
@@ -94,20 +92,16 @@ def _with_fill_rule(stack: Stack, tiles: Tiles, progress: Progress) -> Stack:
     values = [tile.values for tile in tiles.values()]
     not_blank = ImageSample([*tiles], values, [(np.abs(each) > 0).any(axis=0) for each in values])
     pixels = not_blank.draw(_PIXELS_FOR_CATEGORIES).values
-    measured = [
-        band
-        for band, own in zip(stack.bands, pixels)
-        if len(np.unique(own[~np.isnan(own)])) > _MOST_CATEGORIES
-    ]
-    is_alone, layers, loose = len(measured) < ZERO_RUN, [], set()
+    sources = (stack.layers[band.layer][0].sheet.bands.get(band.key) for band in stack.bands)
+    found = zero_rules(pixels, [source.band.offset if source else 0 for source in sources])
+    rules = {band: rule for band, rule in zip(stack.bands, found) if rule}
+    is_alone, layers, loose = len(rules) < ZERO_RUN, [], dict[int, ZeroRule]()
     for position, layer in enumerate(stack.layers):
-        own = [band for band in measured if band.layer == position]
-        layers.append(
-            tuple(each.with_fill_rule([b.key for b in own], is_alone, progress) for each in layer)
-        )
+        by_key = {band.key: rule for band, rule in rules.items() if band.layer == position}
+        layers.append(tuple(each.with_fill_rule(by_key, is_alone, progress) for each in layer))
         if len(layer[0].sheet.bands) < ZERO_RUN:
-            loose |= {band.index for band in own}
-    return replace(stack, layers=tuple(layers), loose_zero_fill=frozenset(loose))
+            loose |= {band.index: rule for band, rule in rules.items() if band.layer == position}
+    return replace(stack, layers=tuple(layers), loose_zero_rules=loose)
 
 
 def _may_hold_zeros(stack: Stack, tile: Tile) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Callable
 
@@ -13,26 +14,61 @@ from ..runtime.feedback import Progress
 ZERO_RUN = 3
 # How far JPEG and its like may shift pure black or white.
 LOSSY_TOLERANCE = 12
+_MOST_CATEGORIES = 16
+# A few stray zeros in single bands say nothing.
+_RAGGED_SHARE, _RAGGED_PIXELS = 0.05, 5
 _MOST_CELLS = 2048
 _SCAN_TILE = 512
 # A smaller patch in a corner is a roof or a shadow.
 _LEAST_COLLAR = 0.002
 
 
-def blank_zero_runs(values: np.ndarray, bands: np.ndarray, zeros: np.ndarray) -> None:
-    """In place, puts NaN where ZERO_RUN neighbours among `bands` of a tile are all zero.
+@dataclass(frozen=True)
+class ZeroRule:
+    """A band's zeros are fill where they are part of a run along the bands.
 
-    `zeros` has, for each of `bands`, the value that a stored 0 is read as.
+    Attributes:
+        zero: the value that a stored 0 is read as.
+        needs_all: whether the run must take in every band, and not just ZERO_RUN of them.
     """
+
+    zero: float
+    needs_all: bool
+
+
+def blank_zero_runs(values: np.ndarray, rules: Sequence[ZeroRule | None]) -> None:
+    """In place, puts NaN in runs of zeros along the bands of a tile, skipping bands
+    with no rule.
+    """
+    bands = [(layer, np.float32(rule.zero)) for layer, rule in zip(values, rules) if rule]
     # Any run takes in every third band, so most tiles are cleared by looking at those.
-    every_third = zip(bands[ZERO_RUN - 1 :: ZERO_RUN], zeros[ZERO_RUN - 1 :: ZERO_RUN])
-    if not any((values[band] == zero).any() for band, zero in every_third):
+    if not any((layer == zero).any() for layer, zero in bands[ZERO_RUN - 1 :: ZERO_RUN]):
         return
-    is_zero = [values[band] == zero for band, zero in zip(bands, zeros)]
-    for start in range(len(bands) - ZERO_RUN + 1):
-        run = np.logical_and.reduce(is_zero[start : start + ZERO_RUN])
-        for band in bands[start : start + ZERO_RUN] if run.any() else ():
-            np.copyto(values[band], np.nan, where=run)
+    is_zero = [layer == zero for layer, zero in bands]
+    length = len(bands) if any(rule and rule.needs_all for rule in rules) else ZERO_RUN
+    for start in range(len(bands) - length + 1):
+        run = np.logical_and.reduce(is_zero[start : start + length])
+        for layer, _ in bands[start : start + length] if run.any() else ():
+            np.copyto(layer, np.nan, where=run)
+
+
+def zero_rules(pixels: np.ndarray, zeros: Sequence[float]) -> list[ZeroRule | None]:
+    """From a sample of (bands, pixels), each band's rule. A flag or category, where 0 is a value,
+    has none.
+
+    Fill takes whole dates, so its zeros start and stop at a few bands that lie well apart. Where
+    they do not, they are dark water clipped to 0, and only a pixel of nothing but zeros is fill.
+    """
+    is_measured = [len(np.unique(band[~np.isnan(band)])) > _MOST_CATEGORIES for band in pixels]
+    is_zero = (pixels == np.array(zeros, np.float32)[:, None])[is_measured]
+    is_zero = is_zero[:, is_zero.any(axis=0)]
+    changes = np.diff(is_zero, axis=0, prepend=False, append=False).sum(axis=1)
+    boundaries = np.flatnonzero(changes > max(_RAGGED_SHARE * is_zero.shape[1], _RAGGED_PIXELS))
+    is_ragged = bool((np.diff(boundaries) < ZERO_RUN).any())
+    return [
+        ZeroRule(zero, is_ragged) if measured else None
+        for zero, measured in zip(zeros, is_measured)
+    ]
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ from .features import Stages, View
 from .scaling import compress_tails, robust_scores
 
 _TINY = 1e-4
+# Where some bands are sums of others, whitening would otherwise blow up their rounding errors.
+_LEAST_NOISE = 1e-4
 # Rows and columns within a 3 by 3 neighbourhood.
 _RIGHT_AND_BELOW = ((1, 2), (2, 1))
 _FOUR_NEIGHBOURS = ((1, 0), (0, 1), *_RIGHT_AND_BELOW)
@@ -85,7 +87,7 @@ def _fit_components(
     noise = np.hstack([each[:, valid[:, row, column]] for each, (row, column) in sides])
     noise = noise / spread[:, None]
     variances, axes = np.linalg.eigh(noise @ noise.T / max(2 * noise.shape[1], 1))
-    noise_whitener = (axes / np.sqrt(np.maximum(variances, 0) + 1e-6)) @ axes.T
+    noise_whitener = (axes / np.sqrt(np.maximum(variances, 0) + _LEAST_NOISE)) @ axes.T
     principal = _leading(covariance, np.eye(len(covariance)), tuning.PRINCIPAL_WHITENING)
     noise_fraction = _leading(covariance, noise_whitener, tuning.NOISE_FRACTION_WHITENING)
 

@@ -66,8 +66,10 @@ class GapModel:
         unknown = missed.sum(axis=1) + multiply(self.noise[None], patterns)[0]
         share = 1 - unknown / (np.square(self.loadings).sum() + self.noise.sum())
         has_several = (~patterns).sum(axis=0) >= tuning.SEVERAL_BANDS
-        least = np.where(has_several, tuning.LEAST_COMPLETENESS, tuning.LEAST_COMPLETENESS_OF_FEW)
-        return np.where(share >= least, share, 0).astype(np.float32)
+        has_half = patterns.mean(axis=0) <= 0.5
+        is_enough = has_several & (share >= tuning.LEAST_COMPLETENESS)
+        is_enough |= has_half & (share >= tuning.LEAST_COMPLETENESS_OF_FEW)
+        return np.where(is_enough, share, 0).astype(np.float32)
 
     @cached_property
     def _limits(self) -> np.ndarray:

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ..imagery.tile import Tile
+from ..learning.appearance import Appearance
 from ..learning.ensemble import Ensemble
 from ..legend import Legend
 from .extraction import Extractor, FeatureTile
@@ -18,13 +19,10 @@ UNMAPPED = 255
 
 @dataclass(frozen=True)
 class Band:
-    """A band that the model uses, and the values that it had in training."""
+    """A band that the model uses. `index` is its place in the training image, from 0."""
 
-    index: int  # from 0, among all the image's bands
+    index: int
     name: str
-    low: float  # 1st percentile
-    median: float
-    high: float  # 99th percentile
 
 
 @dataclass(frozen=True)
@@ -51,9 +49,12 @@ class Model:
     settings: Mapping[str, object]
     band_count: int  # of the training image, used or not
     bands: tuple[Band, ...]
+    appearance: Appearance
+    pixel_metres: float | None
     extractor: Extractor
     ensemble: Ensemble
     legend: Legend
+    reads_as_stored: bool = False  # it learned the files' own numbers, and not products
 
     @property
     def halo(self) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..imagery.tile import Tile
+from ..learning.appearance import Appearance, Prototypes
 from ..learning.context import ContextFeatures, DiffusionStep
 from ..learning.ensemble import VOTING_RULES, Ensemble, Member, Scorer
 from ..learning.features import BandFeatures, Features, View
@@ -15,6 +16,7 @@ from ..learning.gaps import GapModel
 from ..learning.network import Network
 from ..learning.scaling import BandScaling
 from ..learning.svm import SupportVectorMachine
+from ..learning.tuning import BRIGHTEST_LEVEL
 from ..legend import MAX_CLASSES, LabelDigests, Legend, MapClass, parse_color, tidy
 from .extraction import Extractor
 from .migrations import Document
@@ -36,9 +38,12 @@ def read_model(document: Document) -> Model:
         dict(document["settings"]),
         band_count,
         bands,
+        _appearance(document["appearance"], len(bands)),
+        None if document["pixel_metres"] is None else _positive(document["pixel_metres"]),
         Extractor(_features(document["features"]), _gaps(document["gaps"], len(bands))),
         _ensemble(document["ensemble"]),
         _legend(document["legend"]),
+        _choice(document["reads_as_stored"], (True, False)),
     )
     side = 2 * model.halo + 1
     values = np.zeros((len(bands), side, side), np.float32)
@@ -55,8 +60,28 @@ def check(holds: bool, part: str) -> None:
 
 
 def _band(entry: Document, band_count: int) -> Band:
-    percentiles = (_number(entry[key]) for key in ("low", "median", "high"))
-    return Band(_whole(entry["index"], 0, band_count - 1), _text(entry["name"]), *percentiles)
+    return Band(_whole(entry["index"], 0, band_count - 1), _text(entry["name"]))
+
+
+def _appearance(entry: Document, bands: int) -> Appearance:
+    levels, percentiles = _array(entry["levels"], 1), _array(entry["percentiles"], 2)
+    check(
+        percentiles.shape == (bands, len(levels)) and 0 <= levels[0] < levels[-1] <= 100, "levels"
+    )
+    check(bool((np.diff(levels) > 0).all()) and levels[1] <= BRIGHTEST_LEVEL, "levels")
+    if (stored := entry["prototypes"]) is None:
+        return Appearance(tuple(levels.tolist()), percentiles)
+    centres, radii, shares = (
+        _array(stored["centres"], 2),
+        _array(stored["radii"], 1),
+        _array(stored["shares"], 1),
+    )
+    check(
+        centres.shape == (len(radii), bands) and len(shares) == len(radii) <= _MOST_CHANNELS,
+        "prototypes",
+    )
+    check(radii.min() > 0, "radii")
+    return Appearance(tuple(levels.tolist()), percentiles, Prototypes(centres, radii, shares))
 
 
 def _features(entry: Document) -> Features:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..learning.appearance import Appearance
 from ..learning.context import ContextFeatures
 from ..learning.ensemble import Scorer
 from ..learning.features import BandFeatures, Features
@@ -22,10 +23,10 @@ def write_model(model: Model) -> Document:
         "method": model.method,
         "settings": {name: np.array(value).item() for name, value in model.settings.items()},
         "band_count": model.band_count,
-        "bands": [
-            {"index": b.index, "name": b.name, "low": b.low, "median": b.median, "high": b.high}
-            for b in model.bands
-        ],
+        "bands": [{"index": band.index, "name": band.name} for band in model.bands],
+        "appearance": _appearance(model.appearance),
+        "pixel_metres": model.pixel_metres,
+        "reads_as_stored": model.reads_as_stored,
         "features": _features(model.extractor.features),
         "gaps": _gaps(model.extractor.gaps) if model.extractor.gaps else None,
         "ensemble": {
@@ -58,6 +59,20 @@ def _features(features: Features) -> Document:
             {"steps": view.steps, "projection": np.asarray(view.projection).tolist()}
             for view in features.views
         ],
+    }
+
+
+def _appearance(appearance: Appearance) -> Document:
+    prototypes = appearance.prototypes
+    return {
+        "levels": list(appearance.levels),
+        "percentiles": appearance.percentiles.tolist(),
+        "prototypes": prototypes
+        and {
+            "centres": prototypes.centres.tolist(),
+            "radii": prototypes.radii.tolist(),
+            "shares": prototypes.shares.tolist(),
+        },
     }
 
 

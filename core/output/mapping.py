@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..imagery.adapted import AdaptedStack
 from ..imagery.stack import Stack
 from ..imagery.survey import no_valid_pixel
 from ..imagery.tile import Tile
@@ -19,7 +20,7 @@ from .raster_writer import PROBABILITY_NODATA, class_storage, class_writer, prob
 
 def write_rasters(
     model: Model,
-    stack: Stack,
+    stack: Stack | AdaptedStack,
     class_map: Path | None,
     confidence: Path | None,
     probabilities: Path | None,
@@ -65,7 +66,7 @@ def write_rasters(
             pixel_counts += counts
             mapping.advance((done + 1) / len(windows))
         if not pixel_counts.any():
-            raise no_valid_pixel(stack)
+            raise no_valid_pixel(stack.title)
         for writer, step in zip(writers, finishing.split(*[1] * len(writers))):
             writer.finish(step)
     return pixel_counts

@@ -7,9 +7,12 @@ from html import escape
 from ..legend import Legend
 
 _VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
+_COLOURS = ("red", "green", "blue")
+_BRIGHT_GROUND = 0.25
 
 
 def class_style(legend: Legend) -> str:
+    """Shows each class in its colour, under its name."""
     entries = "".join(
         f'<paletteEntry value="{each.code}" color="{each.color}" alpha="255" '
         f'label="{escape(each.name)}"/>\n'
@@ -29,6 +32,19 @@ def probability_style() -> str:
         ' classificationMin="0" classificationMax="1"',
         '<rastershader><colorrampshader colorRampType="INTERPOLATED" minimumValue="0" '
         f'maximumValue="1" labelPrecision="1">\n{stops}</colorrampshader></rastershader>',
+    )
+
+
+def true_colour_style(red: int, green: int, blue: int) -> str:
+    """Shows the three bands of those numbers, which hold reflectance."""
+    stretch = (
+        f"<minValue>0</minValue><maxValue>{_BRIGHT_GROUND}</maxValue>"
+        "<algorithm>StretchToMinimumMaximum</algorithm>"
+    )
+    return _document(
+        "multibandcolor",
+        f' redBand="{red}" greenBand="{green}" blueBand="{blue}"',
+        "".join(f"<{c}ContrastEnhancement>{stretch}</{c}ContrastEnhancement>" for c in _COLOURS),
     )
 
 

@@ -20,7 +20,7 @@ def save_virtual_raster(dataset: gdal.Dataset, staged: Path, target: FilePath) -
 
     def relative(source: re.Match[str]) -> str:
         path = Path(unescape(source[2]))
-        if not (path.is_file() and path.resolve().is_relative_to(folder)):
+        if not (os.path.isfile(path) and path.resolve().is_relative_to(folder)):
             return source[0]
         name = escape(path.resolve().relative_to(folder).as_posix(), quote=False)
         return f'<SourceFilename relativeToVRT="1"{source[1]}>{name}<'

@@ -57,7 +57,7 @@ def find_granules(rasters: Sequence[Raster]) -> tuple[list[Granule], list[Raster
         source = normalised(os.fspath(raster.path))
         if any(recognise(posixpath.basename(path)) for path in paths) and granules:
             continue
-        if os.path.isdir(source) and not _is_raster(source):
+        if is_container(source) and not _is_raster(source):
             raise no_product(source)
         if not (granules and _SENTINEL_EXTRAS.search(source)):
             others.append(raster)
@@ -160,7 +160,7 @@ def _finest_files(paths: Sequence[str], product: Product, scene: str) -> dict[st
 
 
 def _is_raster(folder: str) -> bool:
-    """Some formats, such as Zarr and ArcInfo grids, are folders."""
+    """Some formats, such as Zarr and ArcInfo grids, are folders or archives."""
     with gdal_failures():
         return gdal.OpenEx(folder, gdal.OF_RASTER) is not None
     return False

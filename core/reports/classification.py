@@ -75,7 +75,7 @@ def notes_section(notes: Sequence[str]) -> str:
 
 def signatures_section(model: Model, values: np.ndarray, classes: np.ndarray) -> str:
     means = np.array([values[classes == each].mean(axis=0) for each in range(len(model.legend))])
-    low, high = np.array([(band.low, band.high) for band in model.bands]).T
+    low, high = model.appearance.percentiles[:, [0, -1]].T
     views = {
         tr("Mean value"): means,
         tr("Within the band's usual range"): (means - low) / np.where(high > low, high - low, 1),

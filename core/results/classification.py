@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..imagery.adapted import AdaptedStack
 from ..imagery.stack import Stack
 from ..inputs import Raster
 from ..labels.classes import SortedLabels
@@ -18,6 +19,7 @@ from ..output.map_files import StagedFiles
 from ..output.mapping import write_rasters
 from ..output.table import Table
 from ..reports import classification as report
+from ..reports.bands import bands_section
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from ..training.fitted import Fitted
@@ -63,6 +65,7 @@ def write_classification(
         sections = [
             report.labels_section(pixels.legend, label_counts(pixels)) if pixels else "",
             report.signatures_section(model, *fitted.signatures),
+            bands_section(scene, pixels) if pixels else "",
             report.notes_section(fitted.notes),
             *sections,
             report.validation_section(confusions, held_out.trained_on) if held_out else "",
@@ -76,7 +79,7 @@ def write_classification(
 
 def write_map_files(
     model: Model,
-    stack: Stack,
+    stack: Stack | AdaptedStack,
     labels: SortedLabels | None,
     sections: Sequence[str],
     files: StagedFiles,

@@ -8,11 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
+from ..geometry.ground_area import pixel_metres
 from ..imagery.description import describe_gaps, describe_stack
 from ..imagery.sampling import ImageSample, filled_sample, pixels_of
 from ..imagery.stack import Stack, open_stack
 from ..imagery.survey import no_valid_pixel, survey, without_idle_bands
 from ..inputs import Image
+from ..learning.appearance import Appearance, describe_appearance
 from ..learning.ensemble import Ensemble
 from ..learning.gaps import GapModel, fit_gap_model
 from ..legend import Legend
@@ -50,15 +52,14 @@ class Scene:
         legend: Legend,
     ) -> Model:
         """A model of the parts given, which also remembers what this image's bands were like."""
-        return Model(
-            method, settings, len(self.stack.all_bands), self._bands, extractor, ensemble, legend
-        )
+        bands = tuple(Band(band.index, band.name) for band in self.stack.bands)
+        image = (len(self.stack.all_bands), bands, *self._looks)
+        return Model(method, settings, *image, extractor, ensemble, legend)
 
     @cached_property
-    def _bands(self) -> tuple[Band, ...]:
-        known = np.where(np.isnan(self.pixels).all(axis=1, keepdims=True), 0, self.pixels)
-        ranges = np.nanpercentile(known, [1, 50, 99], axis=1).T.tolist()
-        return tuple(Band(b.index, b.name, *values) for b, values in zip(self.stack.bands, ranges))
+    def _looks(self) -> tuple[Appearance, float | None]:
+        pixels = self.sample.draw(_STATISTICS_PIXELS).values
+        return describe_appearance(pixels), pixel_metres(self.stack.grid)
 
 
 def open_scene(image: Image, threads: int | None, progress: Progress) -> Scene:
@@ -72,6 +73,6 @@ def open_scene(image: Image, threads: int | None, progress: Progress) -> Scene:
     gaps = fit_gap_model(pixels) if image.gaps == "fill" else None
     sample = filled_sample(tiles, gaps)
     if sample is None:
-        raise no_valid_pixel(stack)
-    describe_gaps(stack, pixels, gaps, progress)
+        raise no_valid_pixel(stack.title)
+    describe_gaps([band.name for band in stack.bands], pixels, gaps, progress)
     return Scene(stack, gaps, sample, pixels, threads)

@@ -1,0 +1,172 @@
+"""Fits another image to a saved model, or says why it does not fit."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..geometry.ground_area import pixel_metres
+from ..imagery.adapted import AdaptedStack
+from ..imagery.description import describe_gaps, describe_stack
+from ..imagery.sampling import pixels_of
+from ..imagery.stack import Stack, StackBand, open_stack
+from ..imagery.survey import no_valid_pixel, survey
+from ..inputs import Image, as_raster
+from ..learning.appearance import Appearance
+from ..learning.correction import Correction, UnlikeError, find_correction
+from ..learning.gaps import fit_gap_model
+from ..runtime.errors import ImageError, ModelError
+from ..runtime.feedback import Progress
+from ..runtime.translation import tr
+from .band_matching import match_bands
+from .model import Model
+
+# Context holds for pixels up to this many times larger or smaller than those it was learned on.
+_SIZE_TOLERANCE = 1.45
+_SAMPLED_PIXELS = 5000
+_MOST_BANDS_NAMED = 12
+
+
+def adapt_image(
+    image: Image, model: Model, adapt: str | Correction, progress: Progress
+) -> AdaptedStack:
+    """The image as `model` needs it. `adapt` is "auto", "off", or a correction to use as it is.
+
+    The whole image is sampled, whatever its extent, so that every part gets the same correction.
+    """
+    stack = _open(image, model)
+    found, by_name = match_bands(model, stack.bands if image.bands else stack.all_bands)
+    _check_bands(model, stack, found, image.gaps, progress)
+    stack = stack.using([band for band in found if band])
+    describe_stack(stack, progress)
+    stack, tiles = survey(stack, image.keep_zeros, progress)
+    coarsening = 1 if adapt == "off" else _coarsening(model, stack, progress)
+    adapted = AdaptedStack(stack, [bool(band) for band in found], coarsening)
+    pixels = pixels_of({w: adapted.adapt(tile) for w, tile in tiles.items()}, _SAMPLED_PIXELS)
+    correction = adapt if isinstance(adapt, Correction) else None
+    if adapt == "auto":
+        correction = _correction(model, stack, pixels, by_name, progress)
+    gaps = model.extractor.gaps if image.gaps == "fill" else None
+    describe_gaps([band.name for band in model.bands], pixels, gaps, progress)
+    return replace(adapted, correction=correction)
+
+
+def _open(image: Image, model: Model) -> Stack:
+    if model.reads_as_stored and not any(os.path.isdir(as_raster(r).path) for r in image.rasters):
+        try:
+            stack = open_stack(image, as_stored=True)
+        except ImageError:  # such as an archive or a set of tiles, which version 1 never read
+            return open_stack(image)
+        if len(stack.all_bands) == model.band_count:
+            return stack
+    return open_stack(image)
+
+
+def _check_bands(
+    model: Model, stack: Stack, found: Sequence[StackBand | None], gaps: str, progress: Progress
+) -> None:
+    absent = [band.name for band, own in zip(model.bands, found) if own is None]
+    if not absent:
+        return
+    if len(absent) == len(found):
+        raise ModelError(
+            tr(
+                "The model was trained on {expected} band(s), but “{layer}” has {found}, and none "
+                "of the same name. Give it the same bands, or train on this image: {names}."
+            ).format(
+                expected=model.band_count,
+                layer=stack.title,
+                found=len(stack.all_bands),
+                names=_listed(absent),
+            )
+        )
+    pattern = np.array([[0 if band else np.nan] for band in found], np.float32)
+    filler = model.extractor.gaps if gaps == "fill" else None
+    if filler is None or not filler.fill(pattern)[1].all():
+        raise ModelError(
+            tr(
+                "“{layer}” lacks bands that the model cannot do without: {names}. "
+                "Add them, or train on this image."
+            ).format(layer=stack.title, names=_listed(absent))
+        )
+    progress.warn(
+        tr("“{layer}” lacks {names}. They are filled from its other bands.").format(
+            layer=stack.title, names=_listed(absent)
+        )
+    )
+
+
+def _coarsening(model: Model, stack: Stack, progress: Progress) -> int:
+    trained, found = model.pixel_metres, pixel_metres(stack.grid)
+    if (
+        not (model.halo and trained and found)
+        or max(trained / found, found / trained) < _SIZE_TOLERANCE
+    ):
+        return 1
+    if found > trained:
+        raise ModelError(
+            tr(
+                "The model learned each pixel's surroundings at {trained:.3g} m, and “{layer}” has "
+                "pixels of {found:.3g} m. Train on this image, or with CONTEXT set to off."
+            ).format(trained=trained, found=found, layer=stack.title)
+        )
+    step = max(round(trained / found), 2)
+    progress.warn(
+        tr("The model learned at {trained:.3g} m, so the map has pixels of {size:.3g} m.").format(
+            trained=trained, size=found * step
+        )
+    )
+    return step
+
+
+def _correction(
+    model: Model, stack: Stack, pixels: np.ndarray, by_name: bool, progress: Progress
+) -> Correction | None:
+    seen = ~np.isnan(pixels).all(axis=1)
+    known, pixels = _of_bands(model.appearance, seen), pixels[seen]
+    # Gaps are filled from this image's own bands, since the model's units may not be these.
+    filled, completeness = fit_gap_model(pixels).fill(pixels)
+    if not completeness.any():
+        raise no_valid_pixel(stack.title)
+    try:
+        found = find_correction(known, filled[:, completeness > 0], not by_name)
+    except UnlikeError as error:
+        cause = tr("It may be of another sensor, season or kind of land.")
+        if error.is_reordered or not by_name:
+            cause = tr("Its bands may be in another order. The model expects: {bands}.").format(
+                bands=_listed([band.name for band in model.bands])
+            )
+        raise ModelError(
+            tr(
+                "“{layer}” does not look like the image that the model learned on, even with its "
+                "brightness corrected. {cause} Train on this image instead. To apply the model "
+                "regardless, set ADAPT to off."
+            ).format(layer=stack.title, cause=cause)
+        ) from None
+    if found is None:
+        return None
+    names = [band.name for band, is_seen in zip(model.bands, seen) if is_seen]
+    changes = [f"{n} × {g:.4g} {o:+.4g}" for n, g, o in zip(names, found.gain, found.offset)]
+    progress.warn(
+        tr(
+            "The values are shifted from those that the model learned on, as by other units, an "
+            "offset or haze. They were corrected: {changes}."
+        ).format(changes=_listed(changes))
+    )
+    gain, offset = np.ones(len(seen)), np.zeros(len(seen))
+    gain[seen], offset[seen] = found.gain, found.offset
+    return Correction(gain, offset)
+
+
+def _of_bands(known: Appearance, kept: np.ndarray) -> Appearance:
+    prototypes = known.prototypes and replace(
+        known.prototypes, centres=known.prototypes.centres[:, kept]
+    )
+    return Appearance(known.levels, known.percentiles[kept], prototypes)
+
+
+def _listed(texts: Sequence[str]) -> str:
+    return ", ".join([*texts[:_MOST_BANDS_NAMED], *["…"] * (len(texts) > _MOST_BANDS_NAMED)])

@@ -1,0 +1,58 @@
+"""The part of a report that says how much each band and each date matters."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..imagery.band_names import date_in, without_date
+from ..labels.labelled_pixels import LabelledPixels
+from ..learning.band_importance import band_importance
+from ..learning.grouping import touching_groups
+from ..runtime.translation import tr
+from ..training.scene import Scene
+from .page import paragraphs, percent, section, table
+
+_MOST_ROWS = 40
+
+
+def bands_section(scene: Scene, pixels: LabelledPixels) -> str:
+    """A table by date if the bands have dates, and one by band."""
+    names = [band.name for band in scene.stack.bands]
+    dates = _positions([date_in(name) or tr("no date") for name in names])
+    kinds = _positions([without_date(name) for name in names] if len(dates) > 1 else names)
+    if len(kinds) > _MOST_ROWS:
+        runs = np.array_split(np.arange(len(names)), _MOST_ROWS // 2)
+        kinds = {f"{names[run[0]]} … {names[run[-1]]}": run.tolist() for run in runs}
+    tables = [
+        _table(heading, sets, scene, pixels)
+        for heading, sets in ((tr("Date"), dates), (tr("Band"), kinds))
+        if len(sets) > 1
+    ]
+    note = tr(
+        "A quick classifier of single pixels predicts each label from the others. “Alone” is its "
+        "accuracy from that row's bands only, and “Adds” what it loses without them. If that is "
+        "clearly below 0, try BANDS with “not” and the name. Few labels make these figures rough."
+    )
+    return section(tr("Which bands matter"), paragraphs([note]), *tables) if tables else ""
+
+
+def _positions(keys: Sequence[str]) -> dict[str, list[int]]:
+    found = defaultdict(list)
+    for position, key in enumerate(keys):
+        found[key].append(position)
+    return found
+
+
+def _table(
+    heading: str, sets: Mapping[str, list[int]], scene: Scene, pixels: LabelledPixels
+) -> str:
+    groups = touching_groups(pixels.rows, pixels.columns, pixels.classes, pixels.shapes)
+    alone, adds = band_importance(pixels.values, pixels.classes, groups, [*sets.values()])
+    rows = [
+        (name, percent(np.isnan(scene.pixels[bands]).mean()), percent(own), f"{100 * gain:+.1f}")
+        for (name, bands), own, gain in zip(sets.items(), alone, adds)
+    ]
+    return table((heading, tr("Cloud or nodata"), tr("Alone"), tr("Adds (points)")), rows)
