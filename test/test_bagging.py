@@ -142,5 +142,5 @@ def test_samples_say_what_each_member_was_given(toolbox):
 def test_a_class_that_is_voted_out_is_named(toolbox):
     hopeless = [(point(50, 10 + 6 * i), "reeds" if i == 4 else "water") for i in range(9)]
     training = write_vector(toolbox.path("reeds.gpkg"), points() + hopeless)
-    run = toolbox.bagging(TRAINING=training, CONTEXT="off", HIDDEN_UNITS=2, RATIO=10)
+    run = toolbox.bagging(TRAINING=training, CONTEXT="off", VOTING="majority", RATIO=10)
     assert "WARNING: Class “reeds” is being outvoted" in run.log

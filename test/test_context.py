@@ -70,8 +70,9 @@ def test_what_nodata_holds_does_not_bleed(seed):
     other = np.where(valid, values, values + rng.normal(0, 3, values.shape).astype(np.float32))
     features = load_model(ROOT / "test/models/v1-bagging-context.json").extractor.features
     inner = valid[features.halo : -features.halo, features.halo : -features.halo].ravel()
-    for first, second in zip(*(features.stages(v, valid).values() for v in (values, other))):
-        assert np.array_equal(first[:, inner], second[:, inner])
+    first, second = (features.stages(each, valid) for each in (values, other))
+    for view in features.views:
+        assert np.array_equal(first[view.steps][:, inner], second[view.steps][:, inner])
 
 
 def test_a_wrong_label_is_named(classify):

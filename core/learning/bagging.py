@@ -8,12 +8,10 @@ from typing import Callable, Protocol
 
 import numpy as np
 
-from . import tuning
 from .arrays import Advance, ignore_progress, softmax
 from .ensemble import Ensemble, Member, Scorer
-from .grouping import group_sizes
 from .training_set import TrainingSet
-from .view_weighting import ViewWeighting
+from .view_weighting import ViewWeighting, Way
 
 
 class Learner(Protocol):
@@ -39,8 +37,8 @@ class Semilabeled:
 class SemilabeledBagging:
     """Each member learns from the labels, and from pixels that the member before it labelled.
 
-    With several views, the labels choose how many members see each, and a semilabel must also
-    agree with the views' consensus. With one view, this is the published method.
+    The labels choose how many members see each view, and a semilabel must also agree with the
+    views' consensus. With one view and majority voting, this is just the published method.
 
     Args:
         make_learner: turns a seed into a new base learner.
@@ -49,6 +47,7 @@ class SemilabeledBagging:
         threshold: the posterior that a pixel needs to be semilabeled.
         voting: "soft" or "majority".
         seed: fixes the learners' seeds and the draws.
+        jitter: the standard deviation of noise on the last feature, which members so trust less.
 
     Attributes:
         ensemble_: the fitted members.
@@ -64,6 +63,7 @@ class SemilabeledBagging:
         threshold: float = 0.85,
         voting: str = "soft",
         seed: int = 0,
+        jitter: float = 0.0,
     ) -> None:
         self.make_learner = make_learner
         self.members = members
@@ -71,25 +71,21 @@ class SemilabeledBagging:
         self.threshold = threshold
         self.voting = voting
         self.seed = seed
+        self.jitter = jitter
 
     def fit(self, training: TrainingSet, advance: Advance = ignore_progress) -> SemilabeledBagging:
         """Trains the members in turn. `advance` hears the share that is done."""
         rng = np.random.default_rng(self.seed)
-        examples = self._weigh_views(training, lambda share: advance(share / 4))
+        self.weighting_ = ViewWeighting().fit(training, lambda share: advance(share / 4))
         wanted = round(self.ratio * len(training.classes))
         semilabeled = Semilabeled(np.empty(0, int), np.empty(0, int), np.empty(0))
         members, self.semilabeled_ = [], []
-        for view in self.weighting_.member_views(self.members):
-            # The hybrid set of equation 2, weighted as in equation 4.
-            learner = self.make_learner(int(rng.integers(2**31))).fit(
-                np.vstack([examples[view], training.unlabelled[view][semilabeled.pixels]]),
-                np.append(training.classes, semilabeled.classes),
-                np.append(np.ones(len(training.classes)), semilabeled.weights),
-            )
-            members.append(Member(view, learner.scorer_))
+        for way in self.weighting_.deal(self.members):
+            scorer = self._learn(way, training, semilabeled, int(rng.integers(2**31)))
+            members.append(Member(way.view, scorer))
             self.semilabeled_.append(semilabeled)
             advance((1 + 3 * len(members) / self.members) / 4)
-            if wanted and len(training.unlabelled[view]):
+            if wanted and len(training.unlabelled[0]):
                 semilabeled = self._semilabel(members[-1], training, wanted, rng)
         self.ensemble_ = Ensemble(tuple(members), self.voting)
         return self
@@ -98,21 +94,16 @@ class SemilabeledBagging:
         """The class of each sample, from (samples, features) for each view."""
         return self.ensemble_.vote([view.T for view in views]).classes()
 
-    def _weigh_views(self, training: TrainingSet, advance: Advance) -> Sequence[np.ndarray]:
-        """Fits `weighting_`, and returns the labels' features that the members should learn."""
-        self.weighting_ = ViewWeighting().fit(training, advance=advance)
-        in_polygon = group_sizes(training.groups) >= tuning.POLYGON_PIXELS
-        is_reliable = (self.weighting_.accuracy_ or 0) >= tuning.RELIABLE_ACCURACY
-        if is_reliable or not in_polygon.any() or not training.unsmoothed:
-            return training.labelled
-        # Smoothing shrinks a polygon to one example. Where such examples say little of each other,
-        # the polygons' unsmoothed pixels, which show each class's whole range, teach more.
-        examples = [
-            np.where(in_polygon[:, None], alone, smoothed)
-            for alone, smoothed in zip(training.unsmoothed, training.labelled)
-        ]
-        self.weighting_ = ViewWeighting().fit(training, examples)
-        return examples
+    def _learn(
+        self, way: Way, training: TrainingSet, semilabeled: Semilabeled, seed: int
+    ) -> Scorer:
+        """Fits the hybrid set of equation 2, weighted as in equation 4."""
+        x = np.vstack([way.examples, training.unlabelled[way.view][semilabeled.pixels]])
+        if self.jitter:
+            x[:, -1] += np.random.default_rng(seed).normal(0, self.jitter, len(x))
+        y = np.append(training.classes, semilabeled.classes)
+        weights = np.append(np.ones(len(training.classes)), semilabeled.weights)
+        return self.make_learner(seed).fit(x, y, weights).scorer_
 
     def _semilabel(
         self, member: Member, training: TrainingSet, wanted: int, rng: np.random.Generator
@@ -120,7 +111,17 @@ class SemilabeledBagging:
         posteriors = softmax(member.scorer.scores(training.unlabelled[member.view].T))
         classes, weights = posteriors.argmax(axis=0), posteriors.max(axis=0)
         passes = weights > self.threshold
-        if len(training.labelled) > 1:
+        if len(training.labelled) > 1 or self.voting == "soft":
             passes &= classes == self.weighting_.consensus_
-        chosen = rng.permutation(np.flatnonzero(passes))[:wanted]
+        chosen = _spread(np.flatnonzero(passes), classes, wanted, rng)
         return Semilabeled(chosen, classes[chosen], weights[chosen].astype(float))
+
+
+def _spread(
+    pixels: np.ndarray, classes: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """A systematic sample of `pixels`, so that every class has its share with any seed."""
+    if len(pixels) <= count:
+        return pixels
+    by_class = pixels[np.argsort(classes[pixels], kind="stable")]
+    return by_class[((np.arange(count) + rng.random()) * len(pixels) / count).astype(int)]

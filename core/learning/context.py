@@ -16,7 +16,8 @@ import numpy as np
 
 from .arrays import affine, piece_size
 from .diffusion import diffuse
-from .features import Stages, View
+from .features import RIMMED, Stages, View
+from .plain_objects import RIM
 from .scaling import BandScaling, compress_tails
 from .structure import STRUCTURE_REACH, coherence, contrasts, roughness
 
@@ -70,7 +71,9 @@ class ContextFeatures:
         channels[-1] = self._texture(roughness(differences, valid, width))
         sensitivity = self._sensitivity(coherence(differences, valid, width, self.steps[0].edge))
 
-        stages, done = {}, 0
+        rimmed = slice(self.halo - RIM, RIM - self.halo)
+        unsmoothed = channels.reshape(-1, rows, width)[:, rimmed, rimmed]
+        stages, done = {RIMMED: unsmoothed.copy().reshape(len(channels), -1)}, 0
         for wanted in sorted({0, *(view.steps for view in self.views)}):
             for step in self.steps[done:wanted]:
                 diffuse(channels, valid, sensitivity / np.float32(step.edge), width, step.length)

@@ -73,6 +73,19 @@ def standardised(context: ContextFeatures, sample: Stages) -> ContextFeatures:
     return replace(context, views=tuple(views))
 
 
+def without_texture(view: View) -> View:
+    """`view` without its last feature, which is the texture."""
+    return View(view.steps, np.asarray(view.projection)[:-1])
+
+
+def for_clustering(context: ContextFeatures) -> ContextFeatures:
+    """Standardised `context` with one view: those of CLUSTERING_STEPS steps, side by side."""
+    steps = tuning.CLUSTERING_STEPS
+    projection = np.vstack([np.asarray(v.projection) for v in context.views if v.steps == steps])
+    view = View(steps, projection * np.float32(tuning.CLUSTERING_SCALE))
+    return replace(context, steps=context.steps[:steps], views=(view,))
+
+
 def _fit_components(
     scores: np.ndarray, valid: np.ndarray
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:

@@ -13,6 +13,8 @@ from .scaling import BandScaling
 
 # For each number of diffusion steps, the (channels, pixels) after that many.
 Stages = Mapping[int, np.ndarray]
+# The key of stage 0 with a rim of RIM pixels around the tile, in features that smooth.
+RIMMED = -1
 
 
 @dataclass(frozen=True)

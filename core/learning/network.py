@@ -46,9 +46,9 @@ class WeightedSquaredError:
     def __init__(
         self, x: np.ndarray, targets: np.ndarray, weights: np.ndarray, units: int, decay: float
     ) -> None:
-        self.inputs = np.vstack([x.T, np.ones(len(x))])
-        self.targets = targets
-        self.weights = weights
+        self.inputs = np.vstack([x.T, np.ones(len(x), x.dtype)])
+        self.targets = targets.astype(x.dtype)
+        self.weights = weights.astype(x.dtype)
         self.units = units
         self.decay = np.full(units * len(self.inputs) + len(targets) * (units + 1), decay)
         for layer in self.layers(self.decay):
@@ -74,14 +74,14 @@ class WeightedSquaredError:
         return parameters
 
     def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        """The cost and its gradient."""
-        hidden, output = self.layers(parameters)
+        """The cost and its gradient, computed at the precision of the samples."""
+        hidden, output = self.layers(parameters.astype(self.inputs.dtype))
         activity = clip_below(hidden @ self.inputs, 0)
         posteriors = softmax(output[:, :-1] @ activity + output[:, -1:])
         error = posteriors - self.targets
         by_posterior = error * self.weights
         gradient = self.decay * parameters
-        cost = 0.5 * ((by_posterior * error).sum() + (gradient * parameters).sum())
+        cost = 0.5 * ((by_posterior * error).sum(dtype=float) + gradient @ parameters)
 
         by_score = posteriors * (by_posterior - (by_posterior * posteriors).sum(axis=0))
         by_activity = (output[:, :-1].T @ by_score) * (activity > 0)

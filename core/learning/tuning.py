@@ -38,7 +38,7 @@ VIEWS = (
     (6, "noise fraction"),
 )
 # An edge is this many times the usual squared difference of neighbours, so that noise is not one.
-FIRST_EDGE = 5.0
+FIRST_EDGE = 3.5
 # Each step removes noise, so a smaller difference is an edge in the next.
 EDGE_DECLINE = 0.65
 # In a busy image that would erase roads. So where change is at least this coherent, the squared
@@ -52,7 +52,7 @@ LINE_EDGE = 0.7
 KERNEL_WIDTH = 10.0
 RIDGE = 0.1
 # The regression's cost grows with the cube of this.
-MOST_REGRESSION_LABELS = 800
+MOST_REGRESSION_LABELS = 300
 # With this many independent labels, an error e times the least gets 1/e of the best weight.
 LABELS_PER_UNIT_OF_EVIDENCE = 5.0
 # Where every view does well, small differences must not hand the whole vote to the smoothest.
@@ -64,17 +64,52 @@ SUSPECT_MARGIN = 0.5
 
 # A group of fewer touching pixels is treated like a point.
 POLYGON_PIXELS = 5
-# Below this left-out accuracy, polygons teach more from their unsmoothed pixels.
-RELIABLE_ACCURACY = 2 / 3
+# Labels lie inside fields, where texture is low. Members that relied on it would fail at edges.
+TEXTURE_JITTER = 0.3
 # Keeps a network with a handful of samples from growing certain.
-WEIGHT_DECAY = 0.04
+WEIGHT_DECAY = 0.1
 # Biases may move further than weights, or every hidden unit would bend at the mean pixel.
 BIAS_DECAY_SHARE = 0.1
 # Further steps of L-BFGS change the map less than another seed does.
 NETWORK_ITERATIONS = 50
 
+# Refining the vote
+
+# A class's score gains this times the log of its share of the image.
+PRIOR_STRENGTH = 0.7
+# Added to every share, so that a rare class is not ruled out.
+LEAST_SHARE = 0.01
+# Enough to outvote the smoothed views on an object three pixels wide. More brings back speckle.
+OBJECT_BONUS = 4.0
+OBJECT_SHARPNESS = 2.0
+# At a label, its own class must lead the others by this score.
+LABEL_MARGIN = 1.0
+# An anchor covers the pixels most like its label: at most this share of the image, and this
+# share of the way to the nearest label of another class.
+ANCHOR_SHARE = 0.01
+ANCHOR_REACH = 0.7
+# Each anchor costs about as much time as a hidden unit.
+MOST_ANCHORS = 128
+
+# Confidence
+
+# Until there are this many independent labels, the usual temperature counts for more than they do.
+CALIBRATION_PRIOR_LABELS = 8
+USUAL_TEMPERATURE = 1.5
+# The range searched. Beyond it, the map would look certain, or a mere guess, everywhere.
+TEMPERATURES = (0.7, 10.0)
+# Strange ground is measured in a view smooth enough that noise is not strange.
+FAMILIAR_VIEW = 1
+FAMILIAR_EXAMPLES = 48
+# Confidence is halved this many spreads of the labels away from the nearest.
+FAMILIAR_REACH = 1.3
+
 # BKM-SVM
 
+# Without labels to choose by, a middling amount of smoothing serves most images.
+CLUSTERING_STEPS = 3
+# Brings the features near the unit range, for which the paper's values of gamma are meant.
+CLUSTERING_SCALE = 0.2
 # A region with less than this share of an average cluster's pixels is taken for outliers.
 LEAST_REGION_SHARE = 0.02
 # Lets a small cluster, such as water, hold its own in the SVM.

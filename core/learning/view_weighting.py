@@ -6,7 +6,7 @@ closed form.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,34 +16,40 @@ from .grouping import group_sizes, spread_evenly
 from .training_set import TrainingSet
 
 
+@dataclass(frozen=True)
+class Way:
+    """A way to learn a `view`: from the labels' `examples`, (labels, features)."""
+
+    view: int
+    examples: np.ndarray
+
+
 class ViewWeighting:
-    """Cross-validates every view, leaving out one group of labels at a time.
+    """Cross-validates every way to learn, leaving out one group of labels at a time.
 
     Attributes:
-        weights_: (views,), adding up to 1.
-        consensus_: (unlabelled,), the class that the weighted views give each unlabelled pixel.
+        ways_: each view as it is and, with polygons, also learned from their unsmoothed pixels.
+        weights_: (ways,), adding up to 1.
+        consensus_: (unlabelled,), the class that the weighted ways give each unlabelled pixel.
         tested_: the labels that could be left out, as indices into the training set.
         left_out_: (tested, classes), their scores when they were.
-        accuracy_: the share of them that was predicted, counting each group once; or None.
+        left_out_margins_: (tested,), by how much their own class then led.
+        accuracy_: the share of them that was predicted, with each class counted by its area.
+        evidence_: how many independent labels that figure is worth. 0 if none was tested.
     """
 
-    def fit(
-        self,
-        training: TrainingSet,
-        examples: Sequence[np.ndarray] = (),
-        advance: Advance = ignore_progress,
-    ) -> ViewWeighting:
-        """`examples` are the labels' features to learn from, if not `training.labelled`."""
-        rng = np.random.default_rng(0)
-        used = spread_evenly(training.classes, training.groups, tuning.MOST_REGRESSION_LABELS, rng)
+    def fit(self, training: TrainingSet, advance: Advance = ignore_progress) -> ViewWeighting:
+        """`advance` hears the share that is done."""
+        most = max(tuning.MOST_REGRESSION_LABELS, 3 * training.class_count)
+        used = spread_evenly(training.classes, training.groups, most, np.random.default_rng(0))
         classes, groups = training.classes[used], training.groups[used]
         targets = np.eye(training.class_count)[classes]
-        scores, left_out = [], []
-        for view, features in enumerate(examples or training.labelled):
-            regression = KernelRidge().fit(features[used], targets, groups)
-            scores.append(regression.predict(training.unlabelled[view]))
-            left_out.append(regression.predict_left_out(training.labelled[view][used]))
-            advance(len(scores) / len(training.labelled))
+        self.ways_, scores, left_out = _ways(training), [], []
+        for way in self.ways_:
+            regression = KernelRidge().fit(way.examples[used], targets, groups)
+            scores.append(regression.predict(training.unlabelled[way.view]))
+            left_out.append(regression.predict_left_out(training.labelled[way.view][used]))
+            advance(len(scores) / len(self.ways_))
 
         # A class with a single group cannot be predicted without it, whatever the view.
         sizes = group_sizes(groups)
@@ -51,12 +57,8 @@ class ViewWeighting:
         testable = groups_of_class > 1.5
         # Each class counts by its share of the image, and each of its groups alike.
         mapped = np.bincount(np.mean(scores, axis=0).argmax(axis=1), minlength=targets.shape[1])
-        importance = (
-            testable
-            * (mapped / max(int(mapped.sum()), 1) + 0.01)[classes]
-            / groups_of_class
-            / sizes
-        )
+        shares = mapped / max(int(mapped.sum()), 1) + tuning.LEAST_SHARE
+        importance = testable * shares[classes] / groups_of_class / sizes
         squared_errors = np.square(np.array(left_out) - targets).sum(axis=2)
         errors = (squared_errors + tuning.ERROR_FLOOR) @ importance + 1e-12
         evidence = len(np.unique(groups[testable])) / tuning.LABELS_PER_UNIT_OF_EVIDENCE
@@ -66,20 +68,25 @@ class ViewWeighting:
         self.consensus_ = np.tensordot(self.weights_, scores, 1).argmax(axis=1)
         self.tested_ = used[testable]
         self.left_out_ = np.tensordot(self.weights_, left_out, 1)[testable]
-        right = self.left_out_.argmax(axis=1) == classes[testable]
-        self.accuracy_ = (
-            float(np.average(right, weights=1 / sizes[testable])) if len(right) else None
-        )
+        is_own = targets[testable] > 0
+        self.left_out_margins_ = self.left_out_[is_own] - np.where(
+            is_own, -np.inf, self.left_out_
+        ).max(axis=1)
+        importance = importance[testable] / max(importance.sum(), 1e-12)
+        self.accuracy_ = float(importance @ (self.left_out_margins_ > 0))
+        # Kish's effective sample size, over the groups.
+        by_group = np.bincount(groups[testable], importance)
+        self.evidence_ = float(1 / np.square(by_group).sum()) if testable.any() else 0.0
         return self
 
-    def member_views(self, members: int) -> list[int]:
-        """A view for each of `members`, dealt by weight (Sainte-Laguë), the best view first."""
+    def deal(self, members: int) -> list[Way]:
+        """A way for each of `members`, dealt by weight (Sainte-Laguë), the best first."""
         dealt = np.zeros(len(self.weights_))
         order = []
         for _ in range(members):
             order.append(int(np.argmax(self.weights_ / (dealt + 0.5))))
             dealt[order[-1]] += 1
-        return order
+        return [self.ways_[way] for way in order]
 
     def suspects(self, classes: np.ndarray, features: np.ndarray) -> list[tuple[int, int]]:
         """(label, likelier class) for each feature that the others contradict, worst first.
@@ -125,6 +132,17 @@ class KernelRidge:
             change = self._inverse[:, rows] @ np.linalg.solve(block, self._dual[rows])
             scores[rows] = likeness[rows] @ (self._dual - change)
         return scores
+
+
+def _ways(training: TrainingSet) -> list[Way]:
+    ways = [Way(view, x) for view, x in enumerate(training.labelled)]
+    in_polygon = group_sizes(training.groups) >= tuning.POLYGON_PIXELS
+    # Smoothing shrinks a polygon to one example. Its unsmoothed pixels show the class's range.
+    for view, alone in enumerate(training.unsmoothed if in_polygon.any() else ()):
+        examples = np.where(in_polygon[:, None], alone, training.labelled[view])
+        if not np.array_equal(examples, training.labelled[view]):
+            ways.append(Way(view, examples))
+    return ways
 
 
 def _kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -7,8 +7,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..imagery.tile import Tile
-from ..learning.features import Features, Stages
+from ..learning.features import RIMMED, Features, Stages
 from ..learning.gaps import GapModel
+from ..learning.plain_objects import RIM
+
+
+@dataclass(frozen=True)
+class Rimmed:
+    """Unsmoothed pixels with RIM more on each side: one block for a tile, or one for each pixel.
+
+    `valid` is (blocks, rows, columns), and `channels` is (channels, blocks, rows, columns).
+    """
+
+    channels: np.ndarray
+    valid: np.ndarray
+
+    def around(self, places: np.ndarray) -> Rimmed:
+        """A block for each of the pixels at `places`, counted inside the rims."""
+        blocks, rows, columns = self.valid.shape
+        inner = np.unravel_index(places, (blocks, rows - 2 * RIM, columns - 2 * RIM))
+        block, row, column = (each[:, None, None] for each in inner)
+        down, across = np.mgrid[: 2 * RIM + 1, : 2 * RIM + 1]
+        index = block, row + down, column + across
+        return Rimmed(self.channels[(slice(None), *index)], self.valid[index])
 
 
 @dataclass(frozen=True)
@@ -18,10 +39,12 @@ class FeatureTile:
     Attributes:
         stages: (channels, pixels) for each stage, row after row. Empty if no pixel is valid.
         completeness: (rows, columns), from 1 for a pixel with every band to 0 for nodata.
+        rimmed: for telling plain objects, where the features are smoothed.
     """
 
     stages: Stages
     completeness: np.ndarray
+    rimmed: Rimmed | None = None
 
     @property
     def valid(self) -> np.ndarray:
@@ -32,7 +55,8 @@ class FeatureTile:
         """A tile of one row, made of the pixels given."""
         places = rows * self.completeness.shape[1] + columns
         stages = {steps: channels[:, places] for steps, channels in self.stages.items()}
-        return FeatureTile(stages, self.completeness[None, rows, columns])
+        rimmed = self.rimmed and self.rimmed.around(places)
+        return FeatureTile(stages, self.completeness[None, rows, columns], rimmed)
 
 
 @dataclass(frozen=True)
@@ -55,10 +79,18 @@ class Extractor:
         ]
         if not inner.any():
             return FeatureTile({}, inner)
-        return FeatureTile(self.features.stages(values, completeness > 0), inner)
+        valid, rimmed = completeness > 0, None
+        stages = dict(self.features.stages(values, valid))
+        if RIMMED in stages:
+            own = valid[None, self.halo - RIM : RIM - self.halo, self.halo - RIM : RIM - self.halo]
+            rimmed = Rimmed(stages.pop(RIMMED).reshape(-1, *own.shape), own)
+        return FeatureTile(stages, inner, rimmed)
 
 
 def joined(tiles: list[FeatureTile]) -> FeatureTile:
     """Tiles of one row each, which all hold a valid pixel, side by side."""
     stages = {steps: np.hstack([tile.stages[steps] for tile in tiles]) for steps in tiles[0].stages}
-    return FeatureTile(stages, np.hstack([tile.completeness for tile in tiles]))
+    rims, rimmed = [tile.rimmed for tile in tiles if tile.rimmed], None
+    if rims:
+        rimmed = Rimmed(np.hstack([r.channels for r in rims]), np.vstack([r.valid for r in rims]))
+    return FeatureTile(stages, np.hstack([tile.completeness for tile in tiles]), rimmed)

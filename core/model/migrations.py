@@ -20,7 +20,7 @@ def _from_version_1(document: Document) -> Document:
     document["legend"]["trained_on"] = {"crs": "", "step": 1, "digests": []}
     percentiles = [[band[key] for key in ("low", "median", "high")] for band in document["bands"]]
     document["appearance"] = {"levels": [1, 50, 99], "percentiles": percentiles, "prototypes": None}
-    document |= {"gaps": None, "pixel_metres": None, "reads_as_stored": True}
+    document |= {"gaps": None, "refinement": None, "pixel_metres": None, "reads_as_stored": True}
     return document
 
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from ..imagery.tile import Tile
 from ..learning.appearance import Appearance
-from ..learning.ensemble import Ensemble
+from ..learning.ensemble import Ensemble, Vote
+from ..learning.refinement import Refinement
 from ..legend import Legend
 from .extraction import Extractor, FeatureTile
 
@@ -54,6 +55,7 @@ class Model:
     extractor: Extractor
     ensemble: Ensemble
     legend: Legend
+    refinement: Refinement | None = None
     reads_as_stored: bool = False  # it learned the files' own numbers, and not products
 
     @property
@@ -71,19 +73,38 @@ class Model:
         if not valid.any():
             nothing = np.full(shape, np.nan, np.float32) if with_probabilities else None
             return Prediction(np.full(valid.shape, UNMAPPED, np.uint8), nothing)
-        vote = self._on_stages.vote(features.stages)
+        vote, refinement = self._on_stages.vote(features.stages), self.refinement
+        if refinement:
+            vote = Vote(self._refined(vote.mean_scores, features, refinement), None)
         classes = np.where(valid, vote.classes().reshape(valid.shape), np.uint8(UNMAPPED))
         if not with_probabilities:
             return Prediction(classes, None)
         # The less is known of a pixel, the nearer its probabilities come to a mere guess.
-        known = np.where(valid, features.completeness, np.float32(np.nan))
-        return Prediction(
-            classes, vote.probabilities().reshape(shape) * known + (1 - known) / shape[0]
-        )
+        trust = np.where(valid, features.completeness, np.float32(np.nan)).ravel()
+        if refinement:
+            calibration = refinement.calibration
+            vote = Vote(vote.mean_scores / np.float32(calibration.temperature), None)
+            trust *= calibration.familiarity(self._view(calibration.view, features))
+        probabilities = vote.probabilities() * trust + (1 - trust) / len(self.legend)
+        return Prediction(classes, probabilities.reshape(shape))
 
     def probabilities(self, features: FeatureTile) -> np.ndarray:
         """Just the (classes, rows, columns) probabilities of `classify`."""
         return np.asarray(self.classify(features, with_probabilities=True).probabilities)
+
+    def _refined(
+        self, scores: np.ndarray, features: FeatureTile, refinement: Refinement
+    ) -> np.ndarray:
+        scores += refinement.priors[:, None]
+        if refinement.objects and features.rimmed:
+            scores += refinement.objects.scores(features.rimmed.channels, features.rimmed.valid)
+        if refinement.anchors:
+            scores += refinement.anchors.scores(self._view(refinement.anchors.view, features))
+        return scores
+
+    def _view(self, number: int, features: FeatureTile) -> np.ndarray:
+        view = self.extractor.features.views[number]
+        return view.of(features.stages[view.steps])
 
     @cached_property
     def _on_stages(self) -> Ensemble:

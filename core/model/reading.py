@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 
 from ..imagery.tile import Tile
+from ..learning.anchors import Anchors
 from ..learning.appearance import Appearance, Prototypes
+from ..learning.calibration import Calibration
 from ..learning.context import ContextFeatures, DiffusionStep
 from ..learning.ensemble import VOTING_RULES, Ensemble, Member, Scorer
 from ..learning.features import BandFeatures, Features, View
 from ..learning.gaps import GapModel
 from ..learning.network import Network
+from ..learning.plain_objects import PlainObjects
+from ..learning.refinement import Refinement
 from ..learning.scaling import BandScaling
 from ..learning.svm import SupportVectorMachine
 from ..learning.tuning import BRIGHTEST_LEVEL
@@ -43,6 +47,7 @@ def read_model(document: Document) -> Model:
         Extractor(_features(document["features"]), _gaps(document["gaps"], len(bands))),
         _ensemble(document["ensemble"]),
         _legend(document["legend"]),
+        None if document["refinement"] is None else _refinement(document["refinement"]),
         _choice(document["reads_as_stored"], (True, False)),
     )
     side = 2 * model.halo + 1
@@ -147,6 +152,24 @@ def _scorer(entry: Document) -> Scorer:
         _array(entry["coefficients"], 2),
         _array(entry["intercepts"], 2),
     )
+
+
+def _refinement(entry: Document) -> Refinement:
+    objects = anchors = None
+    if (part := entry["objects"]) is not None:
+        view, numbers = View(0, _array(part["projection"], 2)), (part["sharpness"], part["bonus"])
+        objects = PlainObjects(view, _scorer(part["scorer"]), *map(_positive, numbers))
+    if (part := entry["anchors"]) is not None:
+        arrays = _array(part["centres"], 2), _array(part["widths"], 1), _array(part["bonuses"], 2)
+        anchors = Anchors(_whole(part["view"], 0, _MOST_VIEWS), *arrays)
+    part = entry["calibration"]
+    calibration = Calibration(
+        _positive(part["temperature"]),
+        _whole(part["view"], 0, _MOST_VIEWS),
+        _array(part["examples"], 2),
+        _positive(part["reach"]),
+    )
+    return Refinement(_array(entry["priors"], 1), objects, anchors, calibration)
 
 
 def _legend(entry: Document) -> Legend:

@@ -10,6 +10,7 @@ from ..learning.ensemble import Scorer
 from ..learning.features import BandFeatures, Features
 from ..learning.gaps import GapModel
 from ..learning.network import Network
+from ..learning.refinement import Refinement
 from ..learning.scaling import BandScaling
 from ..learning.svm import SupportVectorMachine
 from ..legend import Legend
@@ -36,6 +37,7 @@ def write_model(model: Model) -> Document:
                 for member in model.ensemble.members
             ],
         },
+        "refinement": _refinement(model.refinement) if model.refinement else None,
         "legend": _legend(model.legend),
     }
 
@@ -111,6 +113,33 @@ def _scorer(scorer: Scorer) -> Document:
             "intercepts": scorer.intercepts.tolist(),
         }
     raise TypeError(f"{type(scorer).__name__} cannot be saved in a model")
+
+
+def _refinement(refinement: Refinement) -> Document:
+    objects, anchors, calibration = refinement.objects, refinement.anchors, refinement.calibration
+    return {
+        "priors": refinement.priors.tolist(),
+        "objects": objects
+        and {
+            "projection": np.asarray(objects.view.projection).tolist(),
+            "scorer": _scorer(objects.scorer),
+            "sharpness": objects.sharpness,
+            "bonus": objects.bonus,
+        },
+        "anchors": anchors
+        and {
+            "view": anchors.view,
+            "centres": anchors.centres.tolist(),
+            "widths": anchors.widths.tolist(),
+            "bonuses": anchors.bonuses.tolist(),
+        },
+        "calibration": {
+            "temperature": calibration.temperature,
+            "view": calibration.view,
+            "examples": calibration.examples.tolist(),
+            "reach": calibration.reach,
+        },
+    }
 
 
 def _legend(legend: Legend) -> Document:

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
 from ..labels.labelled_pixels import LabelledPixels
+from ..learning import tuning
 from ..learning.bagging import Learner, SemilabeledBagging
+from ..learning.context_fitting import without_texture
 from ..learning.grouping import touching_groups
 from ..learning.network import NetworkLearner
+from ..learning.plain_objects import PlainObjects
+from ..learning.refinement import fit_refinement
 from ..learning.svm import SvmLearner
 from ..learning.training_set import TrainingSet
 from ..model.extraction import FeatureTile
@@ -59,11 +63,23 @@ def fit_bagging(
         settings.threshold,
         settings.voting,
         settings.seed,
+        tuning.TEXTURE_JITTER if settings.context == "auto" else 0,
     ).fit(training, progress.advance)
     model = scene.model(
         "bagging", asdict(settings), space.extractor, bagging.ensemble_, pixels.legend
     )
-    return model, bagging
+    if settings.voting == "majority":
+        return model, bagging
+    if features.rimmed is None:
+        return replace(model, refinement=fit_refinement(bagging, training, None, 0)), bagging
+    # Texture is high all over a small object, whatever its class.
+    view = without_texture(space.extractor.features.views[0])
+    learner = make_learner(0).fit(
+        view.of(features.stages[0]).T, pixels.classes, np.ones(len(groups))
+    )
+    objects = PlainObjects(view, learner.scorer_, tuning.OBJECT_SHARPNESS, tuning.OBJECT_BONUS)
+    bonus = objects.scores(features.rimmed.channels, features.rimmed.valid)
+    return replace(model, refinement=fit_refinement(bagging, training, objects, bonus)), bagging
 
 
 def describe_bagging(

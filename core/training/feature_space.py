@@ -9,6 +9,7 @@ import numpy as np
 
 from ..imagery.sampling import ImageSample, PixelSample
 from ..imagery.tile import Tile
+from ..learning.context import ContextFeatures
 from ..learning.context_fitting import fit_context, standardised
 from ..learning.features import BandFeatures
 from ..learning.scaling import standard_scores
@@ -17,7 +18,7 @@ from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
 from .scene import Scene
 
-_POOL_PIXELS = 10_000
+_POOL_PIXELS = 5000
 _STATISTICS_PIXELS, _STATISTICS_VALUES = 20_000, 2**21
 
 
@@ -43,19 +44,19 @@ class FeatureSpace:
 
 def fit_feature_space(scene: Scene, context: str, progress: Progress) -> FeatureSpace:
     """Features of single pixels if `context` is "off", and else of their surroundings too."""
-    typical = scene.sample.draw(
-        min(_STATISTICS_PIXELS, _STATISTICS_VALUES // len(scene.stack.bands))
-    )
-    typical = typical.with_rare_values()
-    pool = scene.sample.draw(_POOL_PIXELS, seed=1)
-    if context == "off":
-        extractor = Extractor(BandFeatures(standard_scores(typical.values)), scene.gaps)
-        return FeatureSpace(
-            extractor, pool, sampled_features(pool, extractor, scene.threads, progress)
-        )
-    features = fit_context(*typical.neighbourhoods())
-    found = sampled_features(pool, Extractor(features), scene.threads, progress)
-    return FeatureSpace(Extractor(standardised(features, found.stages), scene.gaps), pool, found)
+    pool = _pool(scene)
+    if context != "off":
+        features, found = fit_context_features(scene, progress)
+        return FeatureSpace(Extractor(features, scene.gaps), pool, found)
+    extractor = Extractor(BandFeatures(standard_scores(_typical(scene).values)), scene.gaps)
+    return FeatureSpace(extractor, pool, sampled_features(pool, extractor, scene.threads, progress))
+
+
+def fit_context_features(scene: Scene, progress: Progress) -> tuple[ContextFeatures, FeatureTile]:
+    """The image's context features, and their values for the pool of unlabelled pixels."""
+    features = fit_context(*_typical(scene).neighbourhoods())
+    found = sampled_features(_pool(scene), Extractor(features), scene.threads, progress)
+    return standardised(features, found.stages), found
 
 
 def window_features(
@@ -77,3 +78,12 @@ def sampled_features(
     """The features of sampled `pixels`, as a tile of one row."""
     tiles = window_features(pixels.source, extractor, threads, progress)
     return joined([tile.at(*picks) for tile, picks in zip(tiles, pixels.picks) if len(picks[0])])
+
+
+def _typical(scene: Scene) -> PixelSample:
+    size = min(_STATISTICS_PIXELS, _STATISTICS_VALUES // len(scene.stack.bands))
+    return scene.sample.draw(size).with_rare_values()
+
+
+def _pool(scene: Scene) -> PixelSample:
+    return scene.sample.draw(_POOL_PIXELS, seed=1)

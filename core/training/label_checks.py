@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..assessment.area_estimates import accuracy_range
 from ..geometry.grid import Grid
 from ..geometry.ground_area import distance_text
 from ..labels.classes import SortedLabels
@@ -23,6 +24,7 @@ from ..runtime.translation import tr
 from .scene import Scene
 
 _MOST_SUSPECTS_NAMED = 10
+_LEAST_EVIDENCE = 10
 
 
 def require_two_classes(labels: SortedLabels, legend: Legend) -> None:
@@ -127,9 +129,14 @@ def warn_of_suspects(weighting: ViewWeighting, pixels: LabelledPixels, progress:
 
 def describe_accuracy(weighting: ViewWeighting) -> str:
     """A sentence on how well the labels predict each other."""
-    if weighting.accuracy_ is None:
-        return tr("There is no accuracy estimate: that takes two separate labels in a class.")
+    if weighting.evidence_ < _LEAST_EVIDENCE:
+        return tr(
+            "There is no accuracy estimate, since the labels are too few to tell. Add separate "
+            "labels to the large classes, or assess the map on a reference sample."
+        )
+    # Labels are easier than the average pixel, and chose the views, so they count for less.
+    low, high = accuracy_range(weighting.accuracy_, 0, round(weighting.evidence_ / 2))
     return tr(
-        "Rough accuracy estimate: {accuracy:.0%} of the labels were predicted when left out. "
+        "Rough accuracy estimate: between {low:.0%} and {high:.0%}, on ground like your labels. "
         "To publish a figure, assess the map on a reference sample."
-    ).format(accuracy=weighting.accuracy_)
+    ).format(low=low, high=high)

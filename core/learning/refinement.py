@@ -1,0 +1,68 @@
+"""What is added to the members' soft vote. The published method has none of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import tuning
+from .anchors import Anchors, fit_anchors
+from .arrays import softmax
+from .bagging import SemilabeledBagging
+from .calibration import Calibration, fit_calibration
+from .grouping import group_sizes
+from .plain_objects import PlainObjects
+from .training_set import TrainingSet
+
+_SHARE_PIXELS = 3000
+
+
+@dataclass(frozen=True)
+class Refinement:
+    """`priors` (classes,) favour the classes that cover much of the image."""
+
+    priors: np.ndarray
+    objects: PlainObjects | None
+    anchors: Anchors | None
+    calibration: Calibration
+
+
+def fit_refinement(
+    bagging: SemilabeledBagging,
+    training: TrainingSet,
+    objects: PlainObjects | None,
+    object_scores: np.ndarray | float,
+) -> Refinement:
+    """Fits each part on top of those before it.
+
+    `object_scores` is the (classes, labels) bonus that `objects` gives at the labels. Where
+    nothing is smoothed, no object needs saving, and they are None and 0.
+    """
+    last_view = len(training.labelled) - 1
+    pool = [x[:: len(x) // _SHARE_PIXELS + 1] for x in training.unlabelled]
+    image_scores = bagging.ensemble_.vote([x.T for x in pool]).mean_scores
+    shares = softmax(image_scores).mean(axis=1)
+    priors = (tuning.PRIOR_STRENGTH * np.log(shares + tuning.LEAST_SHARE)).astype(np.float32)
+
+    scores = bagging.ensemble_.vote([x.T for x in training.labelled]).mean_scores
+    scores += priors[:, None] + object_scores
+    own_scores = scores[training.classes, np.arange(len(training.classes))]
+    anchors = fit_anchors(
+        last_view,
+        training.labelled[last_view],
+        training.classes,
+        scores - own_scores + tuning.LABEL_MARGIN,
+        1 / group_sizes(training.groups),
+        pool[last_view],
+    )
+
+    view = min(tuning.FAMILIAR_VIEW, last_view)
+    calibration = fit_calibration(
+        view,
+        training.labelled[view],
+        image_scores + priors[:, None],
+        bagging.weighting_.accuracy_,
+        bagging.weighting_.evidence_,
+    )
+    return Refinement(priors, objects, anchors, calibration)
