@@ -46,10 +46,15 @@ class BkmSvm(Entry):
             None,
             tr(
                 "How many kinds of cover to tell apart. If left empty, it is {count} without "
-                "labels, and about three a class with them."
+                "labels, and about three per class with them."
             ).format(count=DEFAULT_CLUSTER_COUNT),
         )
         settings = (
+            p.choice(
+                "CONTEXT",
+                tr("Use each pixel's surroundings"),
+                tr("auto smooths within fields before clustering. off clusters single pixels."),
+            ),
             p.number(
                 "SAMPLE_COUNT",
                 tr("Confident pixels to train on"),
@@ -83,5 +88,6 @@ class BkmSvm(Entry):
             ellipse_scale=request.number("ELLIPSE_SCALE"),
             method=request.choice("METHOD"),
             seed=request.integer("SEED"),
+            context=request.choice("CONTEXT"),
         )
         return plan_classification(request, classify_by_bkm_svm, settings)

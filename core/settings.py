@@ -70,6 +70,7 @@ class BkmSvmSettings:
     ellipse_scale: float = 0.7
     method: str = "bkm"
     seed: int = DEFAULT_SEED
+    context: str = "auto"
 
     def __post_init__(self) -> None:
         check_settings(**vars(self))

@@ -9,6 +9,7 @@ import numpy as np
 from ..labels.labelled_pixels import LabelledPixels
 from ..learning.bkm_svm import BkmSvm
 from ..learning.cluster_names import UNNAMED, automatic_cluster_count
+from ..learning.context_fitting import for_clustering
 from ..learning.ensemble import Ensemble, Member
 from ..learning.features import BandFeatures
 from ..learning.scaling import unit_range
@@ -21,7 +22,7 @@ from ..runtime.errors import SettingError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from ..settings import DEFAULT_CLUSTER_COUNT, BkmSvmSettings
-from .feature_space import window_features
+from .feature_space import fit_context_features, window_features
 from .fitted import Fitted
 from .label_checks import warn_of_outvoted_classes
 from .scene import Scene
@@ -33,10 +34,14 @@ def fit_bkm_svm(
     scene: Scene, pixels: LabelledPixels | None, settings: BkmSvmSettings, progress: Progress
 ) -> tuple[Fitted, BkmSvm]:
     """The models of the map and of its clusters, and the estimator behind them."""
-    extracting, labelling, fitting = progress.split(0.5, 0.1, 5)
+    smoothing, extracting, labelling, fitting = progress.split(0.5, 0.5, 0.1, 5)
     size = min(_CLUSTERED_PIXELS, _CLUSTERED_VALUES // len(scene.stack.bands))
     drawn = scene.sample.draw(size, settings.seed).with_rare_values()
-    extractor = Extractor(BandFeatures(unit_range(drawn.values)), scene.gaps)
+    if settings.context == "off":
+        extractor = Extractor(BandFeatures(unit_range(drawn.values)), scene.gaps)
+    else:
+        context, _ = fit_context_features(scene, smoothing)
+        extractor = Extractor(for_clustering(context), scene.gaps)
     (view,) = extractor.features.views
     tiles = window_features(scene.sample, extractor, scene.threads, extracting)
     windows = [(view.of(t.stages[view.steps]).reshape(-1, *t.valid.shape), t.valid) for t in tiles]
@@ -52,7 +57,7 @@ def fit_bkm_svm(
             [view.of(found.stages[view.steps]).T], pixels.classes, pixels.shapes, [x]
         )
 
-    count = _cluster_count(scene, x, pixels, settings)
+    count = _cluster_count(scene, drawn.values.T, pixels, settings)
     method = BkmSvm(
         count, settings.sample_count, settings.ellipse_scale, settings.method, settings.seed
     )
@@ -78,9 +83,9 @@ def fit_bkm_svm(
 
 
 def _cluster_count(
-    scene: Scene, x: np.ndarray, pixels: LabelledPixels | None, settings: BkmSvmSettings
+    scene: Scene, values: np.ndarray, pixels: LabelledPixels | None, settings: BkmSvmSettings
 ) -> int:
-    distinct = len(np.unique(x, axis=0))
+    distinct = len(np.unique(values, axis=0))
     automatic = automatic_cluster_count(len(pixels.legend)) if pixels else DEFAULT_CLUSTER_COUNT
     count = settings.cluster_count or max(min(automatic, distinct), 2)
     if count > distinct:

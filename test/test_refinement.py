@@ -1,0 +1,118 @@
+"""What a user expects of the map, beyond its accuracy."""
+
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scenery import (
+    NAMES,
+    PLACES,
+    SAMPLES,
+    TRUTH,
+    Listener,
+    box,
+    labels,
+    paint,
+    point,
+    points,
+    read,
+    write_raster,
+)
+
+from semilabel.core import (
+    BaggingSettings,
+    BkmSvmSettings,
+    Image,
+    MapFiles,
+    classify_by_bagging,
+    classify_by_bkm_svm,
+    read_labels,
+)
+
+
+def mapped(folder, values, rows, chosen=None, feedback=None):
+    image = Image([write_raster(folder / "image.tif", values)])
+    files = MapFiles(folder / "map.tif", confidence=folder / "confidence.tif")
+    classify_by_bagging(image, labels(rows), files, chosen, feedback=feedback)
+    return read(files.map), read(files.confidence)
+
+
+@pytest.mark.parametrize(
+    "place", [np.s_[14:19, 26:31], np.s_[26:29, 14:28]], ids=["block", "strip"]
+)
+def test_a_plain_object_survives(tmp_path, place):
+    truth = TRUTH.copy()
+    truth[place] = 2
+    found, _ = mapped(tmp_path, paint(truth, noise=14), points())
+    assert (found[place] == 2).mean() > 0.8  # its corners may go
+
+
+@settings(max_examples=8)
+@given(st.integers(0, 59), st.integers(0, 71), st.integers(1, 2))
+def test_a_label_is_honoured_and_disturbs_little_else(tmp_path_factory, row, column, shift):
+    if (row, column) in PLACES:
+        row = (row + 1) % 60
+    code = (TRUTH[row, column] + shift - 1) % 3 + 1
+    rows = [*points(), (point(row, column), NAMES[code])]
+    found, _ = mapped(tmp_path_factory.mktemp("honoured"), paint(), rows)
+    assert found[row, column] == code
+    assert (found == TRUTH).mean() > 0.85
+
+
+def test_two_hundred_plain_classes_are_told_apart(tmp_path):
+    truth = np.kron(np.arange(200).reshape(10, 20), np.ones((8, 8), int))
+    spectra = np.stack(np.unravel_index(np.random.default_rng(0).permutation(216), (6, 6, 6))) * 100
+    values = spectra[:, truth] + np.random.default_rng(0).normal(200, 3, (3, *truth.shape))
+    rows = [
+        (box(top + 2, left + 2, top + 5, left + 5), int(truth[top, left]) + 1)
+        for top in range(0, 80, 8)
+        for left in range(0, 160, 8)
+    ]
+    found, _ = mapped(tmp_path, values.astype(np.float32), rows)
+    is_right = (found == truth + 1).reshape(10, 8, 20, 8)
+    assert is_right[:, 2:6, :, 2:6].all()
+    assert is_right.mean() > 0.8
+
+
+def test_confidence_is_low_on_ground_unlike_every_label(tmp_path):
+    values = paint()
+    values[:, 12:22, 24:34] = 900
+    _, confidence = mapped(tmp_path, values, points())
+    assert confidence[14:20, 26:32].max() < 0.5
+    assert np.median(confidence) > 0.85
+
+
+def test_one_label_per_class_gives_no_accuracy(tmp_path):
+    heard = Listener()
+    mapped(tmp_path, paint(), points()[::5], feedback=heard)
+    assert "too few" in heard.log
+    assert not re.search(r"\d+% ", heard.log.rpartition("too few")[2])
+
+
+@pytest.mark.parametrize("context", ["auto", "off"])
+def test_seeds_agree_on_the_sample(tmp_path, context):
+    image, training = (
+        Image([SAMPLES / "landsat.tif"]),
+        read_labels(SAMPLES / "training.gpkg", "class"),
+    )
+    maps = []
+    for seed in range(3):
+        result = classify_by_bagging(
+            image, training, tmp_path / "map.tif", BaggingSettings(context=context, seed=seed)
+        )
+        maps.append(read(tmp_path / "map.tif"))
+    water = next(each.code for each in result.model.legend if each.name == "water")
+    assert min((maps[0] == other)[maps[0] > 0].mean() for other in maps[1:]) >= 0.95
+    areas = [(each == water).sum() for each in maps]
+    assert min(areas) > 0.7 * max(areas)
+
+
+def test_context_takes_the_speckle_out_of_clusters(tmp_path):
+    image, purity = Image([write_raster(tmp_path / "image.tif", paint(noise=28))]), {}
+    for context in ("off", "auto"):
+        classify_by_bkm_svm(image, None, tmp_path / "map.tif", BkmSvmSettings(3, context=context))
+        found = read(tmp_path / "map.tif")
+        purity[context] = sum(np.bincount(TRUTH[found == k]).max() for k in (1, 2, 3)) / TRUTH.size
+    assert purity["auto"] > 0.97 > purity["off"]
