@@ -9,7 +9,7 @@ from semilabel.core import BaggingSettings, BkmSvmSettings, classify_by_bagging,
 BAGGING_SCENES = ("leipzig_sen2", "nc_landsat7", "slovenia_sen2")
 LABEL_COUNTS = (10, 20, 30, 40, 50, 100)
 ENSEMBLES = {
-    "One network": BaggingSettings(context="off", members=1),
+    "One network": BaggingSettings(context="off", members=1, voting="majority"),
     "17, no semilabeled samples": BaggingSettings(context="off", ratio=0, voting="majority"),
     "Published method": BaggingSettings(context="off", voting="majority"),
     "With soft voting": BaggingSettings(context="off"),
@@ -33,7 +33,9 @@ def cluster_trial(folder, seed):
     scene, figures = load(folder), {}
     for count in SAMPLE_COUNTS:
         for name, method in (("KM-SVM", "kmeans"), ("BKM-SVM", "bkm")):
-            settings = BkmSvmSettings(len(scene.codes), count, method=method, seed=seed)
+            settings = BkmSvmSettings(
+                len(scene.codes), count, method=method, seed=seed, context="off"
+            )
             clusters, _ = scene.classify(classify_by_bkm_svm, None, settings)
             figures[name, count] = scene.cluster_accuracy(clusters)
         draw = scene.in_proportion(count, np.random.default_rng(seed))

@@ -1,6 +1,7 @@
 """Benchmark scenes, draws of labels from their truth, and scoring."""
 
 import argparse
+import copy
 import logging
 import re
 import struct
@@ -46,6 +47,12 @@ class Scene:
         self.values = np.where(self.valid, values, 0).reshape(len(values), -1).T
         self.truth = read(folder / "truth.tif").astype(int) * self.valid
         self.codes = np.unique(self.truth[self.truth > 0])
+
+    def with_values(self, values, image):
+        """The same truth under other (pixels, bands) values, which `image` holds."""
+        changed = copy.copy(self)
+        changed.values, changed.image = values, image
+        return changed
 
     def points(self, pixels, classes=None):
         classes = self.truth.flat[pixels] if classes is None else classes

@@ -1,0 +1,109 @@
+"""What accuracy does not show: small objects, corrections, seeds, and maps without labels."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from peers import filters, majority_filter, peer_map, svm
+from scenes import arguments, load, means, over_draws, print_table, scene_folders
+from scipy import ndimage
+from sklearn.ensemble import RandomForestClassifier
+from transfer import write
+
+from semilabel.core import (
+    BaggingSettings,
+    BkmSvmSettings,
+    Image,
+    classify_by_bagging,
+    classify_by_bkm_svm,
+)
+
+SHAPES = ((5, 5), (3, 14), (5, 5), (14, 3)) * 3
+CORRECTIONS = 3
+
+
+def small_objects(folder, seed):
+    """Pastes objects, of pixels on which all methods agree, into the commonest class."""
+    scene, rng = load(folder), np.random.default_rng(seed)
+    draw, forest = scene.per_class(5, rng), RandomForestClassifier(100, random_state=seed)
+    maps = [peer_map(scene, draw, forest), peer_map(scene, draw, svm())]
+    maps.append(scene.classify(classify_by_bagging, draw.labels)[0])
+    agreed = np.where((np.array(maps) == scene.truth).all(axis=0), scene.truth, 0)
+    commonest = np.bincount(scene.truth[scene.truth > 0]).argmax()
+    others = [code for code in scene.codes if code != commonest and (agreed == code).sum() >= 5]
+    room = (scene.truth == commonest) & scene.tested(draw.pixels)
+    values, pasted = scene.values.copy(), np.zeros_like(scene.truth)
+    for shape in SHAPES if others else ():
+        fits = ndimage.minimum_filter(room, np.add(shape, 4), mode="constant")
+        if fits.any():
+            centre, code = rng.choice(np.argwhere(fits)), rng.choice(others)
+            block = tuple(slice(at - n // 2, at - n // 2 + n) for at, n in zip(centre, shape))
+            pasted[block], room[block] = code, False
+    for code in others:
+        targets = np.flatnonzero(pasted == code)
+        values[targets] = scene.values[rng.choice(np.flatnonzero(agreed == code), len(targets))]
+    if not pasted.any():
+        return dict.fromkeys(("Semilabel", "Forest + majority", "Forest on filters"), np.nan)
+    with tempfile.TemporaryDirectory() as temporary:
+        path = Path(temporary, "pasted.tif")
+        write(
+            path,
+            np.where(scene.valid, values.T.reshape(-1, *room.shape), np.nan),
+            [],
+            scene.geotransform,
+        )
+        changed = scene.with_values(values, Image([path]))
+        maps = {
+            "Semilabel": changed.classify(classify_by_bagging, draw.labels)[0],
+            "Forest + majority": majority_filter(peer_map(changed, draw, forest), scene.codes),
+            "Forest on filters": peer_map(changed, draw, forest, filters(changed)),
+        }
+    return {name: 100 * (found == pasted)[pasted > 0].mean() for name, found in maps.items()}
+
+
+def corrections(folder, seed):
+    """Adds one point on a wrongly mapped pixel; and, apart from that, changes the seed."""
+    scene, rng = load(folder), np.random.default_rng(seed)
+    draw = scene.per_class(5, rng)
+    before = scene.classify(classify_by_bagging, draw.labels)[0]
+    wrong = np.flatnonzero(scene.tested(draw.pixels) & (before != scene.truth))
+    mended, changed = [np.nan], [np.nan]
+    for pixel in rng.permutation(wrong)[:CORRECTIONS]:
+        after = scene.classify(classify_by_bagging, scene.points([*draw.pixels, pixel]).labels)[0]
+        mended.append(100 * (after.flat[pixel] == scene.truth.flat[pixel]))
+        changed.append(100 * (after != before)[scene.valid].mean())
+    reseeded = scene.classify(classify_by_bagging, draw.labels, BaggingSettings(seed=1))[0]
+    return {
+        "Pixel mended": np.nanmean(mended),
+        "Map changed": np.nanmean(changed),
+        "Two seeds agree": 100 * (reseeded == before)[scene.valid].mean(),
+    }
+
+
+def without_labels(folder, seed):
+    """As many clusters as classes, matched to them one to one."""
+    scene = load(folder)
+    settings = BkmSvmSettings(len(scene.codes), seed=seed)
+    return {
+        f"CONTEXT={context}": scene.cluster_accuracy(
+            scene.classify(classify_by_bkm_svm, None, replace(settings, context=context))[0]
+        )
+        for context in ("off", "auto")
+    }
+
+
+TRIALS = {"objects": small_objects, "corrections": corrections, "clusters": without_labels}
+
+
+def main():
+    parser = arguments(__doc__)
+    parser.add_argument("--only", choices=TRIALS)
+    options = parser.parse_args()
+    for name in [options.only] if options.only else TRIALS:
+        results = over_draws(TRIALS[name], scene_folders(options), options)
+        print_table(name.capitalize(), {**results, "mean": means(results)})
+
+
+if __name__ == "__main__":
+    main()
