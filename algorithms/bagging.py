@@ -88,6 +88,13 @@ class Bagging(Entry):
         )
         self.add(p.image(), *p.training(optional=False), *p.image_limits(), *p.validation())
         self.add(*map(p.advanced, settings), p.seed(), *p.map_outputs(), *p.training_outputs())
+        suspects = p.point_output(
+            "SUSPECTS",
+            tr("Labels that look wrong"),
+            tr("A point on each label that looks more like another class, the worst first."),
+            optional=True,
+        )
+        self.add(p.advanced(suspects))
         self.addOutput(validation_accuracy_output())
 
     def plan(self, request: Request) -> Work:

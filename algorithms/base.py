@@ -20,7 +20,9 @@ from qgis.PyQt.QtGui import QIcon
 from ..core import Feedback, SemilabelError
 from ..core.labels.vector_files import open_labels
 from ..core.runtime.sources import without_secrets
+from .layers.placement import name_results
 from .layers.refreshing import refresh_layers
+from .layers.sources import is_in_project, is_temporary, layer_file, layer_title
 from .request import Request
 
 ICONS = Path(__file__).resolve().parents[1] / "icons"
@@ -51,6 +53,15 @@ def thread_count() -> int | None:
     """QGIS's "max cores to use" setting, or None for all of them."""
     limit = int(QgsApplication.maxThreads())
     return limit if limit > 0 else None
+
+
+def _subject(request: Request) -> str:
+    """The name of the image or map that a run is about. A model's earlier step has none."""
+    given = [name for name in ("INPUT", "MAP", "FOLDER") if request.has(name)]
+    first = request.layers_or_paths(given[0])[0] if given else ""
+    file = first if isinstance(first, str) else layer_file(first)
+    is_named = not isinstance(first, str) and is_in_project(request.context, first)
+    return layer_title(first) if is_named else "" if is_temporary(file) else Path(file).stem
 
 
 class Entry(QgsProcessingAlgorithm):
@@ -99,7 +110,8 @@ class Entry(QgsProcessingAlgorithm):
         self._work: Work | SemilabelError
         self._results: Results = {}
         try:
-            self._work = self.plan(Request(self, parameters, context))
+            request = Request(self, parameters, context)
+            self._work, self._subject = self.plan(request), _subject(request)
         except SemilabelError as error:
             # Raised here, it would reach scripts and models without its message.
             self._work = error
@@ -119,5 +131,7 @@ class Entry(QgsProcessingAlgorithm):
     def postProcessAlgorithm(
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Results:
-        refresh_layers(context.project(), self._results.values())
+        sources = [each for each in self._results.values() if isinstance(each, str)]
+        refresh_layers(context.project(), sources)
+        name_results(context, sources, self._subject)
         return self._results

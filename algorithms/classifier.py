@@ -13,7 +13,7 @@ from ..core.runtime.translation import tr
 from .base import Results, Work, thread_count
 from .layers.labels import read_training, read_validation
 from .layers.rasters import read_image
-from .layers.styling import style_by_code, style_map_files, style_raster
+from .layers.styling import style_by_code, style_map_files, style_raster, style_to_visit
 from .layers.tables import TableOutput
 from .request import Request
 
@@ -44,7 +44,7 @@ def plan_classification(
     )
 
     def work(request: Request, feedback: Feedback) -> Results:
-        samples_output = TableOutput(request, "SAMPLES")
+        samples_output, suspects_output = (TableOutput(request, n) for n in ("SAMPLES", "SUSPECTS"))
         files = MapFiles(
             map=request.raster_output("OUTPUT"),
             confidence=request.raster_output("CONFIDENCE"),
@@ -53,6 +53,7 @@ def plan_classification(
             model=request.file_output("MODEL"),
             report=request.file_output("REPORT"),
             samples=samples_output.file,
+            suspects=suspects_output.file,
         )
         result = classify(
             image,
@@ -67,8 +68,17 @@ def plan_classification(
         style_map_files(request.context, files, result.model.legend)
         style_by_code(request.context, samples, result.model.legend)
         if result.clusters:
-            style_raster(request.context, files.clusters, class_style(result.clusters))
-        extras = {"SAMPLES": samples, "VALIDATION_ACCURACY": result.validation_accuracy}
+            style_raster(
+                request.context, files.clusters, class_style(result.clusters), visible=False
+            )
+        suspects = suspects_output.finish(result.suspects) if result.suspects else None
+        if result.suspects:
+            style_to_visit(request.context, suspects, result.suspects)
+        extras = {
+            "SAMPLES": samples,
+            "SUSPECTS": suspects,
+            "VALIDATION_ACCURACY": result.validation_accuracy,
+        }
         return map_results(files) | {k: v for k, v in extras.items() if v is not None}
 
     return work

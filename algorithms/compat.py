@@ -26,6 +26,9 @@ ANY_TABLE = QgsProcessing.SourceType.TypeVector
 POINTS = QgsProcessing.SourceType.TypeVectorPoint
 POLYGONS = QgsProcessing.SourceType.TypeVectorPolygon
 POINT_GEOMETRY = QgsWkbTypes.Type.Point
+POINT_LAYER = QgsWkbTypes.GeometryType.PointGeometry
+LINE_LAYER = QgsWkbTypes.GeometryType.LineGeometry
+POLYGON_LAYER = QgsWkbTypes.GeometryType.PolygonGeometry
 NO_GEOMETRY = QgsWkbTypes.Type.NoGeometry
 SKIP_VALIDITY_CHECKS = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import shutil
 import tempfile
 from collections.abc import Sequence
-from operator import methodcaller
+from functools import partial
 from pathlib import Path
+from typing import Callable
 
 from qgis.core import (
+    QgsMapLayer,
     QgsProcessingContext,
     QgsProcessingOutputRasterLayer,
     QgsProcessingOutputVectorLayer,
@@ -26,6 +28,16 @@ from .request import Request
 SAMPLES = Path(__file__).resolve().parents[1] / "samples"
 _FILES = {"IMAGE": "landsat.tif", "TRAINING": "training.gpkg", "REFERENCE": "reference.gpkg"}
 
+# Each is called with the layers IMAGE, TRAINING and REFERENCE once all are in the project.
+sample_listeners: list[Callable[[dict[str, QgsMapLayer]], None]] = []
+
+
+def _on_loaded(name: str, style: str, loaded: dict[str, QgsMapLayer], layer: QgsMapLayer) -> None:
+    layer.loadNamedStyle(style)
+    loaded[name] = layer
+    for listener in sample_listeners if len(loaded) == len(_FILES) else ():
+        listener(loaded)
+
 
 class LoadSample(Entry):
     def name(self) -> str:
@@ -41,8 +53,9 @@ class LoadSample(Entry):
                 "polygons and reference points, and makes a first map from them."
             ),
             tr(
-                "Then try the other entries on these layers, with “class” as the class field. The "
-                "layers are temporary copies, so edit them freely."
+                "The labelling panel opens on them: pick a class and click where the map is wrong. "
+                "In the other entries, “class” is the class field. The layers are temporary "
+                "copies, so edit them freely."
             ),
             tr("The data is from the GRASS GIS North Carolina data set (CC BY-SA 3.0)."),
         )
@@ -64,7 +77,7 @@ class LoadSample(Entry):
         context = request.context
         # Results load in the order of their paths, so this prefix puts the image under the map.
         folder = tempfile.mkdtemp(prefix="+sample-", dir=QgsProcessingUtils.tempFolder())
-        results = {}
+        results, loaded = {}, dict[str, QgsMapLayer]()
         for name, file in _FILES.items():
             results[name] = str(shutil.copyfile(SAMPLES / file, Path(folder, file)))
             style = str((SAMPLES / file).with_suffix(".qml"))
@@ -72,13 +85,14 @@ class LoadSample(Entry):
             details = QgsProcessingContext.LayerDetails(title, context.project(), name)
             details.forceName = True
             context.addLayerToLoadOnCompletion(results[name], details)
-            when_loaded(context, results[name], methodcaller("loadNamedStyle", style))
+            when_loaded(context, results[name], partial(_on_loaded, name, style, loaded))
         if path := request.raster_output("OUTPUT"):
-            labels = read_labels(results["TRAINING"], "code", "class", "color")
+            labels = read_labels(results["TRAINING"], "class", color_field="color")
             image = Image([results["IMAGE"]])
             found = classify_by_bagging(
                 image, labels, path, feedback=feedback, threads=thread_count()
             )
-            style_raster(context, path, class_style(found.model.legend))
+            # The panel's preview shows the same, and would be hidden by it.
+            style_raster(context, path, class_style(found.model.legend), not sample_listeners)
             results["OUTPUT"] = path
         return results

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from qgis.core import QgsProcessingParameterFile, QgsProcessingParameterRasterDestination
 
@@ -11,7 +12,7 @@ from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work
 from .compat import FOLDER
-from .layers.styling import style_from_file
+from .layers.styling import style_raster
 from .request import Request
 
 
@@ -73,7 +74,7 @@ class OpenImagery(Entry):
         def work(request: Request, feedback: Feedback) -> Results:
             path = request.layer_output("OUTPUT")
             open_imagery(folder, path, feedback=feedback)
-            style_from_file(request.context, path)
+            style_raster(request.context, path, Path(path).with_suffix(".qml").read_text("utf-8"))
             return {"OUTPUT": path}
 
         return work

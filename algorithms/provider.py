@@ -15,6 +15,7 @@ from .base import ICONS
 from .bkm_svm import BkmSvm
 from .compat import raster_format
 from .load_sample import LoadSample
+from .merge_classes import MergeClasses
 from .open_imagery import OpenImagery
 from .reference_sample import ReferenceSample
 from .sieve import Sieve
@@ -27,6 +28,7 @@ ENTRIES = (
     BkmSvm,
     ApplyModel,
     Sieve,
+    MergeClasses,
     SuggestLabels,
     ReferenceSample,
     Accuracy,

@@ -10,6 +10,7 @@ from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work
 from .layers.rasters import read_class_map
+from .layers.styling import style_to_visit
 from .layers.tables import TableOutput
 from .request import Request
 
@@ -76,6 +77,8 @@ class ReferenceSample(Entry):
                 shown_legend=shown,
                 feedback=feedback,
             )
-            return {"OUTPUT": output.finish(points)}
+            source = output.finish(points)
+            style_to_visit(request.context, source, points)
+            return {"OUTPUT": source}
 
         return work

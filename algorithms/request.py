@@ -61,6 +61,11 @@ class Request:
         """The path of a file or folder to read."""
         return str(self.algorithm.parameterAsFile(self.parameters, name, self.context))
 
+    def matrix(self, name: str) -> list[object]:
+        """A table's cells, row after row."""
+        cells = self.algorithm.parameterAsMatrix(self.parameters, name, self.context)
+        return [plain(cell) for cell in cells] if self.has(name) else []
+
     def extent(self, name: str) -> tuple[QgsRectangle, QgsCoordinateReferenceSystem]:
         """A rectangle, and the CRS that it is in."""
         arguments = self.parameters, name, self.context
@@ -154,11 +159,6 @@ class Request:
             return self.algorithm.parameterAsVectorLayer(self.parameters, name, self.context)
         reference = value.source.valueAsString(self.context.expressionContext())[0]
         return QgsProcessingUtils.mapLayerFromString(reference, self.context)
-
-    def is_in_project(self, layer: Any) -> bool:
-        """Other layers were loaded for this run alone, and without their styles."""
-        project = self.context.project()
-        return project is not None and project.mapLayer(layer.id()) is not None
 
 
 def unopened(source: str) -> SemilabelError:

@@ -11,6 +11,7 @@ from . import parameters as p
 from .base import Entry, Results, Work, thread_count
 from .layers.labels import read_training
 from .layers.rasters import read_area, read_image
+from .layers.styling import style_to_visit
 from .layers.tables import TableOutput
 from .request import Request
 
@@ -78,6 +79,8 @@ class SuggestLabels(Entry):
                 feedback=feedback,
                 threads=thread_count(),
             )
-            return {"OUTPUT": output.finish(points)}
+            source = output.finish(points)
+            style_to_visit(request.context, source, points)
+            return {"OUTPUT": source}
 
         return work

@@ -5,12 +5,14 @@ from .jobs.accuracy import assess_accuracy
 from .jobs.apply_model import apply_model, fit_correction
 from .jobs.bagging import classify_by_bagging
 from .jobs.bkm_svm import classify_by_bkm_svm
+from .jobs.merge_classes import merge_classes
 from .jobs.mosaic import write_mosaic
 from .jobs.open_imagery import open_imagery
 from .jobs.reference_sample import draw_reference_sample
 from .jobs.sieve import sieve
 from .jobs.suggest_labels import suggest_labels
 from .labels.vector_files import read_labels
+from .live.live_map import LiveMap
 from .model.model import Model
 from .model.model_file import load_model, save_model
 from .output.map_files import MapFiles
@@ -27,6 +29,7 @@ __all__ = [
     "Image",
     "LabelFeature",
     "Labels",
+    "LiveMap",
     "MapFiles",
     "Model",
     "Polygons",
@@ -39,6 +42,7 @@ __all__ = [
     "draw_reference_sample",
     "fit_correction",
     "load_model",
+    "merge_classes",
     "open_imagery",
     "read_labels",
     "save_model",

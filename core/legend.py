@@ -9,9 +9,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
+import numpy as np
+
 from .runtime.translation import tr
+from .usual_colors import usual_color
 
 MAX_CLASSES = 255
+# Summed over red, green and blue. With very many colours taken, none would be that far from all.
+_DISTINCT, _MOST_AVOIDED = 110, 16
 
 # Any two are at least 12 CIELAB units apart, in normal, protan, deutan and tritan vision.
 PALETTE = (
@@ -76,6 +81,24 @@ def cluster_legend(clusters: int) -> Legend:
     """The legend of that many unnamed clusters."""
     names = [tr("Cluster {number}").format(number=number + 1) for number in range(clusters)]
     return Legend(tuple(map(MapClass, count(1), names, spare_colors())), clusters=True)
+
+
+def complete_colors(names: Sequence[str], chosen: Sequence[str]) -> list[str]:
+    """Fills each "" of `chosen` with the name's usual colour if that is free, or else a
+    spare one.
+    """
+    colors = list(chosen)
+    for position, usual in enumerate(map(usual_color, names)):
+        if not colors[position] and usual not in colors:
+            colors[position] = usual
+    # A spare blue beside the water's would be taken for water.
+    taken = [np.array(MapClass(0, "", color).rgb) for color in colors if color]
+    spare = (
+        c
+        for c in spare_colors()
+        if all(np.abs(MapClass(0, "", c).rgb - t).sum() > _DISTINCT for t in taken[:_MOST_AVOIDED])
+    )
+    return [color or next(spare) for color in colors]
 
 
 def spare_colors(taken: Sequence[str] = ()) -> Iterator[str]:

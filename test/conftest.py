@@ -86,7 +86,7 @@ def clean(qgis_app, tmp_path_factory):
 def clone(tmp_path_factory):
     """A clean repository of the working tree, under a name that is no Python identifier."""
     folder = tmp_path_factory.mktemp("clone") / "semi-label.main"
-    left_out = shutil.ignore_patterns(".git", ".hypothesis", "*cache*")
+    left_out = shutil.ignore_patterns(".git", ".hypothesis", "*_cache", "__pycache__")
     shutil.copytree(ROOT, folder, ignore=left_out)
     identity = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false"]
     for command in (["init"], ["add", "."], [*identity, "commit", "-m", "Test"]):

@@ -4,7 +4,12 @@ from importlib.util import resolve_name
 
 from scenery import ROOT
 
-SOURCES = [ROOT / "plugin.py", *ROOT.glob("algorithms/**/*.py"), *ROOT.glob("core/**/*.py")]
+SOURCES = [
+    ROOT / "plugin.py",
+    *ROOT.glob("algorithms/**/*.py"),
+    *ROOT.glob("core/**/*.py"),
+    *ROOT.glob("panel/*.py"),
+]
 # A folder imports only from itself and from those before it. "core" is core's top level.
 ORDER = [
     "core.runtime",
@@ -22,7 +27,9 @@ ORDER = [
     "core.reports",
     "core.results",
     "core.jobs",
+    "core.live",
     "algorithms",
+    "panel",
     "",
 ]
 # A failed import at load time would remove every entry, so these load when a run needs them.
@@ -76,7 +83,8 @@ def test_imports_go_one_way():
 
 def test_enums_are_scoped_as_qt6_requires(qgis_app):
     import qgis.core
-    from qgis.PyQt import QtCore, QtGui
+    import qgis.gui
+    from qgis.PyQt import QtCore, QtGui, QtWidgets
 
     unscoped = []
     for path in SOURCES:
@@ -84,7 +92,12 @@ def test_enums_are_scoped_as_qt6_requires(qgis_app):
             r"\b(Q[A-Za-z]+)\.([A-Z]\w+)\b(?!\.)", path.read_text("utf-8")
         ):
             holder = next(
-                (getattr(m, owner) for m in (qgis.core, QtCore, QtGui) if hasattr(m, owner)), None
+                (
+                    getattr(m, owner)
+                    for m in (qgis.core, qgis.gui, QtCore, QtGui, QtWidgets)
+                    if hasattr(m, owner)
+                ),
+                None,
             )
             value = getattr(holder, member, None)
             is_member = type(value) is not int and not isinstance(value, (type, type(None)))

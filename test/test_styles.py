@@ -14,7 +14,7 @@ from qgis.core import (
 )
 from scenery import NAMES, points, write_vector
 
-from semilabel.core.legend import PALETTE
+from semilabel.core.legend import PALETTE, complete_colors
 
 COLORS = ["#00aa00", "#aa0000", "#0000aa"]
 STYLED = list(zip(NAMES, NAMES.values(), COLORS))
@@ -27,7 +27,7 @@ def categorized(values, field="class"):
 
 
 def test_a_map_opens_with_exactly_its_classes(clean):
-    assert clean.legend == list(zip(NAMES, NAMES.values(), PALETTE))
+    assert clean.legend == list(zip(NAMES, NAMES.values(), ["#1a7332", "#cc3333", "#2b83d6"]))
     assert QgsRasterLayer(clean["CONFIDENCE"]).renderer().type() == "singlebandpseudocolor"
 
 
@@ -35,7 +35,7 @@ def test_other_software_finds_the_legend_too(clean):
     dataset = gdal.Open(clean["OUTPUT"])
     band = dataset.GetRasterBand(1)
     assert gdal.Info(dataset, format="json")["bands"][0]["categories"] == ["", *NAMES.values()]
-    assert band.GetColorTable().GetColorEntry(1) == (0x00, 0x77, 0xAA, 255)
+    assert band.GetColorTable().GetColorEntry(1) == (0x1A, 0x73, 0x32, 255)
     assert band.GetDefaultRAT().GetValueAsString(2, 1) == "water"
 
 
@@ -59,12 +59,12 @@ def test_a_layer_given_as_a_path_brings_its_saved_style_and_keeps_it(toolbox):
     assert "belongs to another layer" in run.log
 
 
-def test_colours_from_a_field_and_the_palette_for_the_rest(toolbox):
+def test_colours_from_a_field_and_the_usual_one_for_the_rest(toolbox):
     typed = {"forest": " Forest Green", "urban": "170, 0, 0", "water": "blueish"}
     rows = [(wkt, name, typed[name]) for wkt, name in points()]
     training = write_vector(toolbox.path("colours.gpkg"), rows, ("class", "colour"))
     run = toolbox.bagging(TRAINING=training, COLOR_FIELD="colour")
-    assert [color for _, _, color in run.legend] == ["#228b22", "#aa0000", PALETTE[0]]
+    assert [color for _, _, color in run.legend] == ["#228b22", "#aa0000", "#2b83d6"]
     assert "“blueish” is not a colour" in run.log
 
 
@@ -87,3 +87,10 @@ def test_sixteen_colours_can_be_told_apart(vision):
     lab = np.column_stack([116 * y, 500 * (x - y), 200 * (y - z)])
     assert len(lab) == 16
     assert min(np.linalg.norm(a - b) for a, b in combinations(lab, 2)) > 12
+
+
+def test_a_usual_colour_is_given_once_and_the_rest_differ_from_it():
+    names = ["Open water", "river", "non-forest", "Mixed Forest"]
+    colors = complete_colors(names, [""] * 4)
+    assert (colors[0], colors[3]) == ("#2b83d6", "#1a7332")
+    assert colors[1:3] == ["#ee9900", "#eeee77"]

@@ -14,6 +14,7 @@ from qgis.core import (
     QgsFeature,
     QgsFeatureRequest,
     QgsMapLayer,
+    QgsProcessingContext,
     QgsProcessingFeatureSource,
     QgsRenderContext,
     QgsVectorLayer,
@@ -30,7 +31,7 @@ from ...core.runtime.errors import LabelError
 from ...core.runtime.translation import tr
 from ..compat import NO_GEOMETRY, SKIP_VALIDITY_CHECKS, field_type, plain
 from ..request import Request
-from .sources import crs_text, joined_files, layer_file, layer_title
+from .sources import crs_text, is_in_project, joined_files, layer_file, layer_title
 
 
 def read_training(request: Request) -> list[Labels]:
@@ -39,13 +40,19 @@ def read_training(request: Request) -> list[Labels]:
     rasters = _image_layers(request)
     found = []
     if request.has("TRAINING"):
-        found.append(_read(request, *_open(request, "TRAINING", fields[0]), fields, rasters))
+        found.append(
+            describe_labels(
+                request.context, *_open(request, "TRAINING", fields[0]), fields, rasters
+            )
+        )
     for given in request.layers("MORE_TRAINING"):
         layer = meant_layer(request, given, fields[0])
         # Names and colours need only be in one of the layers.
         present = [name if layer.fields().lookupField(name) >= 0 else "" for name in fields[1:]]
         source = QgsProcessingFeatureSource(layer, request.context)
-        found.append(_read(request, source, layer, [fields[0], *present], rasters))
+        found.append(
+            describe_labels(request.context, source, layer, [fields[0], *present], rasters)
+        )
     return found
 
 
@@ -55,13 +62,17 @@ def read_validation(request: Request) -> Labels | None:
         return None
     field = request.text("VALIDATION_FIELD") or request.text("CLASS_FIELD")
     rasters = _image_layers(request)
-    return _read(request, *_open(request, "VALIDATION", field), (field, "", ""), rasters)
+    return describe_labels(
+        request.context, *_open(request, "VALIDATION", field), (field, "", ""), rasters
+    )
 
 
 def read_reference(request: Request) -> Labels:
     """REFERENCE, in the CRS of MAP where the project names a way to it."""
     field, rasters = request.text("CLASS_FIELD"), [request.raster_layer("MAP")]
-    return _read(request, *_open(request, "REFERENCE", field), (field, "", ""), rasters)
+    return describe_labels(
+        request.context, *_open(request, "REFERENCE", field), (field, "", ""), rasters
+    )
 
 
 def meant_layer(request: Request, layer: QgsVectorLayer, field: str) -> QgsVectorLayer:
@@ -69,7 +80,11 @@ def meant_layer(request: Request, layer: QgsVectorLayer, field: str) -> QgsVecto
     if layer.providerType() != "ogr":
         return layer
     refuse_utf16(layer_file(layer))
-    if "|" in layer.source() or request.is_in_project(layer) or not os.path.isfile(layer.source()):
+    if (
+        "|" in layer.source()
+        or is_in_project(request.context, layer)
+        or not os.path.isfile(layer.source())
+    ):
         return layer
     name = choose_layer(layer.source(), field)
     if len(layer_sizes(layer.source())) == 1:
@@ -95,17 +110,21 @@ def _open(
     return source if layer is given else QgsProcessingFeatureSource(layer, request.context), layer
 
 
-def _read(
-    request: Request,
+def describe_labels(
+    context: QgsProcessingContext,
     source: QgsProcessingFeatureSource,
     layer: QgsVectorLayer,
     wanted: Sequence[str],
     rasters: Sequence[QgsMapLayer],
 ) -> Labels:
+    """The features of `source`, with the class, name and colour fields `wanted`.
+
+    `layer` gives the style, and `rasters` are those that the labels will be laid over.
+    """
     title, has_geometry = layer_title(layer), source.wkbType() != NO_GEOMETRY
     query, crs = QgsFeatureRequest(), source.sourceCrs()
     # Where the project names a datum transformation to a raster's CRS, QGIS applies it.
-    choices = request.context.transformContext()
+    choices = context.transformContext()
     chosen = [each.crs() for each in rasters if choices.hasTransform(crs, each.crs())]
     if chosen and has_geometry:
         crs = chosen[0]
@@ -114,10 +133,10 @@ def _read(
     rows = [[plain(value) for value in feature.attributes()] for feature in features]
     fields, skipped = find_header(source.fields().names(), rows, wanted[0])
     columns = LabelColumns(title, fields, wanted, has_geometry)
-    styled = _with_saved_style(request, layer)
-    names = _value_map(styled, columns.class_column)
+    styled = _with_saved_style(context, layer)
+    names = value_map(styled, columns.class_column)
     labels = []
-    with _symbols(styled) as symbol_of:
+    with symbols_of(styled) as symbol_of:
         for feature, row in zip(features[skipped:], rows[skipped:]):
             shape = feature.geometry()
             label = columns.feature(
@@ -144,20 +163,20 @@ def _read(
     )
 
 
-def _with_saved_style(request: Request, layer: QgsVectorLayer) -> QgsVectorLayer:
+def _with_saved_style(context: QgsProcessingContext, layer: QgsVectorLayer) -> QgsVectorLayer:
     """Processing loads a path without its style."""
     is_plain = layer.renderer() is None or layer.renderer().type() == "singleSymbol"
     has_form = any(field.editorWidgetSetup().type() for field in layer.fields())
     if (
         layer.providerType() == "ogr"
         and is_plain
-        and not (has_form or request.is_in_project(layer))
+        and not (has_form or is_in_project(context, layer))
     ):
         return QgsVectorLayer(layer.source(), "", "ogr")
     return layer
 
 
-def _value_map(layer: QgsVectorLayer, column: int) -> dict[object, str]:
+def value_map(layer: QgsVectorLayer, column: int) -> dict[object, str]:
     """What the layer's form shows in place of each stored value."""
     setup = layer.editorWidgetSetup(column)
     if setup.type() not in ("ValueMap", "ValueRelation"):
@@ -179,7 +198,7 @@ def _color(value: object) -> str:
 
 
 @contextmanager
-def _symbols(layer: QgsVectorLayer) -> Iterator[Callable[[QgsFeature], tuple[str, str]]]:
+def symbols_of(layer: QgsVectorLayer) -> Iterator[Callable[[QgsFeature], tuple[str, str]]]:
     """Yields a function from a feature to the legend label and colour that it is drawn with."""
     if layer.renderer() is None or layer.renderer().type() == "singleSymbol":
         yield lambda _: ("", "")

@@ -20,7 +20,7 @@ from ...core.runtime.errors import ImageError
 from ...core.runtime.translation import tr
 from ..request import Request, unopened
 from .labels import meant_layer
-from .sources import crs_text, gdal_source, layer_file, layer_title
+from .sources import crs_text, gdal_source, is_in_project, layer_file, layer_title
 
 
 def read_image(request: Request) -> Image:
@@ -60,7 +60,7 @@ def read_class_map(request: Request, name: str = "MAP") -> tuple[Raster, list[Ma
     if layer is None:
         raise unopened(str(request.parameters.get(name)))
     raster = describe_raster(layer)
-    styled = layer if request.is_in_project(layer) else QgsRasterLayer(layer.source())
+    styled = layer if is_in_project(request.context, layer) else QgsRasterLayer(layer.source())
     renderer = styled.renderer()
     shown = renderer.classes() if isinstance(renderer, QgsPalettedRasterRenderer) else []
     return raster, [

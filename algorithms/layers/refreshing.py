@@ -11,9 +11,9 @@ from qgis.core import QgsDataProvider, QgsProject, QgsRasterLayer
 from .sources import layer_file
 
 
-def refresh_layers(project: QgsProject | None, results: Iterable[object]) -> None:
+def refresh_layers(project: QgsProject | None, results: Iterable[str]) -> None:
     """Reloads every layer whose file is among a run's `results`. Call it on the main thread."""
-    files = {os.path.realpath(each.split("|")[0]) for each in results if isinstance(each, str)}
+    files = {os.path.realpath(each.split("|")[0]) for each in results}
     for layer in project.mapLayers().values() if project else ():
         if os.path.realpath(layer_file(layer)) not in files:
             continue

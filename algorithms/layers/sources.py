@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from qgis.core import (
     QgsApplication,
     QgsCoordinateReferenceSystem,
     QgsMapLayer,
+    QgsProcessingContext,
+    QgsProcessingUtils,
     QgsProject,
     QgsProviderRegistry,
     QgsVectorLayer,
@@ -50,3 +53,14 @@ def joined_files(layer: QgsVectorLayer) -> list[str]:
     others = [join.joinLayer() for join in layer.vectorJoins()]
     others += [project.mapLayer(each.layerId()) for each in layer.dependencies()]
     return [layer_file(other) for other in others if other is not None]
+
+
+def is_in_project(context: QgsProcessingContext, layer: QgsMapLayer) -> bool:
+    """Other layers were loaded for this run alone, and without their styles."""
+    project = context.project()
+    return project is not None and project.mapLayer(layer.id()) is not None
+
+
+def is_temporary(path: str) -> bool:
+    """Whether the file lies in Processing's own folder, which goes when QGIS closes."""
+    return Path(QgsProcessingUtils.tempFolder()) in Path(path).parents

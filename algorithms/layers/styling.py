@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-from operator import methodcaller
-from pathlib import Path
 from typing import Callable
 
 from qgis.core import (
-    QgsCategorizedSymbolRenderer,
     QgsMapLayer,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
-    QgsRendererCategory,
-    QgsSymbol,
 )
 from qgis.PyQt import sip
-from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtXml import QDomDocument
 
 from ...core import MapFiles
 from ...core.legend import Legend
 from ...core.output.styles import class_style, probability_style
+from ...core.output.table import Table
+from .placement import show_above_rasters
+from .vector_styles import categorize, style_numbered_points
 
 # QGIS keeps no Python reference to a post-processor, and a model outlives its steps.
 _waiting: list[_PostProcessor] = []
@@ -42,39 +39,50 @@ class _PostProcessor(QgsProcessingLayerPostProcessorInterface):
 def when_loaded(
     context: QgsProcessingContext, source: object, apply: Callable[[QgsMapLayer], None]
 ) -> None:
+    """Calls `apply` with the layer of `source`, if Processing adds it to the project."""
     if source and context.willLoadLayerOnCompletion(str(source)):
         _waiting[:] = [each for each in _waiting if not sip.isdeleted(each)]
         _waiting.append(_PostProcessor(apply))
         context.layerToLoadOnCompletionDetails(str(source)).setPostProcessor(_waiting[-1])
 
 
-def style_raster(context: QgsProcessingContext, path: object, style: str) -> None:
+def apply_style(layer: QgsMapLayer, style: str) -> None:
+    """Gives a layer the style in the text of a .qml file."""
+    document = QDomDocument()
+    document.setContent(style)
+    layer.importNamedStyle(document)
+
+
+def style_raster(
+    context: QgsProcessingContext, path: object, style: str, visible: bool = True
+) -> None:
+    """Styles a raster when it is loaded, and puts it over the others."""
+
     def apply(layer: QgsMapLayer) -> None:
-        document = QDomDocument()
-        document.setContent(style)
-        layer.importNamedStyle(document)
+        apply_style(layer, style)
+        show_above_rasters(layer, visible)
 
     when_loaded(context, path, apply)
 
 
-def style_from_file(context: QgsProcessingContext, path: str) -> None:
-    """Gives a result the style in the .qml beside it."""
-    when_loaded(context, path, methodcaller("loadNamedStyle", str(Path(path).with_suffix(".qml"))))
-
-
 def style_map_files(context: QgsProcessingContext, files: MapFiles, legend: Legend) -> None:
+    """Confidence and probabilities load switched off, since they would hide the map."""
     style_raster(context, files.map, class_style(legend))
-    style_raster(context, files.confidence, probability_style())
-    style_raster(context, files.probabilities, probability_style())
+    style_raster(context, files.confidence, probability_style(), visible=False)
+    style_raster(context, files.probabilities, probability_style(), visible=False)
 
 
 def style_by_code(context: QgsProcessingContext, source: str | None, legend: Legend) -> None:
+    """Colours a result's points by their field "code"."""
+    classes = [(each.code, each.name, each.color) for each in legend]
+    when_loaded(context, source, lambda layer: categorize(layer, "code", classes))
+
+
+def style_to_visit(context: QgsProcessingContext, source: str | None, table: Table) -> None:
+    """Numbers a result's points, and offers the classes in the field that is to be filled in."""
+
     def apply(layer: QgsMapLayer) -> None:
-        categories = []
-        for each in legend:
-            symbol = QgsSymbol.defaultSymbol(layer.geometryType())
-            symbol.setColor(QColor(each.color))
-            categories.append(QgsRendererCategory(each.code, symbol, each.name))
-        layer.setRenderer(QgsCategorizedSymbolRenderer("code", categories))
+        style_numbered_points(layer, next(iter(table.fields)), table.to_fill_in, table.choices)
+        show_above_rasters(layer)
 
     when_loaded(context, source, apply)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..inputs import Extent
 from .crs import reproject, transformation
 
 # Where QGIS draws a raster that has no georeference.
@@ -165,3 +166,11 @@ def pixel_area(grid: Grid, reference: Grid) -> float:
     middle = np.array([grid.columns, grid.rows]) / 2
     corners = grid.pixels_on(reference, middle + np.array([[0, 0], [1, 0], [0, 1]]))
     return abs(float(np.linalg.det(corners[1:] - corners[0])))
+
+
+def window_of(extent: Extent, grid: Grid) -> Window:
+    """The pixels of `grid` whose centres lie in `extent`."""
+    across = np.linspace(extent.west, extent.east, 21)
+    points = np.stack(np.meshgrid(across, np.linspace(extent.south, extent.north, 21)), axis=-1)
+    pixels = grid.to_pixels(reproject(points, transformation(extent.crs, grid.crs)))
+    return Window.of_centres(pixels).intersection(grid.window)

@@ -9,12 +9,13 @@ from itertools import groupby
 
 import numpy as np
 
-from ..geometry.crs import crs_name, reproject, transformation
-from ..geometry.grid import Grid, Window
+from ..geometry.crs import crs_name
+from ..geometry.grid import Grid, Window, window_of
 from ..inputs import Extent, Image
 from ..runtime.errors import ImageError
 from ..runtime.translation import tr
 from .band_names import choose_bands
+from .bounded_cache import BoundedCache
 from .layout import Layer, arrange, common_grid
 from .masks import Mask, open_mask
 from .open_files import OpenFiles
@@ -50,6 +51,7 @@ class Stack:
         bands: those that `read` returns.
         extent: the part of the grid to map.
         loose_zero_rules: by index, for bands whose runs of zeros span several files.
+        recent: where the same windows are read again and again, the tiles that were.
     """
 
     title: str
@@ -61,6 +63,7 @@ class Stack:
     extent: Window
     files: OpenFiles
     loose_zero_rules: Mapping[int, ZeroRule] = field(default_factory=dict)
+    recent: BoundedCache[Tile] | None = None
 
     @cached_property
     def bounds(self) -> Window:
@@ -69,10 +72,19 @@ class Stack:
 
     def using(self, bands: Sequence[StackBand]) -> Stack:
         """The same image, of which `bands` are read, in that order."""
-        return replace(self, bands=tuple(bands))
+        return replace(self, bands=tuple(bands), recent=None)
 
     def read(self, window: Window) -> Tile:
         """The bands in `window`, which may reach beyond the grid."""
+        if self.recent is None:
+            return self._read(window)
+        tile = self.recent.get(window)
+        if tile is None:
+            tile = self._read(window)
+            self.recent.put(window, tile, tile.values.nbytes)
+        return tile
+
+    def _read(self, window: Window) -> Tile:
         if not self._in_strips or window.column <= self.extent.column:
             self.files.trim()  # strips are kept until a row of tiles is done
         inside = self.mask.read(window) if self.mask else None
@@ -167,10 +179,7 @@ def _is_listed_bad(layer: Layer, key: str) -> bool:
 
 
 def _window_of(extent: Extent, grid: Grid, title: str) -> Window:
-    across = np.linspace(extent.west, extent.east, 21)
-    points = np.stack(np.meshgrid(across, np.linspace(extent.south, extent.north, 21)), axis=-1)
-    pixels = grid.to_pixels(reproject(points, transformation(extent.crs, grid.crs)))
-    window = Window.of_centres(pixels).intersection(grid.window)
+    window = window_of(extent, grid)
     if not window.size:
         raise ImageError(
             tr(

@@ -38,8 +38,8 @@ def apply_model(
     files = as_map_files(files)
     check_type("image", image, Image)
     check_settings(threads=threads, adapt="off" if isinstance(adapt, Correction) else adapt)
-    if files.clusters or files.samples:
-        raise SettingError(tr("A saved model has no clusters or samples. Leave those files out."))
+    if files.clusters or files.samples or files.suspects:
+        raise SettingError(tr("Only training writes clusters, samples or suspects."))
     if not files.map:
         raise SettingError(tr("Name a file for the map."))
     sources = sources_of(image, None if isinstance(model, Model) else model)

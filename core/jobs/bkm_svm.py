@@ -10,8 +10,10 @@ from ..output.publishing import Outputs
 from ..reports.clusters import clusters_section, parameters_section
 from ..results.classification import Classification, write_classification
 from ..runtime.dependencies import require
+from ..runtime.errors import SettingError
 from ..runtime.feedback import Feedback
 from ..runtime.running import running
+from ..runtime.translation import tr
 from ..settings import BkmSvmSettings, check_type
 from ..training.bkm_svm import fit_bkm_svm
 from ..training.reading import read_inputs
@@ -40,6 +42,8 @@ def classify_by_bkm_svm(
     """
     settings, files = settings or BkmSvmSettings(), as_map_files(files)
     check_type("settings", settings, BkmSvmSettings)
+    if files.suspects:
+        raise SettingError(tr("Only bagging finds suspect labels. Leave that file out."))
     require("scikit-learn", "scipy")
     sources = sources_of(image, labels, validation)
     with running(feedback) as progress, Outputs(sources, progress) as outputs:

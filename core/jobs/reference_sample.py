@@ -77,4 +77,7 @@ def _table(census: Census, classes: np.ndarray, show_map_class: bool) -> Table:
     for number, position in enumerate(classes, 1):
         shown = (census.legend[position].code, census.legend[position].name) * show_map_class
         rows.append((number, None, *shown, int(ranks[position]), float(hectares[position])))
-    return Table(fields | dict(zip(STRATUM_FIELDS, (int, float))), rows)
+    fields |= dict(zip(STRATUM_FIELDS, (int, float)))
+    # Clusters are not what is on the ground, so they are not offered as answers.
+    choices = {} if census.legend.clusters else {each.name: each.name for each in census.legend}
+    return Table(fields, rows, to_fill_in="reference", choices=choices)

@@ -104,4 +104,5 @@ def _table(
     rows = [(rank, *guess, None) for rank, guess in enumerate(guesses, 1)]
     grid = scene.stack.grid
     points = grid.centres(places.pixels.rows[chosen], places.pixels.columns[chosen])
-    return Table(fields | {name: kind}, rows, points, grid.crs)
+    choices = {each.name: each.label or each.code for each in known.legend} if known else {}
+    return Table(fields | {name: kind}, rows, points, grid.crs, name, choices)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..inputs import LabelFeature, Labels
-from ..legend import Legend, MapClass, name_key, parse_color, spare_colors, tidy
+from ..legend import Legend, MapClass, complete_colors, name_key, parse_color, tidy
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from ..settings import check_type
@@ -80,6 +80,8 @@ def sort_into_classes(
         text = "" if numeric else _spelling([label.feature for label in members[key]], progress)
         name = _name(styled[position], text or str(code), numeric, progress)
         classes.append(MapClass(code, name, color, text))
+    colors = complete_colors([each.name for each in classes], [each.color for each in classes])
+    classes = [replace(each, color=color) for each, color in zip(classes, colors)]
     return SortedLabels(
         layers,
         Legend(tuple(classes)),
@@ -173,7 +175,7 @@ def _has_own_symbol(group: Sequence[LabelFeature]) -> bool:
 
 
 def _colors(groups: Sequence[Sequence[LabelFeature]], progress: Progress) -> list[str]:
-    """From the style where it tells a class from the others, else the colour field, else ours."""
+    """From the style where it tells a class from the others, else the colour field, else ""."""
     styled = [_commonest(feature.style_color for feature in group) for group in groups]
     uses = Counter(color for colors in styled for color in colors)
     chosen = []
@@ -189,5 +191,4 @@ def _colors(groups: Sequence[Sequence[LabelFeature]], progress: Progress) -> lis
                     text=typed[0]
                 )
             )
-    spare = spare_colors(chosen)
-    return [color or next(spare) for color in chosen]
+    return chosen

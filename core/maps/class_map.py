@@ -11,7 +11,7 @@ from ..geometry.grid import Window
 from ..geometry.ground_area import GroundArea
 from ..imagery.reader import RasterReader
 from ..inputs import Raster
-from ..legend import MAX_CLASSES, Legend, MapClass, name_key, spare_colors
+from ..legend import MAX_CLASSES, Legend, MapClass, complete_colors, name_key
 from ..runtime.errors import ImageError
 from ..runtime.feedback import Progress
 from ..runtime.gdal_errors import raising
@@ -70,20 +70,20 @@ class ClassMap:
         if len(self._reader.bands) != 1:
             raise self._not_classes(tr("has {count} bands").format(count=len(self._reader.bands)))
         self.ground_area = GroundArea(self.grid)
-        self._stored = read_legend(self._reader.dataset)
+        self.stored = read_legend(self._reader.dataset)
         self._shown = shown
         self.nodata = next(iter(self._reader.bands[0].nodata), None)
-        named = {each.code for each in self._stored if each.name not in ("", str(each.code))}
+        named = {each.code for each in self.stored if each.name not in ("", str(each.code))}
         # A legend that lists the classes, but not this value, settles the matter.
         self.nodata_may_be_a_class = self.nodata in named or not (
-            named or self._stored.trained_on.digests
+            named or self.stored.trained_on.digests
         )
         self._has_background = not zero_is_class and self._zero_is_background()
 
     @property
     def names(self) -> list[str]:
         """The texts by which the style or the file knows a class."""
-        return [*self._stored.texts, *(each.name for each in self._shown)]
+        return [*self.stored.texts, *(each.name for each in self._shown)]
 
     def read(self, window: Window) -> np.ndarray:
         """Codes as floats, with NaN for nodata."""
@@ -140,7 +140,7 @@ class ClassMap:
             return band.ReadAsArray(buf_xsize=columns, buf_ysize=rows)
 
     def _zero_is_background(self) -> bool:
-        names = [name_key(each.name) for each in (*self._stored, *self._shown) if each.code == 0]
+        names = [name_key(each.name) for each in (*self.stored, *self._shown) if each.code == 0]
         if self.nodata == 0 or any(name not in _BACKGROUND_NAMES for name in names):
             return False
         codes = self.overview(_OVERVIEW_SIZE)
@@ -154,20 +154,22 @@ class ClassMap:
         return bool(from_edge.sum() > zero.sum() / 2 and zero[[0, 0, -1, -1], [0, -1, 0, -1]].any())
 
     def _legend(self, present: Sequence[int]) -> Legend:
-        stored = {each.code: each for each in self._stored}
+        stored = {each.code: each for each in self.stored}
         shown = {each.code: each for each in self._shown}
-        named = {c.code for c in (*self._stored, *self._shown) if c.name not in ("", str(c.code))}
+        named = {c.code for c in (*self.stored, *self._shown) if c.name not in ("", str(c.code))}
         left_out = {self.nodata, *[0] * self._has_background}
         absent = named - left_out if len(named) <= MAX_CLASSES else set()
-        spare = spare_colors([each.color for each in (*self._stored, *self._shown)])
         classes = []
         for code in sorted({*present, *absent}):
             known = [source[code] for source in (shown, stored) if code in source]
             name = next((c.name for c in known if c.name not in ("", str(code))), str(code))
-            color = next((c.color for c in known if c.color), None) or next(spare)
+            color = next((c.color for c in known if c.color), "")
             label = stored[code].label if code in stored else ""
             classes.append(MapClass(code, name, color, label))
-        return replace(self._stored, classes=tuple(classes))
+        colors = complete_colors([each.name for each in classes], [each.color for each in classes])
+        return replace(
+            self.stored, classes=tuple(replace(c, color=k) for c, k in zip(classes, colors))
+        )
 
     def _not_classes(self, problem: str) -> ImageError:
         return ImageError(

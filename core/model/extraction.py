@@ -51,6 +51,14 @@ class FeatureTile:
         """(rows, columns): the pixels that can be classified."""
         return self.completeness > 0
 
+    @property
+    def nbytes(self) -> int:
+        """The memory that it takes."""
+        arrays = [*self.stages.values(), self.completeness]
+        return sum(each.nbytes for each in arrays) + (
+            self.rimmed.channels.nbytes if self.rimmed else 0
+        )
+
     def at(self, rows: np.ndarray, columns: np.ndarray) -> FeatureTile:
         """A tile of one row, made of the pixels given."""
         places = rows * self.completeness.shape[1] + columns

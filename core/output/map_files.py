@@ -22,6 +22,7 @@ class MapFiles:
     model: FilePath | None = None
     report: FilePath | None = None
     samples: FilePath | None = None
+    suspects: FilePath | None = None
 
 
 class StagedFiles:
@@ -37,6 +38,7 @@ class StagedFiles:
         self.model = outputs.stage_if(files.model, (".json",))
         self.report = outputs.stage_if(files.report, HTML_SUFFIXES)
         self.samples = TableFile(outputs, files.samples)
+        self.suspects = TableFile(outputs, files.suspects)
 
 
 def as_map_files(files: MapFiles | FilePath) -> MapFiles:

@@ -15,7 +15,7 @@ from ..model.model import UNMAPPED, Model
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
 from ..runtime.translation import tr
-from .raster_writer import PROBABILITY_NODATA, class_storage, class_writer, probability_writer
+from .raster_writer import PROBABILITY_NODATA, class_writer, code_table, probability_writer
 
 
 def write_rasters(
@@ -34,9 +34,7 @@ def write_rasters(
     legend, extent = model.legend, stack.extent
     size = stack.tile_size(model.halo, len(legend))
     windows, grid = stack.tiles(extent, size), stack.grid.cropped(extent)
-    dtype, nodata = class_storage(legend.codes)
-    codes: np.ndarray = np.full(UNMAPPED + 1, nodata, dtype)
-    codes[: len(legend)] = legend.codes
+    codes = code_table(legend.codes)
 
     def predict(tile: Tile) -> tuple[list[np.ndarray], np.ndarray]:
         found = model.predict(tile, with_probabilities=bool(confidence or probabilities))

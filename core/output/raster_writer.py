@@ -35,6 +35,12 @@ def class_storage(codes: Sequence[int]) -> tuple[type, int]:
     return np.int32, np.iinfo(np.int32).max
 
 
+def code_table(codes: Sequence[int]) -> np.ndarray:
+    """What to store for each of a prediction's 256 values: the class's code, or else nodata."""
+    dtype, nodata = class_storage(codes)
+    return np.array([*codes, *[nodata] * (256 - len(codes))], dtype)
+
+
 class RasterWriter:
     """A context manager that always closes the file. Call `finish` when every tile is written."""
 

@@ -27,11 +27,23 @@ def probability_style() -> str:
         f'<item value="{step / 4}" color="{color}" alpha="255" label="{step / 4}"/>\n'
         for step, color in enumerate(_VIRIDIS)
     )
+    return _ramp(stops)
+
+
+def _ramp(stops: str) -> str:
     return _document(
         "singlebandpseudocolor",
         ' classificationMin="0" classificationMax="1"',
         '<rastershader><colorrampshader colorRampType="INTERPOLATED" minimumValue="0" '
         f'maximumValue="1" labelPrecision="1">\n{stops}</colorrampshader></rastershader>',
+    )
+
+
+def doubt_style() -> str:
+    """Clear where the map is sure, and ever more magenta where it is not."""
+    return _ramp(
+        '<item value="0" color="#ff00cc" alpha="0" label="0"/>'
+        '<item value="0.6" color="#ff00cc" alpha="255" label="0.6"/>'
     )
 
 

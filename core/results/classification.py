@@ -37,12 +37,14 @@ class Classification:
         samples: the pixels that the method labelled itself.
         validation_accuracy: the share of validation pixels that are right, if any were given.
         clusters: the legend of BKM-SVM's clusters.
+        suspects: bagging's points on the labels that look wrong.
     """
 
     model: Model
     samples: Table
     validation_accuracy: float | None
     clusters: Legend | None
+    suspects: Table | None
 
 
 def write_classification(
@@ -61,6 +63,8 @@ def write_classification(
             fitted.cluster_model, scene.stack, files.clusters, None, None, scene.threads, clustering
         )
     files.samples.write(fitted.samples)
+    if fitted.suspects:
+        files.suspects.write(fitted.suspects)
     if files.report:
         sections = [
             report.labels_section(pixels.legend, label_counts(pixels)) if pixels else "",
@@ -74,7 +78,7 @@ def write_classification(
     write_map_files(model, scene.stack, labels, sections, files, scene.threads, mapping)
     accuracy = confusions[max(confusions)].overall if confusions else None
     clusters = fitted.cluster_model.legend if fitted.cluster_model else None
-    return Classification(model, fitted.samples, accuracy, clusters)
+    return Classification(model, fitted.samples, accuracy, clusters, fitted.suspects)
 
 
 def write_map_files(

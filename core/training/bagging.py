@@ -26,6 +26,8 @@ from .fitted import Fitted
 from .label_checks import (
     describe_accuracy,
     describe_views,
+    find_suspects,
+    suspects_table,
     warn_of_outvoted_classes,
     warn_of_suspects,
 )
@@ -92,7 +94,8 @@ def describe_bagging(
 ) -> Fitted:
     """Warns of labels that need a look, and gathers what the outputs tell of the `fit`."""
     model, bagging = fit
-    warn_of_suspects(bagging.weighting_, pixels, progress)
+    suspects = find_suspects(bagging.weighting_, pixels)
+    warn_of_suspects(suspects, progress)
     warn_of_outvoted_classes(
         pixels.legend, pixels.classes, model.classify(features).classes[0], progress
     )
@@ -108,6 +111,7 @@ def describe_bagging(
     )
     points = grid.centres(space.pool.rows[chosen], space.pool.columns[chosen])
     fields = {"code": int, "class": str, "weight": float, "member": int}
+    samples, signatures = Table(fields, rows, points, grid.crs), (pixels.values, pixels.classes)
     return Fitted(
-        model, Table(fields, rows, points, grid.crs), (pixels.values, pixels.classes), notes
+        model, samples, signatures, notes, suspects=suspects_table(suspects, pixels, grid)
     )

@@ -21,6 +21,7 @@ class Fitted:
         signatures: (pixels, bands) values that show what the classes look like, and their classes.
         notes: sentences for the log and the report.
         cluster_model: the model that maps the clusters, where the method has any.
+        suspects: the labels that look wrong, where the method can tell.
     """
 
     model: Model
@@ -28,3 +29,4 @@ class Fitted:
     signatures: tuple[np.ndarray, np.ndarray]
     notes: Sequence[str]
     cluster_model: Model | None = None
+    suspects: Table | None = None

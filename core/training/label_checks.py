@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..assessment.area_estimates import accuracy_range
 from ..geometry.grid import Grid
 from ..geometry.ground_area import distance_text
-from ..labels.classes import SortedLabels
+from ..labels.classes import Label, SortedLabels
 from ..labels.digests import digests_of
 from ..labels.labelled_pixels import LabelledPixels, training_pixels
 from ..labels.rasterised import RasterisedLabels
@@ -18,6 +19,7 @@ from ..labels.unused import explain_unused
 from ..learning.view_weighting import ViewWeighting
 from ..legend import Legend
 from ..model.model import Model
+from ..output.table import Table
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
@@ -109,15 +111,59 @@ def describe_views(model: Model, grid: Grid) -> list[str]:
     ]
 
 
-def warn_of_suspects(weighting: ViewWeighting, pixels: LabelledPixels, progress: Progress) -> None:
-    """Names the labels that look more like another class than like their own."""
-    suspects = [
-        tr("{feature} (“{name}”, more like “{likelier}”)").format(
-            feature=pixels.labels.describe([pixels.features[label]]),
-            name=pixels.legend[pixels.classes[label]].name,
-            likelier=pixels.legend[likelier].name,
+@dataclass(frozen=True)
+class Suspect:
+    """A `label` of the class `name` that looks more like `likelier`, at the pixel
+    `row`, `column`.
+    """
+
+    label: Label
+    description: str
+    name: str
+    likelier: str
+    row: int
+    column: int
+
+
+def find_suspects(weighting: ViewWeighting, pixels: LabelledPixels) -> list[Suspect]:
+    """The labels that look more like another class than like their own, worst first."""
+    return [
+        Suspect(
+            pixels.labels.labels[pixels.features[at]],
+            pixels.labels.describe([pixels.features[at]]),
+            pixels.legend[pixels.classes[at]].name,
+            pixels.legend[likelier].name,
+            int(pixels.rows[at]),
+            int(pixels.columns[at]),
         )
-        for label, likelier in weighting.suspects(pixels.classes, pixels.features)
+        for at, likelier in weighting.suspects(pixels.classes, pixels.features)
+    ]
+
+
+def suspects_table(suspects: Sequence[Suspect], pixels: LabelledPixels, grid: Grid) -> Table:
+    """A point on each of the `suspects`."""
+    fields = {"rank": int, "layer": str, "feature": np.int64, "labelled": str, "looks_like": str}
+    rows = [
+        (
+            rank,
+            pixels.labels.layers[each.label.layer].name,
+            each.label.feature.id,
+            each.name,
+            each.likelier,
+        )
+        for rank, each in enumerate(suspects, 1)
+    ]
+    points = grid.centres(
+        np.array([s.row for s in suspects]), np.array([s.column for s in suspects])
+    )
+    return Table(fields, rows, points, grid.crs)
+
+
+def warn_of_suspects(found: Sequence[Suspect], progress: Progress) -> None:
+    """Names the first few."""
+    pattern = tr("{feature} (“{name}”, more like “{likelier}”)")
+    suspects = [
+        pattern.format(feature=s.description, name=s.name, likelier=s.likelier) for s in found
     ]
     if suspects:
         progress.warn(

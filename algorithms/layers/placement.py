@@ -1,0 +1,46 @@
+"""Names a run's results, and puts them where they can be seen."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qgis.core import QgsMapLayer, QgsProcessingContext, QgsRasterLayer
+
+from .sources import is_temporary
+
+
+def name_results(context: QgsProcessingContext, sources: list[str], subject: str) -> None:
+    """Names each of `sources` that will be loaded after its file or, if temporary, its
+    `subject`.
+    """
+    for source in filter(context.willLoadLayerOnCompletion, sources):
+        details = context.layerToLoadOnCompletionDetails(source)
+        if details.forceName:
+            continue
+        path, _, layer = source.partition("|layername=")
+        is_kept = Path(path).is_file() and not is_temporary(path)
+        temporary = (
+            f"{subject}: {details.name[:1].lower()}{details.name[1:]}" if subject else details.name
+        )
+        details.name, details.forceName = (layer or Path(path).stem) if is_kept else temporary, True
+
+
+def show_above_rasters(layer: QgsMapLayer, visible: bool = True) -> None:
+    """Moves a layer of the project over every raster that is shown, but under the
+    vectors above those.
+    """
+    root = layer.project().layerTreeRoot() if layer.project() else None
+    node = root.findLayer(layer.id()) if root else None
+    if root is None or node is None:
+        return
+    node.setItemVisibilityChecked(visible)
+    nodes = root.findLayers()
+    rasters = (n for n in nodes if n.isVisible() and isinstance(n.layer(), QgsRasterLayer))
+    top = next((each for each in rasters if each is not node), None)
+    if top is None:
+        return
+    layers_between = nodes.index(top) - nodes.index(node) - 1
+    if layers_between < 0 or (layers_between and isinstance(layer, QgsRasterLayer)):
+        group = top.parent()
+        group.insertChildNode(group.children().index(top), node.clone())
+        node.parent().removeChildNode(node)

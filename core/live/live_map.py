@@ -1,0 +1,206 @@
+"""The engine of the labelling panel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Callable
+
+import numpy as np
+
+from ..geometry.grid import Grid, Window
+from ..imagery.bounded_cache import BoundedCache
+from ..imagery.tile import Tile
+from ..inputs import Image, Labels
+from ..labels.classes import sort_into_classes
+from ..labels.labelled_pixels import LabelledPixels
+from ..labels.rasterised import under_labels
+from ..legend import Legend
+from ..model.at_pixels import features_at
+from ..model.extraction import FeatureTile, joined
+from ..model.model import Model
+from ..output.raster_writer import class_storage, code_table
+from ..runtime.dependencies import require
+from ..runtime.errors import LabelError
+from ..runtime.feedback import Feedback, Progress
+from ..runtime.running import running
+from ..runtime.threads import map_in_order
+from ..runtime.translation import tr
+from ..settings import BaggingSettings, check_type
+from ..training.bagging import fit_bagging
+from ..training.feature_space import fit_feature_space
+from ..training.label_checks import Suspect, find_suspects, gather_labels
+from ..training.scene import open_scene
+from ..training.suggestions import Suggester, prepare_suggester
+
+_CELL = 256
+_FEATURE_BYTES, _LABEL_TILE_BYTES = 320 * 2**20, 32 * 2**20
+
+
+class LiveMap:
+    """Semilabeled bagging for any part of an image, retrained in a moment when the labels change.
+
+    It gives the pixels that `classify_by_bagging` would, and keeps the image's features between
+    calls in bounded memory. Use it from one thread at a time. A call that is cancelled through its
+    `feedback`, or that fails, leaves it as it was.
+
+    Attributes:
+        grid: the image's grid.
+        model: the fitted model, or None until two classes have labels.
+        suspects: the labels that look like another class, worst first.
+    """
+
+    def __init__(
+        self,
+        image: Image,
+        settings: BaggingSettings | None = None,
+        *,
+        feedback: Feedback | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self._settings = settings or BaggingSettings()
+        check_type("settings", self._settings, BaggingSettings)
+        require("scipy", *["scikit-learn"] * (self._settings.learner == "svm"))
+        with running(feedback) as progress:
+            opening, sampling = progress.split(1, 1)
+            self._scene = open_scene(image, threads, opening)
+            self._space = fit_feature_space(self._scene, self._settings.context, sampling)
+        stack = replace(self._scene.stack, recent=BoundedCache(_LABEL_TILE_BYTES))
+        self._label_scene = replace(self._scene, stack=stack)
+        self._cells: BoundedCache[FeatureTile] = BoundedCache(_FEATURE_BYTES)
+        self._labelled: tuple[LabelledPixels, FeatureTile] | None = None
+        self.grid: Grid = stack.grid
+        self.model: Model | None = None
+        self.suspects: list[Suspect] = []
+
+    @property
+    def legend(self) -> Legend:
+        """The classes that `read` gives."""
+        return self._fitted().legend
+
+    @property
+    def nodata(self) -> int:
+        """What `read` gives where the image has no data."""
+        return class_storage(self.legend.codes)[1]
+
+    def update(
+        self, labels: Labels | Sequence[Labels], *, feedback: Feedback | None = None
+    ) -> None:
+        """Trains on `labels`, which replace those before."""
+        with running(feedback) as progress:
+            gathering, extracting, fitting = progress.split(1, 1, 4)
+            known, labelled, model, suspects = sort_into_classes(labels, progress), None, None, []
+            pixels = gather_labels(self._label_scene, known, gathering) if known.labels else None
+            if pixels:
+                labelled = pixels, self._features_of(pixels, extracting)
+            if labelled and len(labelled[0].legend) > 1:
+                model, bagging = fit_bagging(
+                    self._scene, self._space, *labelled, self._settings, fitting
+                )
+                suspects = find_suspects(bagging.weighting_, labelled[0])
+        self._labelled, self.model, self.suspects = labelled, model, suspects
+
+    def read(
+        self, row: int, column: int, rows: int, columns: int, *, feedback: Feedback | None = None
+    ) -> np.ndarray:
+        """The class codes of `rows` by `columns` pixels, from the pixel at `row` and `column`."""
+        model, codes = self._fitted(), code_table(self.legend.codes)
+        found = np.full((rows, columns), codes[-1])
+        self._paint(
+            found, row, column, lambda cell: codes.take(model.classify(cell).classes), feedback
+        )
+        return found
+
+    def read_confidence(
+        self, row: int, column: int, rows: int, columns: int, *, feedback: Feedback | None = None
+    ) -> np.ndarray:
+        """As `read`, but each pixel's chance of being right, or NaN."""
+        model, found = self._fitted(), np.full((rows, columns), np.nan, np.float32)
+        self._paint(
+            found, row, column, lambda cell: model.probabilities(cell).max(axis=0), feedback
+        )
+        return found
+
+    def suggest(
+        self, passed_over: Iterable[tuple[float, float]] = (), *, feedback: Feedback | None = None
+    ) -> tuple[float, float]:
+        """The map coordinates at which a label would help most, other than those `passed_over`."""
+        with running(feedback) as progress:
+            offered = self._suggester.candidates.pixels
+            points = self.grid.centres(offered.rows, offered.columns).tolist()
+            skipped = set(passed_over)
+            is_free = np.array([tuple(point) not in skipped for point in points])
+            pixels, features = self._labelled or (None, None)
+            if pixels:
+                is_free &= ~under_labels(
+                    self.grid, pixels.labels, offered.rows, offered.columns, progress
+                )
+            x, y = points[self._suggester.choose(1, is_free, features, self.model, progress)[0]]
+        return x, y
+
+    @cached_property
+    def _suggester(self) -> Suggester:
+        return prepare_suggester(self._scene, self._space, None, 1, self._settings.seed, Progress())
+
+    def _fitted(self) -> Model:
+        if self.model is None:
+            raise LabelError(tr("A map needs labels of two classes. Add some, and update it."))
+        return self.model
+
+    def _features_of(self, pixels: LabelledPixels, progress: Progress) -> FeatureTile:
+        """Computes only those of the pixels that were not labelled before."""
+        places, tiles = pixels.rows * self.grid.columns + pixels.columns, []
+        have = np.empty(0, int)
+        if self._labelled:
+            before, features = self._labelled
+            have, tiles = before.rows * self.grid.columns + before.columns, [features]
+        if (is_new := ~np.isin(places, have)).any():
+            scene, rows, columns = self._scene, pixels.rows[is_new], pixels.columns[is_new]
+            tiles.append(
+                features_at(
+                    scene.stack, self._space.extractor, rows, columns, scene.threads, progress
+                )
+            )
+            have = np.append(have, places[is_new])
+        order = np.argsort(have)
+        return joined(tiles).at(
+            np.zeros_like(places), order[np.searchsorted(have, places, sorter=order)]
+        )
+
+    def _paint(
+        self,
+        target: np.ndarray,
+        row: int,
+        column: int,
+        compute: Callable[[FeatureTile], np.ndarray],
+        feedback: Feedback | None,
+    ) -> None:
+        window, extractor = Window(row, column, *target.shape), self._space.extractor
+        # What is kept goes first, before new cells can push it out.
+        cells = sorted(self._cells_under(window), key=lambda cell: cell not in self._cells)
+
+        def sources() -> Iterator[FeatureTile | Tile]:
+            for cell in cells:
+                yield self._cells.get(cell) or self._scene.stack.read(cell.grown(extractor.halo))
+
+        def work(source: FeatureTile | Tile) -> tuple[FeatureTile, np.ndarray]:
+            features = extractor.extract(source) if isinstance(source, Tile) else source
+            return features, compute(features)
+
+        with running(feedback) as progress:
+            for done, (features, values) in enumerate(
+                map_in_order(work, sources(), self._scene.threads)
+            ):
+                cell, shared = cells[done], cells[done].intersection(window)
+                if cell not in self._cells:
+                    self._cells.put(cell, features, features.nbytes)
+                target[shared.slices_in(window)] = values[shared.slices_in(cell)]
+                progress.advance((done + 1) / len(cells))
+
+    def _cells_under(self, window: Window) -> list[Window]:
+        inside = window.intersection(self.grid.window)
+        tops = range(inside.row // _CELL * _CELL, inside.row + inside.rows, _CELL)
+        lefts = range(inside.column // _CELL * _CELL, inside.column + inside.columns, _CELL)
+        cells = [Window(top, left, _CELL, _CELL) for top in tops for left in lefts]
+        return [cell.intersection(self.grid.window) for cell in cells if inside.size]
