@@ -79,5 +79,14 @@ def test_the_model_that_classifies_sieves_and_assesses(installed, tmp_path):
 def test_the_model_from_clusters_to_polygons(installed, tmp_path):
     outputs = {"sieve:sieved": tmp_path / "map.tif", "outline:polygons": tmp_path / "patches.gpkg"}
     model = str(SAMPLES / "clusters_to_polygons.model3")
-    results(qgis_process(model, installed, image=IMAGE, clusters=4, **outputs))
-    assert {each["cluster"] for each in records(tmp_path / "patches.gpkg")} == {1, 2, 3, 4}
+    results(
+        qgis_process(model, installed, image=IMAGE, clusters=4, names="1,wood,3,wood", **outputs)
+    )
+    patches = records(tmp_path / "patches.gpkg")
+    assert {(each["cluster"], each["class"]) for each in patches} == {
+        (1, "wood"),
+        (2, "Cluster 2"),
+        (4, "Cluster 4"),
+    }
+    hectares = np.count_nonzero(read(tmp_path / "map.tif")) * 28.5**2 / 1e4
+    assert sum(each["hectares"] for each in patches) == pytest.approx(hectares, rel=0.002)
