@@ -2,6 +2,7 @@
 
 
 def classFactory(iface: object) -> object:
+    """What QGIS calls to load the plugin."""
     from .plugin import SemilabelPlugin
 
-    return SemilabelPlugin()
+    return SemilabelPlugin(iface)

@@ -95,6 +95,10 @@ def visit():
     window.resize(1280, 800)
     notes = {"folder": os.path.dirname(plugin.__file__)}
     notes["sample"] = click_run("semilabel:loadsample", {})
+    dock = qgis.utils.plugins["semilabel"].dock
+    wait(lambda: dock.session and dock.session.is_idle)
+    notes["sample"].pop("Semilabel preview", None)
+    notes["panel"] = dock.isVisible() and shown(dock.session.preview.layer.renderer())
     notes["layer order"] = [each.name() for each in project.layerTreeRoot().layerOrder()]
     wait(lambda: False, 1)
     window.grab().save("window.png")
@@ -115,6 +119,7 @@ def visit():
     outputs = {name: loaded() for name in ("OUTPUT", "CONFIDENCE", "SAMPLES")}
     notes["bagging"] = click_run("semilabel:bagging", {**inputs, **outputs, "MEMBERS": 3})
     notes["on a worker"] = bool(threads) and threading.get_ident() not in threads
+    notes["shown"] = [each.name() for each in project.layerTreeRoot().checkedLayers()]
     canceled = os.path.abspath("canceled.tif")
     notes["canceled"] = click_run("semilabel:bagging", {**inputs, "OUTPUT": loaded(canceled)}, True)
     notes["bkmsvm"] = click_run("semilabel:bkmsvm", {"INPUT": [image.id()], "CLUSTERS": loaded()})
@@ -134,11 +139,14 @@ def visit():
     reopened = QgsRasterLayer(rows[0]["OUTPUT"])
     notes["opened later"] = shown(reopened.renderer())
 
+    dock.session.page.make_map.click()  # so that the plugin goes in mid-run
     qgis.utils.unloadPlugin("semilabel")
+    wait(lambda: not QgsApplication.taskManager().countActiveTasks())
     notes["unloaded"] = registry.providerById("semilabel") is None
     qgis.utils.loadPlugin("semilabel")
     qgis.utils.startPlugin("semilabel")
     notes["reloaded"] = len(registry.providerById("semilabel").algorithms())
+    notes["panel is back"] = qgis.utils.plugins["semilabel"].dock.session is not None
     return notes
 
 

@@ -38,16 +38,26 @@ def test_one_click_loads_the_sample_and_a_first_map(notes):
         "First map": COLORS,
     }
     assert notes["layer order"][-1] == "Landsat 7 image"
+    assert notes["panel"] == COLORS
 
 
 def test_the_dialog_runs_on_a_worker_and_styles_its_results(notes):
     assert notes["on a worker"]
     assert notes["bagging"] == {
-        "Map": COLORS,
-        "Confidence": "singlebandpseudocolor",
-        "Samples that the method labelled": "categorizedSymbol",
+        "Landsat 7 image: map": COLORS,
+        "Landsat 7 image: confidence": "singlebandpseudocolor",
+        "Landsat 7 image: samples that the method labelled": "categorizedSymbol",
     }
-    assert [len(notes["bkmsvm"][name]) for name in ("Map", "Clusters")] == [6, 6]
+    assert [len(classes) for classes in notes["bkmsvm"].values()] == [6, 6]
+
+
+def test_a_new_map_lies_under_the_labels_and_over_the_other_rasters(notes):
+    assert notes["shown"][-4:] == [
+        "Training polygons",
+        "Landsat 7 image: map",
+        "Semilabel preview",
+        "Landsat 7 image",
+    ]
 
 
 def test_the_cancel_button(notes, folder):
@@ -56,7 +66,7 @@ def test_the_cancel_button(notes, folder):
 
 
 def test_a_saved_model_styles_both_its_maps(notes):
-    assert notes["model"]["map"] == notes["model"]["sieved"] == COLORS
+    assert notes["model"]["Landsat 7 image: map"] == notes["model"]["sieved"] == COLORS
 
 
 def test_batch_mode(notes):
@@ -66,4 +76,5 @@ def test_batch_mode(notes):
 
 def test_unloads_and_reloads(notes):
     assert notes["unloaded"]
-    assert notes["reloaded"] == 9
+    assert notes["panel is back"]
+    assert notes["reloaded"] == 10

@@ -1,0 +1,44 @@
+"""The classes on the panel's buttons."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Union
+
+from ..core.labels.class_values import class_key
+from ..core.legend import MAX_CLASSES, complete_colors, tidy
+from ..core.runtime.errors import LabelError
+from ..core.runtime.translation import tr
+
+Value = Union[int, str]
+
+
+@dataclass(frozen=True)
+class LabelClass:
+    """`value` is what the class field holds: the `name` itself, or a code."""
+
+    value: Value
+    name: str
+    color: str
+
+
+def with_class(classes: Sequence[LabelClass], name: str, uses_codes: bool) -> list[LabelClass]:
+    """`classes` and a new one of that `name`, with the next code if the field `uses_codes`."""
+    name = checked_name(classes, name)
+    if len(classes) >= MAX_CLASSES:
+        raise LabelError(tr("A map can have {limit} classes at most.").format(limit=MAX_CLASSES))
+    codes = [each.value for each in classes if isinstance(each.value, int)]
+    color = complete_colors([*(c.name for c in classes), name], [*(c.color for c in classes), ""])[
+        -1
+    ]
+    return [*classes, LabelClass(max(codes, default=0) + 1 if uses_codes else name, name, color)]
+
+
+def checked_name(others: Sequence[LabelClass], name: str) -> str:
+    """`name`, tidied, unless it is no name or is that of one of the `others`."""
+    if class_key(name) is None:
+        raise LabelError(tr("“{name}” cannot be the name of a class.").format(name=name))
+    if class_key(name) in (class_key(each.name) for each in others):
+        raise LabelError(tr("There is a class “{name}” already.").format(name=tidy(name)))
+    return tidy(name)

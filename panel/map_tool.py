@@ -1,0 +1,92 @@
+"""Turns clicks and drags on the canvas into shapes."""
+
+from __future__ import annotations
+
+from qgis.core import QgsGeometry, QgsPointXY
+from qgis.gui import QgsMapCanvas, QgsMapMouseEvent, QgsMapTool, QgsRubberBand
+from qgis.PyQt.QtCore import QPoint, Qt, pyqtSignal
+from qgis.PyQt.QtGui import QColor
+
+from ..algorithms.compat import LINE_LAYER
+
+# In pixels of the screen: a hand that slips less than this has clicked, and the eraser is as wide.
+_SLIP = 6
+
+
+class LabelTool(QgsMapTool):
+    """In the `mode` "draw" a click is a point and a drag a stroke. The others: "polygon", "erase".
+
+    Shapes are in the canvas's CRS.
+    """
+
+    drawn = pyqtSignal(QgsGeometry)
+    erased = pyqtSignal(QgsGeometry)
+
+    def __init__(self, canvas: QgsMapCanvas) -> None:
+        super().__init__(canvas)
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.mode, self.color = "draw", "#ffffff"
+        self._vertices: list[QgsPointXY] = []
+        self._pressed: QPoint | None = None
+        self._is_drag = False
+        self._sketch: QgsRubberBand | None = None
+
+    def canvasPressEvent(self, event: QgsMapMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._pressed, self._is_drag = event.originalPixelPoint(), False
+            self._vertices.append(event.mapPoint())
+
+    def canvasMoveEvent(self, event: QgsMapMouseEvent) -> None:
+        if self._pressed is not None:
+            self._is_drag |= (event.originalPixelPoint() - self._pressed).manhattanLength() > _SLIP
+            self._vertices += [event.mapPoint()] * self._is_drag
+        if self._vertices:
+            self._show([*self._vertices, event.mapPoint()])
+
+    def canvasReleaseEvent(self, event: QgsMapMouseEvent) -> None:
+        was_pressed, self._pressed = self._pressed is not None, None
+        if self.mode == "polygon":
+            # A drag that starts a polygon is a lasso. Clicks add corners until a right click.
+            if event.button() == Qt.MouseButton.RightButton or self._is_drag:
+                self.close_polygon()
+        elif was_pressed and self._vertices:
+            points = self._vertices
+            shape = (
+                QgsGeometry.fromPolylineXY(points)
+                if self._is_drag
+                else QgsGeometry.fromPointXY(points[0])
+            )
+            self.cancel()
+            if self.mode == "erase":
+                self.erased.emit(shape.buffer(_SLIP * self.canvas().mapUnitsPerPixel(), 4))
+            else:
+                self.drawn.emit(shape)
+
+    def canvasDoubleClickEvent(self, event: QgsMapMouseEvent) -> None:
+        self.close_polygon()
+
+    def deactivate(self) -> None:
+        self.cancel()
+        super().deactivate()
+
+    def close_polygon(self) -> None:
+        """Finishes the polygon that is being drawn, if it has three corners."""
+        corners = self._vertices
+        self.cancel()
+        if self.mode == "polygon" and len(corners) >= 3:
+            self.drawn.emit(QgsGeometry.fromPolygonXY([corners]))
+
+    def cancel(self) -> None:
+        """Drops the shape that is being drawn."""
+        self._vertices, self._pressed, self._is_drag = [], None, False
+        if self._sketch is not None:
+            self.canvas().scene().removeItem(self._sketch)
+            self._sketch = None
+
+    def _show(self, points: list[QgsPointXY]) -> None:
+        if self._sketch is None:
+            self._sketch = QgsRubberBand(self.canvas(), LINE_LAYER)
+            self._sketch.setColor(QColor("#ffffff" if self.mode == "erase" else self.color))
+            self._sketch.setWidth(3)
+        closing = points[:1] * (self.mode == "polygon")
+        self._sketch.setToGeometry(QgsGeometry.fromPolylineXY(points + closing), None)

@@ -1,0 +1,133 @@
+"""Walks from place to place, at each of which one class key gives the answer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsGeometry,
+    QgsPointXY,
+    QgsVectorLayer,
+)
+
+from ..algorithms.compat import plain
+from ..core.labels.class_values import class_key
+from ..core.runtime.translation import tr
+from ..core.training.label_checks import Suspect
+from .classes import LabelClass
+from .label_set import LabelSet
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A `point` in `crs`, and the `question` that the panel asks there."""
+
+    point: QgsPointXY
+    crs: QgsCoordinateReferenceSystem
+    question: str
+
+
+class Walk(Protocol):
+    """`stop` is None when the walk is over, or while its next stop is being worked out."""
+
+    @property
+    def stop(self) -> Stop | None:
+        """Where the walk stands."""
+
+    def answer(self, label: LabelClass) -> None:
+        """Saves the class of the stop, and moves on."""
+
+    def skip(self) -> None:
+        """Moves on without an answer."""
+
+
+class SuggestionWalk:
+    """Each stop is the engine's best suggestion, given all the answers before it."""
+
+    def __init__(self, labels: LabelSet, crs: QgsCoordinateReferenceSystem) -> None:
+        self._labels, self._crs = labels, crs
+        self.passed_over: list[tuple[float, float]] = []
+        self.stop: Stop | None = None
+
+    def go_to(self, place: tuple[float, float]) -> None:
+        """Takes the engine's suggestion."""
+        self.stop = Stop(
+            QgsPointXY(*place), self._crs, tr("A label here would help most. What is it?")
+        )
+
+    def answer(self, label: LabelClass) -> None:
+        if self.stop:
+            self._labels.add(QgsGeometry.fromPointXY(self.stop.point), self._crs, label)
+            self.stop = None
+
+    def skip(self) -> None:
+        if self.stop:
+            self.passed_over.append((self.stop.point.x(), self.stop.point.y()))
+            self.stop = None
+
+
+class SuspectWalk:
+    """The labels that looked wrong when the walk began."""
+
+    def __init__(
+        self,
+        labels: LabelSet,
+        suspects: Sequence[tuple[Suspect, tuple[float, float]]],
+        crs: QgsCoordinateReferenceSystem,
+    ) -> None:
+        self._labels, self._suspects, self._crs = labels, list(suspects), crs
+        self._layers = labels.layers
+
+    @property
+    def stop(self) -> Stop | None:
+        if not self._suspects:
+            return None
+        suspect, place = self._suspects[0]
+        question = tr(
+            "This label says “{name}”, but looks like “{likelier}”. Which is it? {count} to go."
+        ).format(name=suspect.name, likelier=suspect.likelier, count=len(self._suspects))
+        return Stop(QgsPointXY(*place), self._crs, question)
+
+    def answer(self, label: LabelClass) -> None:
+        own = self._suspects[0][0].label
+        self._labels.assign(
+            self._layers[own.layer], own.feature.id, self._labels.field, label.value
+        )
+        self.skip()
+
+    def skip(self) -> None:
+        self._suspects.pop(0)
+
+
+class ReferenceWalk:
+    """The points of a reference sample whose `field` is still empty. Undo goes back."""
+
+    def __init__(self, labels: LabelSet, layer: QgsVectorLayer, field: str) -> None:
+        self._labels, self._layer, self._field = labels, layer, field
+        self._skipped: set[int] = set()
+
+    @property
+    def stop(self) -> Stop | None:
+        pending = self._pending()
+        if not pending:
+            return None
+        question = tr("What is really at the centre of the ring? {count} to go.").format(
+            count=len(pending)
+        )
+        point = self._layer.getFeature(pending[0]).geometry().pointOnSurface().asPoint()
+        return Stop(point, self._layer.crs(), question)
+
+    def answer(self, label: LabelClass) -> None:
+        self._labels.assign(self._layer, self._pending()[0], self._field, label.name)
+
+    def skip(self) -> None:
+        self._skipped.add(self._pending()[0])
+
+    def _pending(self) -> list[int]:
+        empty = (
+            f.id() for f in self._layer.getFeatures() if class_key(plain(f[self._field])) is None
+        )
+        return [each for each in empty if each not in self._skipped]
