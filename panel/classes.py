@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Union
 
 from ..core.labels.class_values import class_key
@@ -33,6 +33,18 @@ def with_class(classes: Sequence[LabelClass], name: str, uses_codes: bool) -> li
         -1
     ]
     return [*classes, LabelClass(max(codes, default=0) + 1 if uses_codes else name, name, color)]
+
+
+def with_classes(classes: Sequence[LabelClass], names: Sequence[str]) -> list[LabelClass]:
+    """`classes` and those of the typed `names` that are new."""
+    found, uses_codes = list(classes), any(isinstance(each.value, int) for each in classes)
+    for name in names:
+        if name.strip() and class_key(name) not in (class_key(each.name) for each in found):
+            found = with_class(found, name, uses_codes)
+    # Chosen together, so that no early class takes a colour like a later one's usual colour.
+    chosen = [each.color if each in classes else "" for each in found]
+    colors = complete_colors([each.name for each in found], chosen)
+    return [replace(each, color=color) for each, color in zip(found, colors)]
 
 
 def checked_name(others: Sequence[LabelClass], name: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Callable
 
-from qgis.gui import QgsMapCanvas
+from qgis.gui import QgsLayerTreeView, QgsMapCanvas, QgsMapToolPan, QgsMapToolZoom
 from qgis.PyQt.QtCore import QEvent, QObject, Qt
 from qgis.PyQt.QtGui import QKeyEvent, QKeySequence
 from qgis.PyQt.QtWidgets import QAbstractButton
@@ -16,7 +16,9 @@ _COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltMod
 
 
 class Controls(QObject):
-    """The keys work in the panel, and on the canvas while the panel's tool is the active one."""
+    """The keys work in the panel, on the canvas and in the layer tree, unless another
+    editing tool is active.
+    """
 
     def __init__(self, session: Session, canvas: QgsMapCanvas) -> None:
         super().__init__(session)
@@ -57,17 +59,23 @@ class Controls(QObject):
         session.finishing.runner.progressed.connect(
             lambda done: page.progress.setValue(round(done))
         )
-        for widget in (canvas, page):
+        self._watched = [canvas, *canvas.window().findChildren(QgsLayerTreeView)]
+        for widget in (page, *self._watched):
             widget.installEventFilter(self)
 
     def close(self) -> None:
         """Gives the keys back to QGIS."""
-        self._canvas.removeEventFilter(self)
+        for widget in self._watched:
+            widget.removeEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() not in (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress):
             return False
-        is_ours = watched is not self._canvas or self._canvas.mapTool() is self._session.tool
+        page, tool = self._session.page, self._canvas.mapTool()
+        is_idle_tool = tool is None or isinstance(tool, (QgsMapToolPan, QgsMapToolZoom))
+        is_ours = (
+            watched is page or tool is self._session.tool or (is_idle_tool and page.isVisible())
+        )
         action = self._action(event) if is_ours else None
         if action is None:
             return False
@@ -88,6 +96,9 @@ class Controls(QObject):
         return None if event.modifiers() & _COMMAND_KEYS else self._keys.get(event.key())
 
     def _undo(self) -> None:
+        if self._session.tool.is_drawing:
+            self._session.tool.cancel()
+            return
         with self._session.editing() as labels:
             labels.undo()
 

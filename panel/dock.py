@@ -98,7 +98,10 @@ class LabellingDock(QgsDockWidget):
         self.start_page.show()
 
     def _restart(self) -> None:
-        self._end()
+        if self.session is not None:
+            image, path = self.session.image, self.session.state.path
+            self._end()
+            self.start_page.offer(image, path)
         forget_state(self._project)
 
     def _load_sample(self) -> None:
@@ -124,7 +127,9 @@ class LabellingDock(QgsDockWidget):
         if self.session is not None:
             self.session.state.is_open = is_open
             self.session.end_walk()
-            if not is_open:
+            if is_open:
+                self.session.use_mode("draw")
+            else:
                 self._canvas.unsetMapTool(self.session.tool)
 
     def _after_removal(self, layer_ids: list[str]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from qgis.core import (
+    QgsCategorizedSymbolRenderer,
     QgsCoordinateReferenceSystem,
     QgsField,
     QgsFields,
@@ -18,10 +19,11 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
-from ..algorithms.compat import LINE_LAYER, POINT_LAYER, POLYGON_LAYER
+from ..algorithms.compat import LINE_LAYER, POINT_LAYER, POLYGON_LAYER, plain
 from ..algorithms.layers.labels import describe_labels
 from ..algorithms.layers.placement import show_above_rasters
 from ..core import Labels
+from ..core.labels.class_values import class_key
 from ..core.labels.classes import sort_into_classes
 from ..core.labels.vector_files import layer_sizes
 from ..core.output.publishing import unwritable
@@ -95,6 +97,18 @@ def classes_in(labels: Sequence[Labels]) -> list[LabelClass]:
     """The classes that `labels` have, with the names and colours of their style."""
     legend = sort_into_classes(labels, Progress()).legend if labels else ()
     return [LabelClass(each.label or each.code, each.name, each.color) for each in legend]
+
+
+def in_legend_order(
+    classes: Sequence[LabelClass], layers: Sequence[QgsVectorLayer]
+) -> list[LabelClass]:
+    """So that the class keys stay what they were when the layers were styled."""
+    renderers = [layer.renderer() for layer in layers]
+    styled = [each for each in renderers if isinstance(each, QgsCategorizedSymbolRenderer)]
+    keys = [class_key(plain(category.value())) for each in styled for category in each.categories()]
+    return sorted(
+        classes, key=lambda each: [*keys, class_key(each.value)].index(class_key(each.value))
+    )
 
 
 def _in_project(project: QgsProject, path: str, table: str) -> QgsVectorLayer:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtGui import QColor, QIcon, QPixmap
 from qgis.PyQt.QtWidgets import (
-    QButtonGroup,
     QCheckBox,
     QColorDialog,
     QFrame,
@@ -55,10 +54,8 @@ class LabelPage(QWidget):
             ),
             "erase": _button(tr("Erase"), tr("Click or drag over labels (X)")),
         }
-        self._mode_group = QButtonGroup(self)
         for button in self.modes.values():
             button.setCheckable(True)
-            self._mode_group.addButton(button)
         self.undo, self.redo = _button(tr("Undo"), "Ctrl+Z"), _button(tr("Redo"), "Ctrl+Shift+Z")
 
         self.shows_preview, self.shows_doubt = QCheckBox(tr("Preview (H)")), QCheckBox(tr("Doubt"))

@@ -23,6 +23,7 @@ from ..core.labels.class_values import class_key
 from .classes import LabelClass, checked_name, with_class
 from .edits import Change, Edit, History
 from .label_layers import check_writable, new_layer
+from .state import State
 
 
 class LabelSet:
@@ -30,16 +31,10 @@ class LabelSet:
     file `path`.
     """
 
-    def __init__(
-        self,
-        project: QgsProject,
-        path: str,
-        field: str,
-        layer_ids: Sequence[str],
-        classes: Sequence[LabelClass],
-    ) -> None:
-        self._project, self.path, self.field = project, path, field
-        self.layer_ids, self.classes = list(layer_ids), list(classes)
+    def __init__(self, project: QgsProject, state: State) -> None:
+        self._project, self._state = project, state
+        self.path, self.field = state.path, state.class_field
+        self.layer_ids, self.classes = list(state.layers), list(state.classes)
         self.history = History(project)
         for layer in self.layers:
             _hold_open(layer)
@@ -152,11 +147,16 @@ class LabelSet:
             self.restyle()
 
     def _reassigned(self, old: LabelClass, new: LabelClass) -> list[Change]:
+        """The reference points follow, or the next report would count them as errors."""
+        places = [(layer, self.field, old.value, new.value) for layer in self.layers]
+        reference = self._project.mapLayer(self._state.reference)
+        if reference is not None:
+            places.append((reference, self._state.reference_field, old.name, new.name))
         return [
-            _changed(layer, feature, self.field, new.value)
-            for layer in (self.layers if new.value != old.value else ())
-            for feature in layer.getFeatures()
-            if class_key(plain(feature[self.field])) == class_key(old.value)
+            _changed(layer, feature, field, after)
+            for layer, field, before, after in places
+            for feature in (layer.getFeatures() if after != before else ())
+            if class_key(plain(feature[field])) == class_key(before)
         ]
 
     def _style(self, layer: QgsVectorLayer) -> None:

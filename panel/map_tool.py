@@ -31,6 +31,11 @@ class LabelTool(QgsMapTool):
         self._is_drag = False
         self._sketch: QgsRubberBand | None = None
 
+    @property
+    def is_drawing(self) -> bool:
+        """Whether a shape has been begun."""
+        return bool(self._vertices)
+
     def canvasPressEvent(self, event: QgsMapMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self._pressed, self._is_drag = event.originalPixelPoint(), False

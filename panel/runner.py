@@ -75,9 +75,14 @@ class Runner(QObject):
             task.cancel()
 
 
+def results_stem(labels_path: str) -> str:
+    """How the paths of the results of those labels begin."""
+    return str(Path(labels_path).with_suffix("")).removesuffix("-labels")
+
+
 def unused_path(beside: str, ending: str) -> str:
     """A new file's path, named after `beside`, so that the panel never replaces a file."""
-    stem = str(Path(beside).with_suffix("")).removesuffix("-labels")
+    stem = results_stem(beside)
     name, suffix = Path(ending).stem, Path(ending).suffix
     paths = (f"{stem}-{name}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
     return next(path for path in paths if not Path(path).exists())

@@ -35,20 +35,18 @@ class Session(QObject):
     """What the user can do. `failed` gives a message, or "" when all is well again."""
 
     failed = pyqtSignal(str)
-    previewed = pyqtSignal()
 
     def __init__(self, project: QgsProject, canvas: QgsMapCanvas, state: State) -> None:
         super().__init__()
         self._project, self._canvas, self.state = project, canvas, state
-        self.labels = LabelSet(project, state.path, state.class_field, state.layers, state.classes)
+        self.labels = LabelSet(project, state)
         image = Image([describe_raster(self.image)])
         self.labels.layer_for(POINT_LAYER, self.image.crs())
         self.labels.restyle()
         self.page, self.tool, self.preview = LabelPage(), LabelTool(canvas), Preview(project)
-        self.finishing, self._stepper = (
-            Finishing(project, state, self.labels),
-            Stepper(canvas, project),
-        )
+        self.finishing = Finishing(project, state, self.labels)
+        self._stepper = Stepper(canvas, project, state.hidden)
+        self._stepper.end()  # the project may have been saved in the middle of a walk
         self._engine = Engine(image, thread_count())
         self.walk: Walk | None = None
         self.answer: Answer | None = None
@@ -58,6 +56,7 @@ class Session(QObject):
         canvas.extentsChanged.connect(self._on_pan)
         self.tool.drawn.connect(self._draw)
         self.tool.erased.connect(self._erase)
+        canvas.mapToolSet.connect(self._show_mode)
         self._engine.answered.connect(self._show)
         self._engine.failed.connect(self.failed)
         self.finishing.said.connect(self._say)
@@ -82,6 +81,7 @@ class Session(QObject):
     def close(self) -> None:
         """Cancels all work, and leaves the labels and maps where they are."""
         self._canvas.extentsChanged.disconnect(self._on_pan)
+        self._canvas.mapToolSet.disconnect(self._show_mode)
         self._pan_timer.stop()
         self._engine.close()
         self.finishing.runner.cancel()
@@ -115,7 +115,9 @@ class Session(QObject):
                 self._watched.add(layer.id())
         self.failed.emit("")
         try:
-            self._described = read_layers(self.labels.layers, self.labels.field, self.image)
+            described = read_layers(self.labels.layers, self.labels.field, self.image)
+            if described != self._described:  # the engine retrains for a new object
+                self._described = described
         except SemilabelError as error:
             self.failed.emit(str(error))
         self._ask()
@@ -143,6 +145,7 @@ class Session(QObject):
 
     def show_preview(self, visible: bool) -> None:
         """Shows or hides the preview. While it shows, the saved map would only be in its way."""
+        visible = visible and not isinstance(self.walk, ReferenceWalk)
         self.state.shows_preview = visible
         self.preview.set_visible(visible)
         node = self._project.layerTreeRoot().findLayer(self.state.map)
@@ -153,6 +156,7 @@ class Session(QObject):
     def show_doubt(self, shown: bool) -> None:
         """Previews doubt, or classes."""
         self.state.shows_doubt = shown
+        self._leave_saved_map()
         self._ask()
         self.refresh()
 
@@ -165,6 +169,7 @@ class Session(QObject):
     def next_place(self) -> None:
         """Skips the walk's stop, or starts a walk through the suggestions."""
         if self.walk is None:
+            self._leave_saved_map()
             self.walk = SuggestionWalk(self.labels, self.image.crs())
         elif self.walk.stop:
             self.walk.skip()
@@ -174,6 +179,7 @@ class Session(QObject):
     def check_labels(self) -> None:
         """Starts a walk through the labels that look wrong."""
         self.end_walk()
+        self._leave_saved_map()
         self.walk = SuspectWalk(
             self.labels, self.answer.suspects if self.answer else (), self.image.crs()
         )
@@ -189,14 +195,14 @@ class Session(QObject):
     def make_map(self) -> None:
         """Maps the whole image."""
         self.end_walk()
+        self._canvas.setFocus()  # or the keys would go to the widget after the disabled button
         self.finishing.make_map(self._described)
         self.refresh()
 
     def assess(self) -> None:
-        """Takes the next step to a report: the map, the sample, its labels, or the
-        report itself.
-        """
+        """Takes the next step to a report: the map, the sample, its labels, or the report."""
         self.end_walk()
+        self._canvas.setFocus()
         reference = self.finishing.reference
         if not self.finishing.is_current(self._described):
             self.finishing.make_map(self._described, self.assess)
@@ -221,7 +227,7 @@ class Session(QObject):
         state.save(self._project)
         self.tool.color = state.classes[state.current].color
         page.show_classes(state.classes, -1 if self.walk else state.current)
-        page.modes[self.tool.mode].setChecked(True)
+        self._show_mode()
         page.undo.setEnabled(bool(self.labels.history.done))
         page.redo.setEnabled(bool(self.labels.history.undone))
         page.shows_preview.setChecked(state.shows_preview)
@@ -240,18 +246,27 @@ class Session(QObject):
 
     def _draw(self, shape: QgsGeometry) -> None:
         with self.editing() as labels:
-            if isinstance(self.walk, ReferenceWalk):
+            if self.walk:
                 raise LabelError(tr("Press a class's key for the ring. To draw again, press Esc."))
-            self.end_walk()
             crs = self._canvas.mapSettings().destinationCrs()
             labels.add(shape, crs, labels.classes[self.state.current])
-            if self.finishing.is_current(self._described):  # that map is about to be out of date
-                self.show_preview(True)
+            self._leave_saved_map()
 
     def _erase(self, area: QgsGeometry) -> None:
         self.end_walk()
         with self.editing() as labels:
             labels.erase(area, self._canvas.mapSettings().destinationCrs())
+            self._leave_saved_map()
+
+    def _leave_saved_map(self) -> None:
+        """Labelling goes on, so the preview takes over from the map that hides the image."""
+        node = self._project.layerTreeRoot().findLayer(self.state.map)
+        if node is not None and node.itemVisibilityChecked():
+            self.show_preview(True)
+
+    def _show_mode(self, *_: object) -> None:
+        for mode, button in self.page.modes.items():
+            button.setChecked(mode == self.tool.mode and self._canvas.mapTool() is self.tool)
 
     def _on_pan(self) -> None:
         self._pan_timer.start()
@@ -280,7 +295,6 @@ class Session(QObject):
         if is_news:
             self._say(_describe(answer))
         self.refresh()
-        self.previewed.emit()
 
     def _go_on(self) -> None:
         walk = self.walk

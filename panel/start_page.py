@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from qgis.core import (
@@ -12,14 +13,16 @@ from qgis.core import (
 )
 from qgis.gui import QgsFieldComboBox, QgsFileWidget, QgsMapLayerComboBox
 from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtGui import QShowEvent
 from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QPushButton, QWidget
 
 from ..algorithms.layers.rasters import describe_raster
 from ..algorithms.layers.sources import is_temporary, layer_file
 from ..core.runtime.errors import LabelError
 from ..core.runtime.translation import tr
-from .classes import with_class
-from .label_layers import check_writable, classes_in, existing_layers, read_layers
+from .classes import with_classes
+from .label_layers import check_writable, classes_in, existing_layers, in_legend_order, read_layers
+from .runner import results_stem, unused_path
 from .state import State
 
 
@@ -73,17 +76,25 @@ class StartPage(QWidget):
         path = path if path.lower().endswith(".gpkg") else f"{path}.gpkg"
         field = self.field.currentField() if adopted is not None else "class"
         state = new_state(self._project, image, adopted, field, path)
-        uses_codes = any(isinstance(each.value, int) for each in state.classes)
-        for name in self.classes.text().replace(";", ",").split(","):
-            if name.strip() and name.strip().casefold() not in (
-                c.name.casefold() for c in state.classes
-            ):
-                state.classes = with_class(state.classes, name, uses_codes)
+        state.classes = with_classes(
+            state.classes, self.classes.text().replace(";", ",").split(",")
+        )
         if len(state.classes) < 2:
             raise LabelError(tr("Name at least two classes, with commas between them."))
         return state
 
+    def showEvent(self, event: QShowEvent) -> None:
+        """The list of images does not tell when its choice is removed from the project."""
+        if not self.file.filePath() or self._proposed_for is not self.image.currentLayer():
+            self._propose_file(self.image.currentLayer())
+
+    def offer(self, image: QgsRasterLayer, path: str) -> None:
+        """Fills in the form so that it would go on with the labels at `path`."""
+        self.image.setLayer(image)
+        self.file.setFilePath(path)
+
     def _propose_file(self, image: QgsRasterLayer | None) -> None:
+        self._proposed_for = image
         self.file.setFilePath("" if image is None else default_path(self._project, image))
 
     def _offer_fields(self, layer: QgsVectorLayer | None) -> None:
@@ -107,7 +118,13 @@ def new_state(
     for layer in layers:
         check_writable(layer, field)
     classes = classes_in(read_layers(layers, field, image))
-    return State(image.id(), path, field, [layer.id() for layer in layers], classes)
+    state = State(
+        image.id(), path, field, [layer.id() for layer in layers], in_legend_order(classes, layers)
+    )
+    samples = f"{results_stem(path)}-reference"
+    earlier = [each for each in project.mapLayers().values() if each.source().startswith(samples)]
+    state.reference = earlier[-1].id() if earlier else ""
+    return state
 
 
 def default_path(project: QgsProject, image: QgsRasterLayer) -> str:
@@ -115,4 +132,8 @@ def default_path(project: QgsProject, image: QgsRasterLayer) -> str:
     file = Path(layer_file(image))
     is_kept = file.is_file() and not is_temporary(str(file))
     folder = project.homePath() or (file.parent if is_kept else Path.home())
-    return str(Path(folder, f"{file.stem or 'semilabel'}-labels.gpkg"))
+    if is_kept:
+        return str(Path(folder, f"{file.stem}-labels.gpkg"))
+    # A name alone does not tell the image, so labels that are there already may be another's.
+    name = "-".join(re.findall(r"\w+", image.name()))
+    return unused_path(str(Path(folder, name or "semilabel")), "labels.gpkg")

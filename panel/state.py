@@ -30,6 +30,7 @@ class State:
     map_labels: str = ""
     reference: str = ""
     reference_field: str = "reference"
+    hidden: list[str] = field(default_factory=list)
 
     def save(self, project: QgsProject) -> None:
         """Stores it in `project`."""

@@ -15,10 +15,11 @@ _VIEW_PIXELS = 120
 class Stepper:
     """Marks the stop with a ring, and keeps other layers hidden for as long as a walk needs it."""
 
-    def __init__(self, canvas: QgsMapCanvas, project: QgsProject) -> None:
+    def __init__(self, canvas: QgsMapCanvas, project: QgsProject, hidden: list[str]) -> None:
+        """`hidden` is where it keeps the ids of the layers that it has hidden."""
         self._canvas, self._project = canvas, project
         self._ring: QgsVertexMarker | None = None
-        self._hidden: list[str] = []
+        self._hidden = hidden
 
     def go_to(self, stop: Stop, image: QgsRasterLayer) -> None:
         """Centres the canvas on `stop`, and zooms in if it is too far out to see it."""

@@ -3,7 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from panel_user import User, new_window, wait
-from qgis.core import QgsApplication, QgsRasterLayer, QgsVectorLayer
+from qgis.core import QgsApplication, QgsProcessingUtils, QgsRasterLayer, QgsVectorLayer
+from qgis.gui import QgsMapToolPan
 from qgis.PyQt.QtCore import QObject, Qt, QUrl, pyqtSlot
 from qgis.PyQt.QtGui import QDesktopServices
 from qgis.PyQt.QtWidgets import QToolButton
@@ -173,6 +174,8 @@ def test_the_map_has_the_pixels_of_the_preview(labelled, project):
     layer = project.mapLayer(labelled.session.state.map)
     assert (layer.name(), layer.renderer().type()) == ("image-map", "paletted")
     assert np.array_equal(read(layer.source()), shown)
+    labelled.key("n")
+    assert layer not in project.layerTreeRoot().checkedLayers()
 
 
 class Browser(QObject):
@@ -194,7 +197,13 @@ def test_assess_takes_one_key_for_each_point_with_the_map_hidden(labelled, proje
     for _ in range(20):
         answer_the_stop(labelled)
     labelled.settle()
+    labelled.page.renamed.emit(0, "woods")
+    labelled.page.merged.emit(1, 2)
+    labelled.settle()
+    labelled.press(labelled.page.assess)
+    labelled.settle()
     QDesktopServices.unsetUrlHandler("file")
+    assert browser.opened.endswith("accuracy-2.html")
     assert "100% right" in labelled.page.status.text()
     assert "Overall accuracy" in Path(browser.opened).read_text(encoding="utf-8")
 
@@ -252,3 +261,35 @@ def test_errors_appear_in_the_panel(user, image, project):
     user.click(xy(5, 5))
     assert "Toggle Editing" in user.dock.error.text()
     user.session.labels.layers[0].rollBack()
+
+
+def test_starting_again_keeps_the_labels_and_their_keys(user, image):
+    user.start(image, "cleared, water, forest")
+    colors = [each.color for each in user.session.state.classes]
+    assert colors == ["#ee9900", "#2b83d6", "#1a7332"]
+    for key, place in zip("123", PLACES):
+        user.key(key)
+        user.click(xy(*place))
+    user.press(user.page.restart)
+    user.start(image, "")
+    assert [each.name for each in user.session.state.classes] == ["cleared", "water", "forest"]
+
+
+def test_keys_take_the_canvas_back_from_the_pan_tool(labelled):
+    labelled.canvas.setMapTool(pan := QgsMapToolPan(labelled.canvas))
+    assert not labelled.page.modes["draw"].isChecked()
+    labelled.key("3")
+    assert labelled.canvas.mapTool() is not pan
+    labelled.click(xy(44, 44))
+    assert saved(labelled)[15:] == ["water"]
+
+
+def test_a_temporary_image_never_adopts_the_labels_of_another(user, project, tmp_path):
+    project.setPresetHomePath(str(tmp_path))
+    paths = []
+    for _ in range(2):
+        source = write_raster(QgsProcessingUtils.generateTempFilename("OUTPUT.tif"))
+        user.start(project.addMapLayer(QgsRasterLayer(source, "June: imagery")), "a, b")
+        paths.append(Path(user.session.state.path).name)
+        user.press(user.page.restart)
+    assert paths == ["June-imagery-labels.gpkg", "June-imagery-labels-2.gpkg"]
