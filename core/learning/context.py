@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import affine, piece_size
-from .diffusion import diffuse
+from .diffusion import SEALED, diffuse
 from .features import RIMMED, Stages, View
 from .plain_objects import RIM
 from .scaling import BandScaling, compress_tails
@@ -75,8 +75,12 @@ class ContextFeatures:
         unsmoothed = channels.reshape(-1, rows, width)[:, rimmed, rimmed]
         stages, done = {RIMMED: unsmoothed.copy().reshape(len(channels), -1)}, 0
         for wanted in sorted({0, *(view.steps for view in self.views)}):
-            for step in self.steps[done:wanted]:
-                diffuse(channels, valid, sensitivity / np.float32(step.edge), width, step.length)
+            for number, step in enumerate(self.steps[done:wanted], done):
+                # The outer rows that earlier steps have spoiled are of no more use.
+                spoiled = (STRUCTURE_REACH + self.reach(number)) * width
+                kept = slice(spoiled, len(valid) - spoiled)
+                own = np.where(valid[kept], sensitivity[kept] / np.float32(step.edge), SEALED)
+                diffuse(channels[:, kept], own, width, step.length)
             inside = channels.reshape(-1, rows, width)[:, inner, inner]
             stages[wanted], done = inside.copy().reshape(len(channels), -1), wanted
         return stages

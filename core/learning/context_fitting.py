@@ -105,11 +105,14 @@ def _fit_components(
     noise_fraction = _leading(covariance, noise_whitener, tuning.NOISE_FRACTION_WHITENING)
 
     # One set of channels carries both kinds of component, so both are smoothed at the cost of one.
-    mixing, strengths, axes = np.linalg.svd(np.vstack([principal, noise_fraction]), False)
-    signs = _signs(axes)
-    weights = signs * strengths[:, None] * axes / spread
+    both = np.vstack([principal, noise_fraction])
+    variances, axes = np.linalg.eigh(both @ covariance @ both.T)
+    is_kept = np.cumsum(variances) > tuning.NEGLIGIBLE_VARIANCE * variances.sum()
+    axes = axes.T[is_kept][::-1]
+    axes = axes * _signs(axes)
+    weights = axes @ both / spread
     components = np.column_stack([weights, -weights @ mean]).astype(np.float32)
-    return components, dict(zip(("principal", "noise fraction"), np.split(mixing * signs.T, 2)))
+    return components, dict(zip(("principal", "noise fraction"), np.split(axes.T, 2)))
 
 
 def _leading(covariance: np.ndarray, transform: np.ndarray, whitening: float) -> np.ndarray:

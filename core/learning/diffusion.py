@@ -10,30 +10,32 @@ from .flat_tiles import pairs, squared_length
 _RATE = np.float32(1 / 3)
 
 
-def diffuse(
-    channels: np.ndarray, valid: np.ndarray, sensitivity: np.ndarray, width: int, length: int
-) -> None:
+# So sensitive that any difference is an edge.
+SEALED = np.finfo(np.float32).max
+
+
+def diffuse(channels: np.ndarray, sensitivity: np.ndarray, width: int, length: int) -> None:
     """One step, in place: mixes each pixel with like ones, along rows and then along columns.
 
     Args:
         channels: (channels, pixels), a flattened tile.
-        valid: (pixels,). Other pixels do not mix at all.
         sensitivity: (pixels,). Two pixels mix at half strength where their squared difference,
-            times the greater of their sensitivities, is 1.
+            times the greater of their sensitivities, is 1. A SEALED pixel does not mix at all.
         width: the tile's columns.
         length: how many pixels apart the two are.
     """
     for step in (length, length * width):
         # A piece's flow waits until the next piece has read the values that it changes.
         waiting: list[tuple[slice, slice, np.ndarray]] = []
-        for here, there in pairs(len(valid), step):
+        for here, there in pairs(len(sensitivity), step):
             flow = channels[:, there] - channels[:, here]
             contrast = squared_length(flow)
-            contrast *= np.maximum(sensitivity[here], sensitivity[there])
-            # Perona and Malik's conductance 1 / (1 + x²), with x the squared difference.
-            resistance = np.square(contrast, out=contrast)
+            with np.errstate(over="ignore"):
+                contrast *= np.maximum(sensitivity[here], sensitivity[there])
+                # Perona and Malik's conductance 1 / (1 + x²), with x the squared difference.
+                resistance = np.square(contrast, out=contrast)
             resistance += 1
-            flow *= (valid[here] & valid[there]) * _RATE / resistance
+            flow *= np.divide(_RATE, resistance, out=resistance)
             if waiting:
                 _exchange(channels, *waiting.pop())
             waiting.append((here, there, flow))

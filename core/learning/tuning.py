@@ -17,6 +17,8 @@ LEAST_COMPLETENESS_OF_FEW = 0.6
 FEATURE_SPREAD = 2.0
 # Further components of a hyperspectral image hold little but noise.
 COMPONENTS = 16
+# The weakest channels, which together hold this share of the variance, cost time and add nothing.
+NEGLIGIBLE_VARIANCE = 0.04
 # 0 keeps each component's variance and 1 makes all equal. A little lets weak components count.
 PRINCIPAL_WHITENING = 0.2
 NOISE_FRACTION_WHITENING = 0.4
