@@ -76,9 +76,11 @@ class AdaptedStack:
         """As the stack's."""
         return self.stack.tile_size(halo, max(depth, len(self.present) // 2))
 
-    def tiles(self, window: Window, size: int) -> list[Window]:
-        """As the stack's."""
-        return self.stack.tiles(window, size)
+    def tiles_to_map(self, size: int) -> list[Window]:
+        """As the stack's, but with larger pixels none is left out."""
+        if self.coarsening == 1:
+            return self.stack.tiles_to_map(size)
+        return self.stack.tiles(self.extent, size)
 
     def _coarse(self, window: Window) -> Window:
         corners = np.array([[0, window.rows - 1], [0, window.columns - 1]])

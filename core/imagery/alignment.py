@@ -46,6 +46,13 @@ class AlignedReader:
             values[:, down, across] = self._read_inside(inside, bands)
         return values
 
+    def is_unwritten(self, window: Window) -> bool:
+        """Whether the raster is known, without reading it, to store nothing in `window`."""
+        inside = window.intersection(self.bounds)
+        if not inside.size or self._nesting is None or self.is_resampled:
+            return not inside.size
+        return self.reader.is_unwritten(inside.moved(-self._nesting[1], -self._nesting[2]))
+
     def _read_inside(self, window: Window, bands: Sequence[SourceBand]) -> np.ndarray:
         if self._nesting is None:
             return self.reader.read(window, bands, warped=self.reader.files.get(self, self._warp))

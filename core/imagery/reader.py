@@ -15,12 +15,14 @@ from ..geometry.crs import spatial_reference
 from ..geometry.grid import NO_GEOREFERENCE, Grid, Window
 from ..inputs import Raster
 from ..runtime.errors import ImageError
-from ..runtime.gdal_errors import gdal_failures, raising
+from ..runtime.gdal_errors import gdal_failures, gdal_setting, raising
 from ..runtime.translation import tr
+from .block_reading import read_through_blocks, read_window, was_read
 from .open_files import OpenFiles
 
 # No measurement is this large. The least Int64 and Float32, often left undeclared, are.
 _LARGEST_VALUE = 9e18
+_LARGEST_BLOCK = 2**22
 _PROBE_SIDE = 64
 
 
@@ -101,6 +103,26 @@ class RasterReader:
             re.search("JPEG|JP2|WEBP|ECW|SID", compression + self.dataset.GetDriver().ShortName)
         )
 
+    @cached_property
+    def is_slow_to_decode(self) -> bool:
+        """Whether it is JPEG 2000, in blocks small enough to keep."""
+        dataset = self.dataset
+        values = np.prod(dataset.GetRasterBand(1).GetBlockSize()) * dataset.RasterCount
+        return dataset.GetDriver().ShortName.startswith("JP2") and values <= _LARGEST_BLOCK
+
+    def is_unwritten(self, window: Window) -> bool:
+        """Whether the file says that it stores nothing there, as a sparse mosaic does."""
+        dataset = self.dataset
+        with gdal_failures():
+            return all(
+                dataset.GetRasterBand(band.number).GetDataCoverageStatus(
+                    *window.box, gdal.GDAL_DATA_COVERAGE_STATUS_DATA
+                )[0]
+                == gdal.GDAL_DATA_COVERAGE_STATUS_EMPTY
+                for band in self.bands
+            )
+        return False
+
     def colour_bands(self) -> list[SourceBand]:
         """Red, green and blue for a palette image, and else just `bands`."""
         table = self.dataset.GetRasterBand(1).GetColorTable() if len(self.bands) == 1 else None
@@ -120,9 +142,7 @@ class RasterReader:
         dtype: type = np.float32,
         warped: gdal.Dataset | None = None,
     ) -> np.ndarray:
-        """(bands, rows, columns), for a window inside the raster or inside a `warped`
-        view of it.
-        """
+        """(bands, rows, columns), for a window inside the raster or its `warped` view."""
         dataset = warped or self.dataset
         raw = np.empty(
             (len(bands), *window.shape), np.result_type(dtype, *{b.dtype for b in bands})
@@ -130,11 +150,11 @@ class RasterReader:
         # A warped view has applied the file's masks already.
         masks = set() if warped else {band.mask_number for band in bands} - {None}
         with raising(self.unreadable):
-            dataset.ReadAsArray(
-                *window.box,
-                buf_obj=raw if len(bands) > 1 else raw[0],
-                band_list=[band.number for band in bands],
-            )
+            numbers = [band.number for band in bands]
+            if self.is_slow_to_decode and not warped:
+                read_through_blocks(dataset, window, numbers, raw, self.files.blocks, self)
+            else:
+                read_window(dataset, window, numbers, raw)
             hidden = {
                 n: dataset.GetRasterBand(n).GetMaskBand().ReadAsArray(*window.box) == 0
                 for n in masks
@@ -157,11 +177,13 @@ class RasterReader:
         """Turns `stored` into `values`, which may be the same array, and returns masks of gaps."""
         if band.dtype == np.int8:  # before GDAL 3.7, these are read as unsigned
             values[:] = stored[:] = (stored + 128) % 256 - 128
-        # Most tiles hold no nodata, and their range says so faster than comparisons would.
-        low, high = np.fmin.reduce(stored, axis=None), np.fmax.reduce(stored, axis=None)
-        gaps = [stored == value for value in band.nodata if low <= value <= high]
-        if max(-low, high) > _LARGEST_VALUE:
-            gaps.append(np.abs(stored) > _LARGEST_VALUE)
+        gaps = []
+        if band.nodata or band.dtype.kind == "f" or band.dtype.itemsize > 4:
+            # Most tiles hold no nodata, and their range says so faster than comparisons would.
+            low, high = np.fmin.reduce(stored, axis=None), np.fmax.reduce(stored, axis=None)
+            gaps = [stored == value for value in band.nodata if low <= value <= high]
+            if max(-low, high) > _LARGEST_VALUE:
+                gaps.append(np.abs(stored) > _LARGEST_VALUE)
         if band.palette:
             indices = np.nan_to_num(stored, nan=len(band.palette)).astype(np.intp)
             values[:] = np.array([*band.palette, np.nan]).take(indices, mode="clip")
@@ -179,7 +201,7 @@ class RasterReader:
         centres = whole.lattice(7)[1::2, 1::2].reshape(-1, 2).astype(int).tolist()
         windows = [Window(row, column, 0, 0).grown(_PROBE_SIDE // 2) for column, row in centres]
         with raising(self.unreadable):
-            probes = [band.ReadAsArray(*window.intersection(whole).box) for window in windows]
+            probes = [was_read(band.ReadAsArray(*each.intersection(whole).box)) for each in windows]
         values = np.concatenate([probe[probe != 0] for probe in probes])
         return len(np.unique(values)) <= 4 or bool(np.mean(values == values.max()) > 0.5)
 
@@ -234,7 +256,9 @@ class RasterReader:
 
 def open_raster(raster: Raster) -> gdal.Dataset:
     """The dataset, or an error that gives GDAL's reason."""
-    with gdal_failures() as failures:
+    # An uncompressed GeoTIFF on a disk is read faster, and in less memory, past GDAL's cache.
+    direct = "YES" if os.path.isfile(raster.path) else "NO"
+    with gdal_failures() as failures, gdal_setting("GTIFF_DIRECT_IO", direct):
         dataset = gdal.OpenEx(
             os.fspath(raster.path),
             gdal.OF_RASTER | gdal.OF_VERBOSE_ERROR,

@@ -28,6 +28,8 @@ MAX_BANDS = 2000
 _TILE_VALUES = 17_000_000
 _TILE_SIZES = (512, 256, 192, 128, 64)
 _PANEL_TILES = 4
+_SLOW_PANEL_PIXELS = 4096
+_TILES_PER_REGION = 8
 
 
 @dataclass(frozen=True)
@@ -112,11 +114,45 @@ class Stack:
 
     def tiles(self, window: Window, size: int) -> list[Window]:
         """In the order that lets GDAL decode each block about once, with a small cache."""
-        return window.tiles(size, None if self._in_strips else _PANEL_TILES)
+        is_slow = any(
+            reader.is_slow_to_decode for layer in self.layers for reader in layer[0].aligned
+        )
+        panel = _SLOW_PANEL_PIXELS // size if is_slow else _PANEL_TILES
+        return window.tiles(size, None if self._in_strips else panel)
+
+    def tiles_to_map(self, size: int) -> list[Window]:
+        """The `tiles` of the extent, without those that are plainly masked or empty."""
+        side, extent = size * _TILES_PER_REGION, self.extent
+        regions = {(w.row, w.column) for w in extent.tiles(side) if not self._is_empty(w)}
+        return [
+            tile
+            for tile in self.tiles(extent, size)
+            if (
+                tile.row - (tile.row - extent.row) % side,
+                tile.column - (tile.column - extent.column) % side,
+            )
+            in regions
+            and not self._is_empty(tile)
+            and (self.mask is None or self.mask.read(tile).any())
+        ]
 
     @cached_property
     def _in_strips(self) -> bool:
         return any(reader.in_strips for layer in self.layers for reader in layer[0].aligned)
+
+    def _is_empty(self, window: Window) -> bool:
+        self.files.trim()
+        if not window.intersection(self.bounds).size:
+            return True
+        sheets = [
+            each for layer in self.layers for each in layer if each.bounds.intersection(window).size
+        ]
+        if not all(file.is_unwritten(window) for each in sheets for file in each.aligned.values()):
+            return False
+        # What is not stored reads as one value, which may yet be data.
+        corners = (each.bounds.intersection(window) for each in sheets)
+        unmasked = replace(self, mask=None)
+        return not any(unmasked.read(Window(c.row, c.column, 1, 1)).known.any() for c in corners)
 
     def _read_layer(self, window: Window, layer: int, keys: Sequence[str]) -> np.ndarray:
         sheets = [each for each in self.layers[layer] if each.bounds.intersection(window).size]

@@ -33,14 +33,15 @@ def write_rasters(
     """
     legend, extent = model.legend, stack.extent
     size = stack.tile_size(model.halo, len(legend))
-    windows, grid = stack.tiles(extent, size), stack.grid.cropped(extent)
+    windows, grid = stack.tiles_to_map(size), stack.grid.cropped(extent)
     codes = code_table(legend.codes)
 
     def predict(tile: Tile) -> tuple[list[np.ndarray], np.ndarray]:
         found = model.predict(tile, with_probabilities=bool(confidence or probabilities))
         layers = [codes.take(found.classes)[None]] if class_map else []
         if found.probabilities is not None:
-            shares = np.where(found.classes == UNMAPPED, PROBABILITY_NODATA, found.probabilities)
+            shares = found.probabilities
+            np.copyto(shares, np.float32(PROBABILITY_NODATA), where=found.classes == UNMAPPED)
             layers += [shares.max(axis=0, keepdims=True)] if confidence else []
             layers += [shares] if probabilities else []
         return layers, np.bincount(found.classes.ravel(), minlength=len(legend))[: len(legend)]

@@ -48,6 +48,7 @@ class RasterWriter:
         self, path: Path, grid: Grid, bands: int, dtype: type, nodata: float, tile_size: int
     ) -> None:
         self.path, self.dtype, self.nodata = path, dtype, nodata
+        self._written: list[tuple[int, int, int, int]] = []
         block = min(tile_size, _BLOCK)
         options = ["TILED=YES", f"BLOCKXSIZE={block}", f"BLOCKYSIZE={block}", "INTERLEAVE=BAND"]
         options += ["COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"]
@@ -78,7 +79,8 @@ class RasterWriter:
             self.dataset = None
 
     def write(self, window: Window, layers: np.ndarray) -> None:
-        """`layers` is (bands, rows, columns)."""
+        """`layers` is (bands, rows, columns). What is never written is nodata."""
+        self._written.append(window.box)
         with raising(self._failure):
             for number, layer in enumerate(layers, 1):
                 band = self.dataset.GetRasterBand(number)
@@ -86,6 +88,8 @@ class RasterWriter:
                 band.FlushCache()  # or GDAL would hold the whole map in its cache
 
     def write_sieved(self, source: RasterWriter, minimum_pixels: int, progress: Progress) -> None:
+        """Writes all of `source`, with each patch under `minimum_pixels` given to a neighbour."""
+        self._written += source._written
         band, target = source.dataset.GetRasterBand(1), self.dataset.GetRasterBand(1)
         try:
             with raising(self._failure):
@@ -101,6 +105,7 @@ class RasterWriter:
             progress.check()  # GDAL reports a cancel as a failure
 
     def finish(self, progress: Progress) -> None:
+        """Adds overviews to a large raster, closes it, and checks that all is on the disk."""
         longest = max(self.dataset.RasterXSize, self.dataset.RasterYSize)
         factors = [2**level for level in range(1, 31) if longest >> level >= _SMALLEST_OVERVIEW]
         factors = factors if longest > _OVERVIEWS_ABOVE else []
@@ -121,10 +126,11 @@ class RasterWriter:
         for number, step in enumerate(progress.split(*[1] * self.dataset.RasterCount), 1):
             band = self.dataset.GetRasterBand(number)
             levels = [band, *map(band.GetOverview, range(band.GetOverviewCount()))]
-            for finer, coarser, part in zip(
-                levels, levels[1:], step.split(*(1 / f**2 for f in factors))
-            ):
+            parts = step.split(*(1 / factor**2 for factor in factors))
+            for finer, coarser, factor, part in zip(levels, levels[1:], factors, parts):
+                written = np.array(self._written).reshape(-1, 4) / (factor // 2)
                 windows = Window(0, 0, finer.YSize, finer.XSize).tiles(4 * _BLOCK)
+                windows = [window for window in windows if window.touches(written).any()]
                 for done, window in enumerate(windows):
                     part.advance(done / len(windows))
                     values = finer.ReadAsArray(*window.box)

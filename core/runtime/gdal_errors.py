@@ -44,12 +44,21 @@ def raising(make_error: Callable[[str], Exception]) -> Iterator[None]:
 @contextmanager
 def side_files_enabled() -> Iterator[None]:
     """For the block, undoes the settings that would hide a file's legend, mask or nodata."""
-    # GDAL 3.3 lets Python change a setting only for the whole process.
-    change = getattr(gdal, "SetThreadLocalConfigOption", gdal.SetConfigOption)
-    own_value = getattr(gdal, "GetThreadLocalConfigOption", gdal.GetConfigOption)
-    with ExitStack() as restore:
+    with ExitStack() as settings:
         for name, (harmful, harmless) in _SIDE_FILE_SETTINGS.items():
             if gdal.GetConfigOption(name, "").upper() in harmful:
-                restore.callback(change, name, own_value(name))
-                change(name, harmless)
+                settings.enter_context(gdal_setting(name, harmless))
         yield
+
+
+@contextmanager
+def gdal_setting(name: str, value: str) -> Iterator[None]:
+    """Changes one of GDAL's configuration options for the block, on this thread."""
+    # GDAL 3.3 lets Python change a setting only for the whole process.
+    change = getattr(gdal, "SetThreadLocalConfigOption", gdal.SetConfigOption)
+    before = getattr(gdal, "GetThreadLocalConfigOption", gdal.GetConfigOption)(name)
+    change(name, value)
+    try:
+        yield
+    finally:
+        change(name, before)
