@@ -3,6 +3,7 @@
 import numpy as np
 from osgeo import gdal, ogr, osr
 from scenes import load
+from scipy import ndimage
 
 SIDE = 10980
 TENTH_SIDE = 3472
@@ -19,11 +20,16 @@ def make_all(scenes, work):
         "tile.tif": lambda path: mirrored(path, bands, SIDE, ["TILED=YES"]),
         "tenth.tif": lambda path: mirrored(path, bands, TENTH_SIDE, ["TILED=YES"]),
         "strips.tif": lambda path: mirrored(path, bands, SIDE, ["COMPRESS=DEFLATE", "ZLEVEL=1"]),
-        "bands.vrt": lambda path: band_files(path, work / "tile.tif"),
         "cube.tif": lambda path: mirrored(path, cube(pines), 1000, []),
+        "cube1000.tif": lambda path: mirrored(path, np.tile(cube(pines), (5, 1, 1)), 400, []),
+        "product": lambda path: product(path, work / "tile.tif"),
+        "small_mosaic.vrt": lambda path: mosaic(path, work / "tenth.tif", 6000),
+        "large_mosaic.vrt": lambda path: mosaic(path, work / "tenth.tif", 60000),
+        "area.gpkg": lambda path: labels(path, [(square(2000), 1)]),
+        "clear_year.tif": lambda path: year(path, bands, 0),
+        "cloudy_year.tif": lambda path: year(path, bands, 0.3),
         "points.gpkg": lambda path: labels(path, points(sentinel)),
         "cube_points.gpkg": lambda path: labels(path, points(pines)),
-        "polygons.gpkg": lambda path: labels(path, polygons(sentinel)),
     }
     for name, make in recipes.items():
         if not (work / name).exists():
@@ -56,11 +62,47 @@ def create(name, driver, side, bands, options=()):
     return raster
 
 
-def band_files(path, tile):
-    names = [str(path.with_name(f"band{number}.tif")) for number in range(1, 11)]
-    for number, name in enumerate(names, 1):
-        gdal.Translate(name, str(tile), bandList=[number], creationOptions=["TILED=YES"])
-    gdal.BuildVRT(str(path), names, separate=True).FlushCache()
+def product(folder, tile):
+    """The tile as a Sentinel-2 L2A product, in lossless JPEG 2000 with ESA's blocks."""
+    time = "20210601T100031"
+    images = folder / f"S2A_MSIL2A_{time}_N0300_R122_T33TWK_{time}.SAFE/GRANULE/L2A/IMG_DATA"
+    images.mkdir(parents=True)
+    names = ["B02", "B03", "B04", "B05", "B06", "B07", "B08", "B8A", "B11", "B12", "SCL"]
+    for number, name in enumerate(names):
+        metres = 10 if name in ("B02", "B03", "B04", "B08") else 20
+        block = 1024 if metres == 10 else 640
+        options = f"-b {number % 10 + 1} -tr {metres} {metres} -co REVERSIBLE=YES -co QUALITY=100"
+        options += f" -co BLOCKXSIZE={block} -co BLOCKYSIZE={block}"
+        options += " -ot Byte -scale 0 65535 4 4" * (name == "SCL")  # clear vegetation
+        gdal.Translate(
+            str(images / f"T33TWK_{time}_{name}_{metres}m.jp2"), str(tile), options=options
+        )
+
+
+def mosaic(path, image, side):
+    bounds = WEST, NORTH - side * PIXEL, WEST + side * PIXEL, NORTH
+    gdal.BuildVRT(str(path), [str(image)], outputBounds=bounds, VRTNodata=0).FlushCache()
+
+
+def square(side):
+    centre = f"POINT ({WEST + side * PIXEL / 2} {NORTH - side * PIXEL / 2})"
+    return ogr.CreateGeometryFromWkt(centre).Buffer(side * PIXEL / 2, 1)
+
+
+def year(path, values, cloud_share, side=2000, dates=24):
+    """Each date has its own gains, and its own clouds as nodata."""
+    rng = np.random.default_rng(0)
+    ground = values[:, mirror(values.shape[1], side)][:, :, mirror(values.shape[2], side)]
+    raster = create(str(path), "GTiff", side, dates * len(values), ["TILED=YES", "INTERLEAVE=BAND"])
+    for date in range(dates):
+        haze = ndimage.zoom(rng.random((20, 20)), side / 20, order=1)
+        is_clear = haze >= np.quantile(haze, cloud_share)
+        for number, layer in enumerate(ground, date * len(values) + 1):
+            noisy = layer * rng.uniform(0.7, 1.3) + rng.integers(1, 60, layer.shape)
+            band = raster.GetRasterBand(number)
+            band.SetNoDataValue(0)
+            band.WriteArray(np.uint16(noisy) * is_clear)
+            band.FlushCache()
 
 
 def points(scene):
@@ -69,19 +111,6 @@ def points(scene):
         row, column = divmod(int(pixel), scene.truth.shape[1])
         x, y = WEST + (column + 0.5) * PIXEL, NORTH - (row + 0.5) * PIXEL
         yield ogr.CreateGeometryFromWkt(f"POINT ({x} {y})"), int(code)
-
-
-def polygons(scene):
-    """The mirrored truth, out to where it covers a million pixels."""
-    side = int(np.sqrt(1e6 / (scene.truth > 0).mean()) * 1.02)
-    raster = create("", "MEM", side, 1)
-    raster.WriteArray(scene.truth[np.ix_(*(mirror(length, side) for length in scene.truth.shape))])
-    source = (ogr.GetDriverByName("MEM") or ogr.GetDriverByName("Memory")).CreateDataSource("")
-    layer = source.CreateLayer("polygons")
-    layer.CreateField(ogr.FieldDefn("code", ogr.OFTInteger))
-    gdal.Polygonize(raster.GetRasterBand(1), raster.GetRasterBand(1), layer, 0)
-    for feature in layer:
-        yield feature.geometry(), feature["code"]
 
 
 def labels(path, shapes):

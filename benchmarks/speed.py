@@ -6,24 +6,13 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import median
 
 from large_scenes import make_all
 from scenes import print_table
 
 SAMPLES = Path(__file__).resolve().parents[1] / "samples"
-READ_AND_WRITE = """
-from osgeo import gdal
-gdal.UseExceptions()
-gdal.SetCacheMax(2**26)
-tile = gdal.Open("tile.tif")
-side = tile.RasterXSize
-options = ["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1"]
-copy = gdal.GetDriverByName("GTiff").Create("map.tif", side, side, options=options)
-for top in range(0, side, 512):
-    for left in range(0, side, 512):
-        values = tile.ReadAsArray(left, top, min(512, side - left), min(512, side - top))
-        copy.WriteArray((values[6] >> 10).astype("uint8"), left, top)
-"""
+SHARE = "Time, % of Orfeo's"
 
 
 def measure(*command, env=None):
@@ -57,64 +46,81 @@ def orfeo_map(classifier):
     )
 
 
-def ours(entry, image, *more, env=None):
+def ours(entry, image, *more):
     command = ["qgis_process", "run", f"semilabel:{entry}", "--", "OUTPUT=map.tif"]
-    return measure(*command, f"INPUT={image}", *more, env=env)
+    return measure(*command, f"INPUT={image}", *more)
 
 
-def bagging(image, *more, labels="points.gpkg", env=None):
-    return ours("bagging", image, f"TRAINING={labels}", "CLASS_FIELD=code", *more, env=env)
+def bagging(image, *more, labels="points.gpkg"):
+    return ours("bagging", image, f"TRAINING={labels}", "CLASS_FIELD=code", *more)
 
 
-def without_optional_packages():
-    Path("hidden").mkdir(exist_ok=True)
-    for name in ("sklearn", "threadpoolctl"):
-        Path("hidden", f"{name}.py").write_text("raise ImportError('hidden')\n")
-    return os.environ | {"PYTHONPATH": f"{Path('hidden').resolve()}:{os.environ['PYTHONPATH']}"}
+def beside_orfeo():
+    forest = orfeo_map("rf")
+    majority = orfeo("ClassificationMapRegularization -io.in orfeo.tif -io.out m.tif -ip.radius 2")
+    clusters = "bkmsvm", "tile.tif", "CLUSTER_COUNT=4"
+    svm = orfeo_map("libsvm")
+    pairs = {
+        "Bagging, defaults; forest and majority": (bagging("tile.tif"), in_turn(forest, majority)),
+        "Bagging, CONTEXT=off; random forest": (bagging("tile.tif", "CONTEXT=off"), forest),
+        "BKM-SVM, CONTEXT=off; libsvm": (ours(*clusters, "CONTEXT=off"), svm),
+        "BKM-SVM, defaults; libsvm and majority": (ours(*clusters), in_turn(svm, majority)),
+    }
+    return {
+        name: own
+        | {f"Orfeo {figure}": value for figure, value in peer.items()}
+        | {SHARE: 100 * own["Seconds"] / peer["Seconds"]}
+        for name, (own, peer) in pairs.items()
+    }
+
+
+def print_ratios(runs):
+    rows = {}
+    for name, figures in runs[0].items():
+        rows[name] = {key: median(run[name][key] for run in runs) for key in figures}
+        shares = [run[name][SHARE] for run in runs]
+        rows[name] |= {"Least %": min(shares), "Most %": max(shares)}
+    print_table("Semilabel; Orfeo ToolBox", rows)
+
+
+def print_others():
+    more = "CONFIDENCE=confidence.tif", "PROBABILITIES=probabilities.tif"
+    runs = {
+        "The sample": lambda: bagging(SAMPLES / "landsat.tif", labels=SAMPLES / "training.gpkg"),
+        "A tenth of the tile": lambda: bagging("tenth.tif"),
+        "The same, with confidence and probabilities": lambda: bagging("tenth.tif", *more),
+        "A masked area of a 6,000² mosaic": lambda: bagging("small_mosaic.vrt", "MASK=area.gpkg"),
+        "The same of a 60,000² mosaic": lambda: bagging("large_mosaic.vrt", "MASK=area.gpkg"),
+        "That mosaic, no mask: a tenth of the tile": lambda: bagging("large_mosaic.vrt"),
+        "24 clear dates × 10 bands, 2,000²": lambda: bagging("clear_year.tif"),
+        "The same, each date 30% cloud": lambda: bagging("cloudy_year.tif"),
+        "200 bands, 1,000², 16 classes": lambda: bagging("cube.tif", labels="cube_points.gpkg"),
+        "1,000 bands by pixel, 400², 16 classes": lambda: bagging(
+            "cube1000.tif", labels="cube_points.gpkg"
+        ),
+        "The tile in compressed strips": lambda: bagging("strips.tif"),
+        "The tile as a JPEG 2000 product": lambda: bagging("product"),
+    }
+    print_table("Bagging with defaults", {name: run() for name, run in runs.items()})
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", type=Path, help="holds rstoolbox_sen2 and indian_pines")
     parser.add_argument("work", type=Path, help="a folder for 8 GB of inputs, kept for next time")
+    parser.add_argument("--runs", type=int, default=3, help="how often to run beside Orfeo")
+    parser.add_argument("--ratios-only", action="store_true")
     options = parser.parse_args()
     options.work.mkdir(exist_ok=True)
     make_all(options.scenes, options.work)
     os.chdir(options.work)
     os.sync()
 
-    measure(sys.executable, "-c", READ_AND_WRITE)  # so that no one pays for a cold disk cache
-    forest = orfeo_map("rf")
-    majority = orfeo("ClassificationMapRegularization -io.in orfeo.tif -io.out m.tif -ip.radius 2")
-    pairs = {
-        "Bagging, CONTEXT=off; random forest": (bagging("tile.tif", "CONTEXT=off"), forest),
-        "BKM-SVM, no labels; libsvm": (
-            ours("bkmsvm", "tile.tif", "CLUSTER_COUNT=4"),
-            orfeo_map("libsvm"),
-        ),
-        "Bagging, defaults; forest and majority": (bagging("tile.tif"), in_turn(forest, majority)),
-    }
-    rows = {
-        name: own
-        | {f"Orfeo {figure}": value for figure, value in peer.items()}
-        | {"Time, % of Orfeo's": 100 * own["Seconds"] / peer["Seconds"]}
-        for name, (own, peer) in pairs.items()
-    }
-    print_table("Semilabel; Orfeo ToolBox", rows)
-
-    others = {
-        "Reading and writing alone": measure(sys.executable, "-c", READ_AND_WRITE),
-        "Starting qgis_process alone": measure("qgis_process", "help", "semilabel:bagging"),
-        "The sample": bagging(SAMPLES / "landsat.tif", labels=SAMPLES / "training.gpkg"),
-        "The sample, BKM-SVM": ours("bkmsvm", SAMPLES / "landsat.tif"),
-        "A tenth of the tile": bagging("tenth.tif"),
-        "The tile, no threadpoolctl": bagging("tile.tif", env=without_optional_packages()),
-        "The tile in compressed strips": bagging("strips.tif"),
-        "The tile as a VRT of ten files": bagging("bands.vrt"),
-        "The tile, a million labelled pixels": bagging("tile.tif", labels="polygons.gpkg"),
-        "200 bands, 1000 × 1000, 16 classes": bagging("cube.tif", labels="cube_points.gpkg"),
-    }
-    print_table("Bagging with defaults, unless named", others)
+    if options.runs:
+        measure("cksum", "tile.tif")  # so that no one pays for a cold disk cache
+        print_ratios([beside_orfeo() for _ in range(options.runs)])
+    if not options.ratios_only:
+        print_others()
 
 
 if __name__ == "__main__":
