@@ -70,6 +70,7 @@ class ContextFeatures:
         differences = contrasts(channels[:-1], valid, width)
         channels[-1] = self._texture(roughness(differences, valid, width))
         sensitivity = self._sensitivity(coherence(differences, valid, width, self.steps[0].edge))
+        del differences  # before the stages take their memory
 
         rimmed = slice(self.halo - RIM, RIM - self.halo)
         unsmoothed = channels.reshape(-1, rows, width)[:, rimmed, rimmed]
@@ -79,7 +80,8 @@ class ContextFeatures:
                 # The outer rows that earlier steps have spoiled are of no more use.
                 spoiled = (STRUCTURE_REACH + self.reach(number)) * width
                 kept = slice(spoiled, len(valid) - spoiled)
-                own = np.where(valid[kept], sensitivity[kept] / np.float32(step.edge), SEALED)
+                own = sensitivity[kept] / np.float32(step.edge)
+                own[~valid[kept]] = SEALED
                 diffuse(channels[:, kept], own, width, step.length)
             inside = channels.reshape(-1, rows, width)[:, inner, inner]
             stages[wanted], done = inside.copy().reshape(len(channels), -1), wanted

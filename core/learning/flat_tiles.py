@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-_PIECE = 16384
+_PIECE = 65536
 
 
 def pairs(count: int, step: int) -> list[tuple[slice, slice]]:
