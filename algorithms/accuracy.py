@@ -23,6 +23,8 @@ from .request import Request
 
 
 class Accuracy(Entry):
+    """`semilabel:accuracy`, over `assess_accuracy`."""
+
     def name(self) -> str:
         return "accuracy"
 

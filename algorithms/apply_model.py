@@ -17,6 +17,8 @@ from .request import Request
 
 
 class ApplyModel(Entry):
+    """`semilabel:applymodel`, over `apply_model`."""
+
     def name(self) -> str:
         return "applymodel"
 

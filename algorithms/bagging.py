@@ -13,6 +13,8 @@ from .request import Request
 
 
 class Bagging(Entry):
+    """`semilabel:bagging`, over `classify_by_bagging`."""
+
     def name(self) -> str:
         return "bagging"
 
@@ -25,7 +27,7 @@ class Bagging(Entry):
     def help_paragraphs(self) -> Sequence[str]:
         return (
             tr(
-                "Makes a land-cover map from an image and as few as two to five labels a class. "
+                "Makes a land-cover map from an image and as few as two to five labels per class. "
                 "The defaults need no tuning."
             ),
             tr(

@@ -33,6 +33,8 @@ Work = Callable[[Request, Feedback], Results]
 
 
 class QgisFeedback(Feedback):
+    """Passes a job's messages and progress to Processing, and its cancel back."""
+
     def __init__(self, feedback: QgsProcessingFeedback) -> None:
         self._feedback = feedback
 

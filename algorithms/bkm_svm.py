@@ -14,6 +14,8 @@ from .request import Request
 
 
 class BkmSvm(Entry):
+    """`semilabel:bkmsvm`, over `classify_by_bkm_svm`."""
+
     def name(self) -> str:
         return "bkmsvm"
 

@@ -19,6 +19,7 @@ from .request import Request
 
 
 def nodata_help() -> str:
+    """The help's paragraph on pixels without data."""
     return tr(
         "A pixel that is cloudy or nodata in some bands is mapped from the others. Empty and "
         "constant bands are dropped."
@@ -26,10 +27,12 @@ def nodata_help() -> str:
 
 
 def validation_accuracy_output() -> QgsProcessingOutputNumber:
+    """The number that a model's later steps can use."""
     return QgsProcessingOutputNumber("VALIDATION_ACCURACY", tr("Accuracy on the validation labels"))
 
 
 def map_results(files: MapFiles) -> Results:
+    """The paths of `files`, under the names of their parameters."""
     paths = {("output" if name == "map" else name): path for name, path in vars(files).items()}
     return {name.upper(): path for name, path in paths.items() if path}
 
@@ -37,6 +40,7 @@ def map_results(files: MapFiles) -> Results:
 def plan_classification(
     request: Request, classify: Callable[..., Classification], settings: object
 ) -> Work:
+    """Reads the inputs that both methods share, and returns the work of running one."""
     image, labels, validation = (
         read_image(request),
         read_training(request),

@@ -40,6 +40,8 @@ def _on_loaded(name: str, style: str, loaded: dict[str, QgsMapLayer], layer: Qgs
 
 
 class LoadSample(Entry):
+    """`semilabel:loadsample`: copies the sample, and makes a first map of it."""
+
     def name(self) -> str:
         return "loadsample"
 

@@ -19,6 +19,8 @@ from .request import Request
 
 
 class MergeClasses(Entry):
+    """`semilabel:mergeclasses`, over `merge_classes`."""
+
     def name(self) -> str:
         return "mergeclasses"
 

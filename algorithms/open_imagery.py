@@ -36,6 +36,8 @@ class _VirtualRaster(QgsProcessingParameterRasterDestination):
 
 
 class OpenImagery(Entry):
+    """`semilabel:openimagery`, over `open_imagery`."""
+
     def name(self) -> str:
         return "openimagery"
 

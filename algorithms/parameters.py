@@ -28,16 +28,19 @@ Parameter = Any
 
 
 def explained(parameter: Parameter, help_text: str) -> Parameter:
+    """The parameter, with its help."""
     parameter.setHelp(help_text)
     return parameter
 
 
 def advanced(parameter: Parameter) -> Parameter:
+    """The parameter, moved to the dialog's advanced part."""
     parameter.setFlags(parameter.flags() | ADVANCED)
     return parameter
 
 
 def choice(name: str, label: str, help_text: str) -> Parameter:
+    """A list of the setting's choices, with the first as its default."""
     options = list(CHOICES[name.lower()])
     return explained(
         QgsProcessingParameterEnum(
@@ -59,10 +62,12 @@ def number(
 
 
 def switch(name: str, label: str, default: bool, help_text: str) -> Parameter:
+    """A tick box."""
     return explained(QgsProcessingParameterBoolean(name, label, default), help_text)
 
 
 def area(name: str, label: str, help_text: str) -> Parameter:
+    """An optional raster or polygon layer."""
     return explained(
         QgsProcessingParameterMapLayer(name, label, optional=True, types=[RASTER, POLYGONS]),
         help_text,
@@ -70,12 +75,14 @@ def area(name: str, label: str, help_text: str) -> Parameter:
 
 
 def features(name: str, label: str, optional: bool, help_text: str) -> Parameter:
+    """A vector layer or table to read."""
     return explained(
         QgsProcessingParameterFeatureSource(name, label, [ANY_TABLE], optional=optional), help_text
     )
 
 
 def field(name: str, label: str, parent: str, optional: bool, help_text: str) -> Parameter:
+    """A field of another parameter's layer."""
     parameter = QgsProcessingParameterField(name, label, None, parent, optional=optional)
     if name == "CLASS_FIELD":
         parameter.setGuiDefaultValueOverride("class")  # or the dialog offers the feature id
@@ -83,6 +90,7 @@ def field(name: str, label: str, parent: str, optional: bool, help_text: str) ->
 
 
 def raster_output(name: str, label: str, help_text: str, optional: bool = True) -> Parameter:
+    """A GeoTIFF to write."""
     return explained(
         QgsProcessingParameterRasterDestination(name, label, None, optional, not optional),
         help_text,
@@ -90,6 +98,7 @@ def raster_output(name: str, label: str, help_text: str, optional: bool = True) 
 
 
 def point_output(name: str, label: str, help_text: str, optional: bool = False) -> Parameter:
+    """A point layer to write."""
     return explained(
         QgsProcessingParameterFeatureSink(name, label, POINTS, None, optional, not optional),
         help_text,
@@ -97,6 +106,7 @@ def point_output(name: str, label: str, help_text: str, optional: bool = False) 
 
 
 def report_output(help_text: str) -> Parameter:
+    """`REPORT`, an HTML page to write."""
     html = tr("HTML files") + " (*.html)"
     return explained(
         QgsProcessingParameterFileDestination("REPORT", tr("Report"), html, None, True, False),
@@ -105,11 +115,13 @@ def report_output(help_text: str) -> Parameter:
 
 
 def seed() -> Parameter:
+    """`SEED`."""
     help_text = tr("The same inputs and seed always give the same result.")
     return advanced(number("SEED", tr("Random seed"), DEFAULT_SEED, help_text))
 
 
 def class_map() -> Parameter:
+    """`MAP`, a raster of classes to read."""
     return explained(
         QgsProcessingParameterRasterLayer("MAP", tr("Class map")),
         tr("One band of whole class codes, made by Semilabel or any other tool."),
@@ -135,6 +147,7 @@ def image() -> Parameter:
 
 
 def image_limits() -> list[Parameter]:
+    """The parameters that say which bands and pixels of the image count."""
     mask = area(
         "MASK",
         tr("Mask"),
@@ -177,6 +190,7 @@ def image_limits() -> list[Parameter]:
 
 
 def training(optional: bool) -> list[Parameter]:
+    """The training layers and their fields."""
     return [
         features(
             "TRAINING",
@@ -184,7 +198,7 @@ def training(optional: bool) -> list[Parameter]:
             optional,
             tr(
                 "Points, lines or polygons in any CRS, or a table with longitude and latitude "
-                "columns. Five points a class make a good start."
+                "columns. Five points per class make a good start."
             ),
         ),
         field(
@@ -228,6 +242,7 @@ def training(optional: bool) -> list[Parameter]:
 
 
 def validation() -> list[Parameter]:
+    """The validation layer and its field."""
     layer = features(
         "VALIDATION",
         tr("Validation labels"),
@@ -245,6 +260,7 @@ def validation() -> list[Parameter]:
 
 
 def map_outputs() -> list[Parameter]:
+    """The rasters that any model can write."""
     return [
         raster_output(
             "OUTPUT", tr("Map"), tr("A GeoTIFF of class codes, with its legend."), optional=False
@@ -256,13 +272,16 @@ def map_outputs() -> list[Parameter]:
         ),
         advanced(
             raster_output(
-                "PROBABILITIES", tr("Class probabilities"), tr("A band a class, in code order.")
+                "PROBABILITIES",
+                tr("Class probabilities"),
+                tr("One band for each class, in code order."),
             )
         ),
     ]
 
 
 def training_outputs() -> list[Parameter]:
+    """The files that only training writes."""
     samples = point_output(
         "SAMPLES",
         tr("Samples that the method labelled"),

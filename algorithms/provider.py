@@ -36,6 +36,8 @@ ENTRIES = (
 
 
 class SemilabelProvider(QgsProcessingProvider):
+    """The Semilabel group of the toolbox."""
+
     def id(self) -> str:
         return "semilabel"
 

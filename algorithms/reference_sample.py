@@ -16,6 +16,8 @@ from .request import Request
 
 
 class ReferenceSample(Entry):
+    """`semilabel:referencesample`, over `draw_reference_sample`."""
+
     def name(self) -> str:
         return "referencesample"
 

@@ -16,6 +16,8 @@ from .request import Request
 
 
 class Sieve(Entry):
+    """`semilabel:sieve`, over `sieve`."""
+
     def name(self) -> str:
         return "sieve"
 

@@ -17,6 +17,8 @@ from .request import Request
 
 
 class SuggestLabels(Entry):
+    """`semilabel:suggestlabels`, over `suggest_labels`."""
+
     def name(self) -> str:
         return "suggestlabels"
 

@@ -26,11 +26,14 @@ class Raster:
 
     @property
     def title(self) -> str:
+        """What to call it in messages."""
         return without_secrets(self.name) or os.path.basename(without_secrets(os.fspath(self.path)))
 
 
 @dataclass(frozen=True)
 class Polygons:
+    """An area, as WKB `geometries` in `crs`."""
+
     geometries: Sequence[bytes]  # WKB
     name: str = "polygons"
     crs: str = ""
@@ -42,6 +45,8 @@ Area = Union[Raster, Polygons]
 
 @dataclass(frozen=True)
 class Extent:
+    """A rectangle in `crs`, or in the image's if that is empty."""
+
     west: float
     south: float
     east: float
@@ -89,6 +94,8 @@ class Stratum:
 
 @dataclass(frozen=True)
 class LabelFeature:
+    """One label: its id in the layer, its WKB geometry, and its class."""
+
     id: int
     geometry: bytes | None  # WKB
     value: object
@@ -101,6 +108,8 @@ class LabelFeature:
 
 @dataclass(frozen=True)
 class Labels:
+    """One layer of labels."""
+
     features: Sequence[LabelFeature]
     name: str = "labels"
     field: str = "class"

@@ -27,6 +27,8 @@ PALETTE = (
 
 @dataclass(frozen=True)
 class MapClass:
+    """A class as a map shows it."""
+
     code: int
     name: str
     color: str  # "#rrggbb"
@@ -35,6 +37,7 @@ class MapClass:
 
     @property
     def rgb(self) -> tuple[int, ...]:
+        """Its colour, from 0 to 255."""
         return tuple(bytes.fromhex(self.color[1:]))
 
 
@@ -69,6 +72,7 @@ class Legend:
 
     @property
     def codes(self) -> list[int]:
+        """Each class's value in the map."""
         return [each.code for each in self.classes]
 
     @property
@@ -102,6 +106,7 @@ def complete_colors(names: Sequence[str], chosen: Sequence[str]) -> list[str]:
 
 
 def spare_colors(taken: Sequence[str] = ()) -> Iterator[str]:
+    """Colours for classes that have none: the palette, and then ever more."""
     yield from (color for color in PALETTE if color not in taken)
     for step in count():
         hue, lightness = step * 0.618034 % 1, (0.35, 0.55, 0.75)[step % 3]
@@ -109,6 +114,7 @@ def spare_colors(taken: Sequence[str] = ()) -> Iterator[str]:
 
 
 def hex_color(rgb: Sequence[int]) -> str:
+    """A colour as "#rrggbb"."""
     return "#" + bytes(rgb[:3]).hex()
 
 

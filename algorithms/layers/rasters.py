@@ -42,6 +42,7 @@ def read_image(request: Request) -> Image:
 
 
 def read_area(request: Request, name: str) -> Area | None:
+    """The raster or polygons of an optional parameter, or None."""
     if not request.has(name):
         return None
     layer = request.layer(name)
@@ -69,6 +70,7 @@ def read_class_map(request: Request, name: str = "MAP") -> tuple[Raster, list[Ma
 
 
 def describe_raster(layer: QgsRasterLayer) -> Raster:
+    """The layer's file, with the CRS and nodata that were set in QGIS."""
     if not isinstance(layer, QgsRasterLayer) or layer.providerType() != "gdal":
         raise ImageError(
             tr(

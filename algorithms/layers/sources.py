@@ -20,16 +20,19 @@ from ...core.runtime.sources import without_secrets
 
 
 def crs_text(crs: QgsCoordinateReferenceSystem) -> str:
+    """`crs` in a form that GDAL reads, or "" if it is not set."""
     preferred = QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED
     return str(crs.toWkt(preferred)) if crs.isValid() else ""
 
 
 def layer_file(layer: QgsMapLayer) -> str:
+    """The path in a layer's source, without its options."""
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
     return str(parts.get("path") or "")
 
 
 def layer_title(layer: QgsMapLayer) -> str:
+    """What to call a layer in messages."""
     return without_secrets(layer.name() or layer.source())
 
 

@@ -15,6 +15,8 @@ SQUARE_METRES_PER_HECTARE = 10_000
 
 @dataclass(frozen=True)
 class Assessment:
+    """All that comparing a map with its reference found."""
+
     confusion: Confusion
     estimates: AreaEstimates
     mapped_areas: np.ndarray
@@ -29,9 +31,11 @@ class Assessment:
 
     @property
     def kappa(self) -> float:
+        """Cohen's kappa."""
         return self.confusion.kappa
 
     def class_table(self) -> Table:
+        """A row of accuracies and areas for each class."""
         estimates, counts = self.estimates, self.confusion.matrix
         hectares = 1 / SQUARE_METRES_PER_HECTARE if self.has_area else np.nan
         interval = 1.0 if self.has_intervals else np.nan

@@ -9,6 +9,8 @@ import numpy as np
 
 @dataclass(frozen=True)
 class AssessedClass:
+    """A class of the map, of the reference, or of both."""
+
     code: int | None  # None for a class that the reference only names
     name: str
     color: str
@@ -22,22 +24,27 @@ class Accuracies:
 
     @property
     def overall(self) -> float:
+        """The share on which map and reference agree."""
         return float(np.trace(self.matrix) / self.matrix.sum())
 
     @property
     def users(self) -> np.ndarray:
+        """For each class, the share of what is mapped as it that really is."""
         return _shares(np.diag(self.matrix), self.matrix.sum(axis=1))
 
     @property
     def producers(self) -> np.ndarray:
+        """For each class, the share of what really is it that is mapped so."""
         return _shares(np.diag(self.matrix), self.matrix.sum(axis=0))
 
     @property
     def f1(self) -> np.ndarray:
+        """For each class, the harmonic mean of those two."""
         return _shares(2 * np.diag(self.matrix), self.matrix.sum(axis=0) + self.matrix.sum(axis=1))
 
     @property
     def kappa(self) -> float:
+        """Cohen's kappa: agreement beyond chance."""
         shares = self.matrix / self.matrix.sum()
         chance = float(shares.sum(axis=0) @ shares.sum(axis=1))
         return (self.overall - chance) / (1 - chance) if chance < 1 else float("nan")
@@ -45,6 +52,8 @@ class Accuracies:
 
 @dataclass(frozen=True)
 class Confusion(Accuracies):
+    """The reference samples, counted by mapped and by true class."""
+
     classes: tuple[AssessedClass, ...]
 
 

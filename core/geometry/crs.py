@@ -13,6 +13,7 @@ WGS84 = "EPSG:4326"
 
 
 def spatial_reference(crs: str) -> osr.SpatialReference:
+    """GDAL's object for `crs`, with x first whatever its authority says."""
     reference, understood = osr.SpatialReference(), False
     with gdal_failures():
         understood = reference.SetFromUserInput(crs) == 0
@@ -25,6 +26,7 @@ def spatial_reference(crs: str) -> osr.SpatialReference:
 
 
 def crs_name(crs: str) -> str:
+    """What to call `crs` in messages."""
     return str(spatial_reference(crs).GetName()) if crs else tr("no CRS")
 
 

@@ -16,6 +16,8 @@ NO_GEOREFERENCE = (0.0, 1.0, 0.0, 0.0, 0.0, -1.0)
 
 @dataclass(frozen=True)
 class Window:
+    """A rectangle of pixels, from its top left `row` and `column`."""
+
     row: int
     column: int
     rows: int
@@ -23,6 +25,7 @@ class Window:
 
     @classmethod
     def around(cls, rows: np.ndarray, columns: np.ndarray) -> Window:
+        """The smallest window that holds the pixels given."""
         top, left = int(rows.min()), int(columns.min())
         return cls(top, left, int(rows.max()) + 1 - top, int(columns.max()) + 1 - left)
 
@@ -44,10 +47,12 @@ class Window:
 
     @property
     def shape(self) -> tuple[int, int]:
+        """(rows, columns)."""
         return self.rows, self.columns
 
     @property
     def size(self) -> int:
+        """Its number of pixels."""
         return self.rows * self.columns
 
     @property
@@ -56,6 +61,7 @@ class Window:
         return self.column, self.row, self.columns, self.rows
 
     def grown(self, margin: int) -> Window:
+        """With more pixels on each side."""
         return Window(
             self.row - margin,
             self.column - margin,
@@ -64,9 +70,11 @@ class Window:
         )
 
     def moved(self, rows: int, columns: int) -> Window:
+        """The same size, further down and to the right."""
         return Window(self.row + rows, self.column + columns, self.rows, self.columns)
 
     def intersection(self, other: Window) -> Window:
+        """The pixels in both, which may be none."""
         top, left = max(self.row, other.row), max(self.column, other.column)
         bottom = min(self.row + self.rows, other.row + other.rows)
         right = min(self.column + self.columns, other.column + other.columns)
@@ -78,6 +86,7 @@ class Window:
         return ((starts + boxes[:, 2:] > start) & (starts < start + self.box[2:])).all(axis=1)
 
     def slices_in(self, outer: Window) -> tuple[slice, slice]:
+        """Where it lies in an array that covers `outer`."""
         top, left = self.row - outer.row, self.column - outer.column
         return slice(top, top + self.rows), slice(left, left + self.columns)
 
@@ -104,6 +113,8 @@ class Window:
 
 @dataclass(frozen=True)
 class Grid:
+    """Where a raster's pixels lie on the map."""
+
     geotransform: tuple[float, ...]
     rows: int
     columns: int
@@ -111,6 +122,7 @@ class Grid:
 
     @property
     def window(self) -> Window:
+        """All its pixels."""
         return Window(0, 0, self.rows, self.columns)
 
     @property
@@ -119,18 +131,23 @@ class Grid:
         return np.array(self.geotransform).reshape(2, 3)[:, 1:].T
 
     def to_map(self, pixels: np.ndarray) -> np.ndarray:
+        """Map coordinates, from (column, row) pairs along the last axis."""
         return pixels @ self.axes + self.geotransform[::3]
 
     def to_pixels(self, points: np.ndarray) -> np.ndarray:
+        """The reverse of `to_map`."""
         return (points - self.geotransform[::3]) @ np.linalg.inv(self.axes)
 
     def centres(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The map coordinates of the middle of each pixel given."""
         return self.to_map(np.column_stack([columns, rows]) + 0.5)
 
     def pixels_on(self, other: Grid, pixels: np.ndarray) -> np.ndarray:
+        """Pixel coordinates of this grid, as those of another."""
         return other.to_pixels(reproject(self.to_map(pixels), transformation(self.crs, other.crs)))
 
     def cropped(self, window: Window) -> Grid:
+        """The grid of a window of it."""
         x, y = self.to_map(np.array([window.column, window.row])).tolist()
         _, a, b, _, d, e = self.geotransform
         return Grid((x, a, b, y, d, e), window.rows, window.columns, self.crs)

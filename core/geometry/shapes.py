@@ -46,6 +46,7 @@ def shapes_on(grid: Grid, geometries: Sequence[bytes | None], crs: str) -> list[
 
 
 def burn(geometries: Sequence[ogr.Geometry], window: Window) -> np.ndarray:
+    """Which pixels of the window the geometries cover."""
     canvas = gdal.GetDriverByName("MEM").Create("", window.columns, window.rows)
     canvas.SetGeoTransform((window.column, 1, 0, window.row, 0, 1))
     with gdal_failures():  # GDAL warns that pixel coordinates have no CRS

@@ -36,10 +36,12 @@ class LabelledPixels:
         return len(self.rows)
 
     def take(self, chosen: np.ndarray) -> LabelledPixels:
+        """Only the pixels chosen."""
         arrays = {field.name: getattr(self, field.name)[chosen] for field in fields(self)[2:]}
         return replace(self, **arrays)
 
     def without_empty_classes(self) -> LabelledPixels:
+        """With a legend of just the classes that have pixels."""
         present, classes = np.unique(self.classes, return_inverse=True)
         legend = replace(self.legend, classes=tuple(self.legend[position] for position in present))
         return replace(self, legend=legend, classes=classes)

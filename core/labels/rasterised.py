@@ -20,6 +20,8 @@ from .classes import SortedLabels
 
 @dataclass(frozen=True)
 class LabelTile:
+    """The labelled pixels of one window."""
+
     window: Window  # the least that holds these pixels
     rows: np.ndarray
     columns: np.ndarray

@@ -55,6 +55,7 @@ class WeightedSquaredError:
             layer[:, -1] *= tuning.BIAS_DECAY_SHARE
 
     def layers(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The hidden and the output weights, as views of the flat `parameters`."""
         split = self.units * len(self.inputs)
         hidden, output = parameters[:split], parameters[split:]
         return hidden.reshape(self.units, -1), output.reshape(-1, self.units + 1)

@@ -92,6 +92,7 @@ class ClassMap:
         return np.where(codes == 0, np.nan, codes) if self._has_background else codes
 
     def chunks(self, progress: Progress) -> Iterator[tuple[Window, np.ndarray]]:
+        """Each window of the map with its values."""
         whole = self.grid.window
         if self._reader.in_strips:
             rows = max(_CHUNK_PIXELS // whole.columns, 1)

@@ -13,6 +13,7 @@ _LABEL_COLUMN = "Label"
 
 
 def write_legend(dataset: gdal.Dataset, legend: Legend) -> None:
+    """Stores `legend` with an open raster, so that it can be read back."""
     band = dataset.GetRasterBand(1)
     table = gdal.RasterAttributeTable()
     table.CreateColumn("Value", gdal.GFT_Integer, gdal.GFU_MinMax)

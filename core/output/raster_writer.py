@@ -168,6 +168,7 @@ def _is_whole(path: Path, overviews: int, has_legend: bool) -> bool:
 
 
 def class_writer(path: Path, grid: Grid, legend: Legend, tile_size: int = _BLOCK) -> RasterWriter:
+    """A writer for a map, which has its legend and style already."""
     path.with_suffix(".qml").write_text(class_style(legend), encoding="utf-8")
     writer = RasterWriter(path, grid, 1, *class_storage(legend.codes), tile_size)
     write_legend(writer.dataset, legend)
@@ -177,6 +178,7 @@ def class_writer(path: Path, grid: Grid, legend: Legend, tile_size: int = _BLOCK
 def probability_writer(
     path: Path, grid: Grid, names: Sequence[str], tile_size: int
 ) -> RasterWriter:
+    """A writer of one band of probabilities for each of `names`."""
     path.with_suffix(".qml").write_text(probability_style(), encoding="utf-8")
     writer = RasterWriter(path, grid, len(names), np.float32, PROBABILITY_NODATA, tile_size)
     for number, name in enumerate(names, 1):

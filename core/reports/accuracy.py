@@ -20,6 +20,7 @@ PREVIEW_SIZE = 800
 
 
 def summary(assessment: Assessment) -> list[str]:
+    """The assessment's main figures, in words."""
     confusion = assessment.confusion
     interval = assessment.estimates.overall_interval if assessment.has_intervals else None
     figures = tr(
@@ -56,6 +57,7 @@ def write_report(
     reference: Labels,
     warnings: Sequence[str],
 ) -> None:
+    """Writes the page of an assessment."""
     preview = class_picture(class_map.overview(PREVIEW_SIZE), legend, tr("The map"))
     sections = [
         section(tr("Summary"), paragraphs(summary(assessment)), preview, color_key(legend)),
@@ -72,6 +74,7 @@ def write_report(
 
 
 def confusion_table(confusion: Confusion) -> str:
+    """A confusion matrix, as HTML."""
     names = [swatch(each.color, each.name) for each in confusion.classes]
     rows: list[Sequence[object]] = [
         (

@@ -28,6 +28,7 @@ def write_report(
     sections: Sequence[str],
     warnings: Sequence[str],
 ) -> None:
+    """Writes the page of a classification."""
     method = tr("Semilabeled bagging") if model.method == "bagging" else "BKM-SVM"
     settings: dict[str, object] = {tr("Image"): image_name}
     settings[tr("Bands used")] = f"{len(model.bands)} / {model.band_count}"
@@ -41,6 +42,7 @@ def write_report(
 
 
 def map_section(class_map: ClassMap, progress: Progress) -> str:
+    """The HTML that shows the map and its classes."""
     census = class_map.census(progress)
     rows = [
         (
@@ -64,6 +66,7 @@ def map_section(class_map: ClassMap, progress: Progress) -> str:
 
 
 def labels_section(legend: Legend, counts: Sequence[tuple[int, int]]) -> str:
+    """The HTML that says what the labels gave."""
     rows = [(swatch(each.color, each.name), *count) for each, count in zip(legend, counts)]
     return section(tr("Labels used"), table((tr("Class"), tr("Features"), tr("Pixels")), rows))
 
@@ -74,6 +77,7 @@ def notes_section(notes: Sequence[str]) -> str:
 
 
 def signatures_section(model: Model, values: np.ndarray, classes: np.ndarray) -> str:
+    """The HTML that charts each class's band values."""
     means = np.array([values[classes == each].mean(axis=0) for each in range(len(model.legend))])
     low, high = model.appearance.percentiles[:, [0, -1]].T
     views = {
@@ -86,6 +90,7 @@ def signatures_section(model: Model, values: np.ndarray, classes: np.ndarray) ->
 
 
 def validation_section(by_members: Mapping[int, Confusion], trained_on: int) -> str:
+    """The HTML that scores the model on the validation labels."""
     final = by_members[max(by_members)]
     note = tr(
         "{accuracy:.1%} of {count:,} validation pixels are right, and kappa is {kappa:.3f}. "

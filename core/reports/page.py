@@ -63,6 +63,7 @@ class Html:
 
 
 def swatch(color: str, name: str) -> Html:
+    """A class's colour, as HTML."""
     return Html(f'<span class="swatch" style="background:{escape(color)}"></span>{escape(name)}')
 
 
@@ -85,10 +86,13 @@ def number(
 
 
 def paragraphs(texts: Iterable[str], style: str = "") -> str:
+    """Text as HTML paragraphs."""
     return "".join(f'<p class="{style}">{escape(text)}</p>\n' for text in texts)
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]], style: str = "") -> str:
+    """Rows as an HTML table."""
+
     def line(cells: Sequence[object], tag: str) -> str:
         texts = (cell.markup if isinstance(cell, Html) else escape(str(cell)) for cell in cells)
         return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>\n"
@@ -98,6 +102,7 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]], style: str
 
 
 def section(title: str, *parts: str) -> str:
+    """HTML under a heading."""
     return f"<section><h2>{escape(title)}</h2>\n{''.join(parts)}</section>\n"
 
 
@@ -109,6 +114,7 @@ def write_page(
     settings: Mapping[str, object],
     papers: Sequence[str],
 ) -> None:
+    """Writes a whole page, which needs no other file."""
     versions = {"Semilabel": version(), "Python": platform.python_version()}
     versions |= {n: sys.modules[m].__version__ for n, m in _LIBRARIES.items() if m in sys.modules}
     facts = {**settings, tr("Date"): date.today().isoformat(), **versions}

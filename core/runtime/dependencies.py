@@ -13,6 +13,7 @@ _MODULES = {"scipy": "scipy.optimize", "scikit-learn": "sklearn.svm"}
 
 
 def require(*packages: str) -> None:
+    """Raises a `MissingPackageError` for the first of `packages` that cannot be imported."""
     for package in packages:
         try:
             importlib.import_module(_MODULES[package])
@@ -27,6 +28,7 @@ def require(*packages: str) -> None:
 
 
 def install_command(package: str) -> str:
+    """How to install `package` into this QGIS's Python."""
     if Path(sys.prefix, "conda-meta").is_dir():
         return f"conda install -c conda-forge {package}"
     if sys.platform == "win32":

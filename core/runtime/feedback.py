@@ -15,15 +15,18 @@ class Feedback:
     """Sends messages to the `semilabel` logger. Subclass it to show progress or to cancel."""
 
     def info(self, message: str) -> None:
+        """Hears a message."""
         _log.info(message)
 
     def warn(self, message: str) -> None:
+        """Hears a message that the user should act on."""
         _log.warning(message)
 
     def progress(self, fraction: float) -> None:
         """Hears how much of the job is done, from 0 to 1."""
 
     def is_canceled(self) -> bool:
+        """Whether the job should stop."""
         return False
 
 
@@ -37,17 +40,21 @@ class Progress:
     warnings: list[str] = field(default_factory=list)
 
     def info(self, message: str) -> None:
+        """Logs a message."""
         self.feedback.info(message)
 
     def warn(self, message: str) -> None:
+        """Logs a warning."""
         self.warnings.append(message)
         self.feedback.warn(message)
 
     def check(self) -> None:
+        """Raises `CanceledError` if the user has cancelled."""
         if self.feedback.is_canceled():
             raise CanceledError(tr("Canceled. No file was written or replaced."))
 
     def advance(self, fraction: float) -> None:
+        """Reports the share of this step that is done, and checks for a cancel."""
         self.check()
         self.show(fraction)
 

@@ -11,9 +11,11 @@ _catalogue = gettext.NullTranslations()
 
 
 def use_language(language: str, folder: Path = CATALOGUES) -> None:
+    """Chooses the language of every later message."""
     global _catalogue
     _catalogue = gettext.translation("semilabel", folder, [language], fallback=True)
 
 
 def tr(text: str) -> str:
+    """The text in the user's language."""
     return _catalogue.gettext(text)
