@@ -84,6 +84,8 @@ LEAST_SHARE = 0.01
 # Enough to outvote the smoothed views on an object three pixels wide. More brings back speckle.
 OBJECT_BONUS = 4.0
 OBJECT_SHARPNESS = 2.0
+# Where single pixels are poor guides, as in radar, the bonus falls with this power of their error.
+OBJECT_DISTRUST = 3
 # At a label, its own class must lead the others by this score.
 LABEL_MARGIN = 1.0
 # An anchor covers the pixels most like its label: at most this share of the image, and this

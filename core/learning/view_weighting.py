@@ -29,6 +29,7 @@ class ViewWeighting:
 
     Attributes:
         ways_: each view as it is and, with polygons, also learned from their unsmoothed pixels.
+        relative_errors_: (ways,), each one's error as a multiple of the least.
         weights_: (ways,), adding up to 1.
         consensus_: (unlabelled,), the class that the weighted ways give each unlabelled pixel.
         tested_: the labels that could be left out, as indices into the training set.
@@ -64,6 +65,7 @@ class ViewWeighting:
         evidence = len(np.unique(groups[testable])) / tuning.LABELS_PER_UNIT_OF_EVIDENCE
         weights = (errors.min() / errors) ** evidence
 
+        self.relative_errors_ = errors / errors.min()
         self.weights_ = weights / weights.sum()
         self.consensus_ = np.tensordot(self.weights_, scores, 1).argmax(axis=1)
         self.tested_ = used[testable]

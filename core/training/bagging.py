@@ -79,7 +79,10 @@ def fit_bagging(
     learner = make_learner(0).fit(
         view.of(features.stages[0]).T, pixels.classes, np.ones(len(groups))
     )
-    objects = PlainObjects(view, learner.scorer_, tuning.OBJECT_SHARPNESS, tuning.OBJECT_BONUS)
+    trust = float(bagging.weighting_.relative_errors_[0] ** -tuning.OBJECT_DISTRUST)
+    objects = PlainObjects(
+        view, learner.scorer_, tuning.OBJECT_SHARPNESS, tuning.OBJECT_BONUS * trust
+    )
     bonus = objects.scores(features.rimmed.channels, features.rimmed.valid)
     return replace(model, refinement=fit_refinement(bagging, training, objects, bonus)), bagging
 
