@@ -1,7 +1,9 @@
 """What accuracy does not show: small objects, corrections, seeds, and maps without labels."""
 
+import re
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from transfer import write
 from semilabel.core import (
     BaggingSettings,
     BkmSvmSettings,
+    Feedback,
     Image,
     classify_by_bagging,
     classify_by_bkm_svm,
@@ -93,7 +96,36 @@ def without_labels(folder, seed):
     }
 
 
-TRIALS = {"objects": small_objects, "corrections": corrections, "clusters": without_labels}
+def rough_accuracy(folder, seed):
+    """Whether the log's range holds the map's accuracy, where it gives one."""
+    scene, figures = load(folder), {}
+    for name, draw in (("Points", scene.per_class), ("Polygons", scene.polygons)):
+        drawn, log = draw(5 if name == "Points" else 3, np.random.default_rng(seed)), Log()
+        classes, _ = scene.classify(partial(classify_by_bagging, feedback=log), drawn.labels)
+        found = re.search(r"between (\d+)% and (\d+)%", log.text)
+        accuracy = round(scene.accuracy(classes, drawn.pixels))
+        figures[f"{name}: given"] = 100 * bool(found)
+        figures[f"{name}: holds"] = (
+            100 * (int(found[1]) <= accuracy <= int(found[2])) if found else np.nan
+        )
+    return figures
+
+
+class Log(Feedback):
+    text = ""
+
+    def info(self, message):
+        self.text += message
+
+    warn = info
+
+
+TRIALS = {
+    "range": rough_accuracy,
+    "objects": small_objects,
+    "corrections": corrections,
+    "clusters": without_labels,
+}
 
 
 def main():

@@ -85,8 +85,9 @@ def mosaic(path, image, side):
 
 
 def square(side):
-    centre = f"POINT ({WEST + side * PIXEL / 2} {NORTH - side * PIXEL / 2})"
-    return ogr.CreateGeometryFromWkt(centre).Buffer(side * PIXEL / 2, 1)
+    east, south = WEST + side * PIXEL, NORTH - side * PIXEL
+    ring = f"{WEST} {NORTH}, {east} {NORTH}, {east} {south}, {WEST} {south}, {WEST} {NORTH}"
+    return ogr.CreateGeometryFromWkt(f"POLYGON (({ring}))")
 
 
 def year(path, values, cloud_share, side=2000, dates=24):

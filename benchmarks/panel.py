@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from osgeo import gdal
 from qgis.core import QgsApplication, QgsProject, QgsRasterLayer, QgsRectangle, QgsVectorLayer
 from scenes import print_table
 
@@ -72,6 +73,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="the folder that speed.py has filled")
     work, samples = parser.parse_args().work, ROOT / "samples"
+    gdal.SetCacheMax(2**26)  # or QGIS's own drawing would fill a twentieth of the machine's memory
     application = QgsApplication([], True)
     application.initQgis()
     with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-"""Learning curves: suggested labels against random ones, from 2 labels a class."""
+"""Learning curves: suggested labels against random ones, from 2 labels per class."""
 
 import tempfile
 from pathlib import Path
