@@ -25,6 +25,8 @@ from .edits import Change, Edit, History
 from .label_layers import check_writable, new_layer
 from .state import State
 
+_STYLE_NAME = "semilabel"
+
 
 class LabelSet:
     """Layers that share the class `field`. Those that are still needed are made in the
@@ -165,7 +167,7 @@ class LabelSet:
         )
         offer_choices(layer, self.field, {each.name: each.value for each in self.classes})
         if layer.source().startswith(f"{self.path}|"):  # our own file, which then opens styled
-            layer.saveStyleToDatabase("semilabel", "", True, "")
+            _save_style(layer)
 
     def _moved(
         self, geometry: QgsGeometry, crs: QgsCoordinateReferenceSystem, layer: QgsVectorLayer
@@ -173,6 +175,14 @@ class LabelSet:
         moved = QgsGeometry(geometry)
         moved.transform(QgsCoordinateTransform(crs, layer.crs(), self._project))
         return moved
+
+
+def _save_style(layer: QgsVectorLayer) -> None:
+    own_count, ids, names, *_ = layer.listStylesInDatabase()
+    for style_id, name in zip(ids[: max(own_count, 0)], names):
+        if name == _STYLE_NAME:  # QGIS 3.22 would ask before it replaced this
+            layer.deleteStyleFromDatabase(style_id)
+    layer.saveStyleToDatabase(_STYLE_NAME, "", True, "")
 
 
 def _is_geopackage(layer: QgsVectorLayer) -> bool:

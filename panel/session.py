@@ -87,6 +87,7 @@ class Session(QObject):
         self.finishing.runner.cancel()
         self._stepper.end()
         self._canvas.unsetMapTool(self.tool)
+        self.tool.deleteLater()
         self.preview.close()
         self.labels.close()
         for layer in self.labels.layers:

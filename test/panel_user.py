@@ -26,8 +26,8 @@ def new_window(project):
 
     window, canvas = QMainWindow(), QgsMapCanvas()
     window.setCentralWidget(canvas)
-    window.bridge = QgsLayerTreeMapCanvasBridge(project.layerTreeRoot(), canvas)
-    window.bridge.setAutoSetupOnFirstLayer(False)
+    bridge = QgsLayerTreeMapCanvasBridge(project.layerTreeRoot(), canvas, window)
+    bridge.setAutoSetupOnFirstLayer(False)
     dock = LabellingDock(project, canvas)
     window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
     window.resize(1000, 700)

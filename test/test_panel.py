@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from panel_user import User, new_window, wait
 from qgis.core import QgsApplication, QgsProcessingUtils, QgsRasterLayer, QgsVectorLayer
 from qgis.gui import QgsMapToolPan
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, Qt, QUrl, pyqtSlot
 from qgis.PyQt.QtGui import QDesktopServices
 from qgis.PyQt.QtWidgets import QToolButton
@@ -41,7 +43,8 @@ def user(project, image, monkeypatch):
     wait(lambda: not QgsApplication.taskManager().countActiveTasks())
     canvas.stopRendering()
     canvas.waitWhileRendering()
-    window.close()
+    sip.delete(window)  # or it would outlive QGIS, and crash as Python ends
+    gc.collect()
     assert raised == []
 
 
