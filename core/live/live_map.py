@@ -35,7 +35,7 @@ from ..training.scene import open_scene
 from ..training.suggestions import Suggester, prepare_suggester
 
 _CELL = 256
-_FEATURE_BYTES, _LABEL_TILE_BYTES = 288 * 2**20, 32 * 2**20
+_FEATURE_BYTES, _LABEL_TILE_BYTES = 192 * 2**20, 32 * 2**20
 
 
 class LiveMap:
