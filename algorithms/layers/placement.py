@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from pathlib import Path
 
 from qgis.core import QgsMapLayer, QgsProcessingContext, QgsRasterLayer
@@ -25,9 +26,12 @@ def name_results(context: QgsProcessingContext, sources: list[str], subject: str
         details.name, details.forceName = (layer or Path(path).stem) if is_kept else temporary, True
 
 
-def show_above_rasters(layer: QgsMapLayer, visible: bool = True) -> None:
-    """Moves a layer of the project over every raster that is shown, but under the
-    vectors above those.
+def show_above_rasters(
+    layer: QgsMapLayer, visible: bool = True, siblings: Collection[str] = ()
+) -> None:
+    """Moves a layer over every raster that is shown, but under the vectors above those.
+
+    `siblings` are the sources of the same run's results, which may not have their places yet.
     """
     root = layer.project().layerTreeRoot() if layer.project() else None
     node = root.findLayer(layer.id()) if root else None
@@ -36,7 +40,7 @@ def show_above_rasters(layer: QgsMapLayer, visible: bool = True) -> None:
     node.setItemVisibilityChecked(visible)
     nodes = root.findLayers()
     rasters = (n for n in nodes if n.isVisible() and isinstance(n.layer(), QgsRasterLayer))
-    top = next((each for each in rasters if each is not node), None)
+    top = next((n for n in rasters if n is not node and n.layer().source() not in siblings), None)
     if top is None:
         return
     layers_between = nodes.index(top) - nodes.index(node) - 1

@@ -25,24 +25,32 @@ _waiting: list[_PostProcessor] = []
 
 
 class _PostProcessor(QgsProcessingLayerPostProcessorInterface):
-    def __init__(self, apply: Callable[[QgsMapLayer], None]) -> None:
+    def __init__(self, apply: Callable[[QgsMapLayer], None], visible: bool | None) -> None:
         super().__init__()
-        self._apply = apply
+        self._apply, self._visible = apply, visible
 
     def postProcessLayer(
         self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
         self._apply(layer)
+        if self._visible is not None:
+            show_above_rasters(layer, self._visible, context.layersToLoadOnCompletion())
         layer.triggerRepaint()
 
 
 def when_loaded(
-    context: QgsProcessingContext, source: object, apply: Callable[[QgsMapLayer], None]
+    context: QgsProcessingContext,
+    source: object,
+    apply: Callable[[QgsMapLayer], None],
+    visible: bool | None = None,
 ) -> None:
-    """Calls `apply` with the layer of `source`, if Processing adds it to the project."""
+    """Calls `apply` with the layer of `source`, if Processing adds it to the project.
+
+    If `visible` is given, the layer is also ticked or unticked, and moved over the rasters.
+    """
     if source and context.willLoadLayerOnCompletion(str(source)):
         _waiting[:] = [each for each in _waiting if not sip.isdeleted(each)]
-        _waiting.append(_PostProcessor(apply))
+        _waiting.append(_PostProcessor(apply, visible))
         context.layerToLoadOnCompletionDetails(str(source)).setPostProcessor(_waiting[-1])
 
 
@@ -57,12 +65,7 @@ def style_raster(
     context: QgsProcessingContext, path: object, style: str, visible: bool = True
 ) -> None:
     """Styles a raster when it is loaded, and puts it over the others."""
-
-    def apply(layer: QgsMapLayer) -> None:
-        apply_style(layer, style)
-        show_above_rasters(layer, visible)
-
-    when_loaded(context, path, apply)
+    when_loaded(context, path, lambda layer: apply_style(layer, style), visible)
 
 
 def style_map_files(context: QgsProcessingContext, files: MapFiles, legend: Legend) -> None:
@@ -83,6 +86,5 @@ def style_to_visit(context: QgsProcessingContext, source: str | None, table: Tab
 
     def apply(layer: QgsMapLayer) -> None:
         style_numbered_points(layer, next(iter(table.fields)), table.to_fill_in, table.choices)
-        show_above_rasters(layer)
 
-    when_loaded(context, source, apply)
+    when_loaded(context, source, apply, visible=True)
