@@ -86,6 +86,8 @@ OBJECT_BONUS = 4.0
 OBJECT_SHARPNESS = 2.0
 # Where single pixels are poor guides, as in radar, the bonus falls with this power of their error.
 OBJECT_DISTRUST = 3
+# Pixels that predict nearly every label are trusted, however much surer the smoothed views are.
+FLAWLESS_STEEPNESS = 20
 # At a label, its own class must lead the others by this score.
 LABEL_MARGIN = 1.0
 # An anchor covers the pixels most like its label: at most this share of the image, and this

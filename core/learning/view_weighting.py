@@ -29,7 +29,7 @@ class ViewWeighting:
 
     Attributes:
         ways_: each view as it is and, with polygons, also learned from their unsmoothed pixels.
-        relative_errors_: (ways,), each one's error as a multiple of the least.
+        pixel_trust_: from 0 to 1, how good a guide the first view is, which sees single pixels.
         weights_: (ways,), adding up to 1.
         consensus_: (unlabelled,), the class that the weighted ways give each unlabelled pixel.
         tested_: the labels that could be left out, as indices into the training set.
@@ -65,7 +65,11 @@ class ViewWeighting:
         evidence = len(np.unique(groups[testable])) / tuning.LABELS_PER_UNIT_OF_EVIDENCE
         weights = (errors.min() / errors) ** evidence
 
-        self.relative_errors_ = errors / errors.min()
+        is_right = (left_out[0].argmax(axis=1) == classes)[testable]
+        flawless = is_right.mean() ** tuning.FLAWLESS_STEEPNESS if testable.any() else 1
+        self.pixel_trust_ = float(
+            max((errors.min() / errors[0]) ** tuning.OBJECT_DISTRUST, flawless)
+        )
         self.weights_ = weights / weights.sum()
         self.consensus_ = np.tensordot(self.weights_, scores, 1).argmax(axis=1)
         self.tested_ = used[testable]

@@ -79,7 +79,7 @@ def fit_bagging(
     learner = make_learner(0).fit(
         view.of(features.stages[0]).T, pixels.classes, np.ones(len(groups))
     )
-    trust = float(bagging.weighting_.relative_errors_[0] ** -tuning.OBJECT_DISTRUST)
+    trust = bagging.weighting_.pixel_trust_
     objects = PlainObjects(
         view, learner.scorer_, tuning.OBJECT_SHARPNESS, tuning.OBJECT_BONUS * trust
     )
