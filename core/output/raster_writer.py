@@ -116,7 +116,9 @@ class RasterWriter:
             self.dataset.FlushCache()
             self.dataset = None
         with raising(self._failure):
-            if not _is_whole(self.path, len(factors), has_legend):
+            if not _is_whole(
+                self.path, len(factors), has_legend, np.array(self._written).reshape(-1, 4)
+            ):
                 raise self._failure(tr("the file is incomplete"))
         progress.advance(1)
 
@@ -144,7 +146,7 @@ class RasterWriter:
         return unwritable(self.path.name, reason)
 
 
-def _is_whole(path: Path, overviews: int, has_legend: bool) -> bool:
+def _is_whole(path: Path, overviews: int, has_legend: bool, written: np.ndarray) -> bool:
     """GDAL does not always report that its last write failed, so look at what is on the disk."""
     dataset = gdal.Open(str(path))
     if dataset is None or (has_legend and dataset.GetRasterBand(1).GetDefaultRAT() is None):
@@ -154,7 +156,7 @@ def _is_whole(path: Path, overviews: int, has_legend: bool) -> bool:
         band = dataset.GetRasterBand(number)
         if band.GetOverviewCount() != overviews:
             return False
-        for level in (band, *map(band.GetOverview, range(overviews))):
+        for halvings, level in enumerate((band, *map(band.GetOverview, range(overviews)))):
             side = level.GetBlockSize()[0]
             for block in Window(0, 0, level.YSize, level.XSize).tiles(side):
                 place = f"{block.column // side}_{block.row // side}"
@@ -162,7 +164,9 @@ def _is_whole(path: Path, overviews: int, has_legend: bool) -> bool:
                     int(level.GetMetadataItem(f"BLOCK_{part}_{place}", "TIFF") or 0)
                     for part in ("OFFSET", "SIZE")
                 )
-                if not length or start + length > size:
+                # Older GDAL leaves out the blocks that nothing was written to.
+                is_lost = not length and block.touches(written / 2**halvings).any()
+                if is_lost or start + length > size:
                     return False
     return True
 
