@@ -42,6 +42,19 @@ def pytest_collection_modifyitems(items):
         items[:] = [item for item in items if "qgis_app" not in item.fixturenames]
 
 
+def pytest_sessionfinish(session, exitstatus):
+    session.config.exit_status = int(exitstatus)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    """Python would free the tests' last Qt objects after QGIS has gone, which can crash."""
+    if "qgis.gui" in sys.modules and hasattr(config, "exit_status"):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(config.exit_status)
+
+
 @pytest.fixture(scope="session")
 def qgis_app():
     from qgis.core import QgsApplication

@@ -7,7 +7,7 @@ from panel_user import User, new_window, wait
 from qgis.core import QgsApplication, QgsProcessingUtils, QgsRasterLayer, QgsVectorLayer
 from qgis.gui import QgsMapToolPan
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import QObject, Qt, QUrl, pyqtSlot
+from qgis.PyQt.QtCore import QEvent, QObject, Qt, QUrl, pyqtSlot
 from qgis.PyQt.QtGui import QDesktopServices
 from qgis.PyQt.QtWidgets import QToolButton
 from scenery import (
@@ -43,6 +43,7 @@ def user(project, image, monkeypatch):
     wait(lambda: not QgsApplication.taskManager().countActiveTasks())
     canvas.stopRendering()
     canvas.waitWhileRendering()
+    QgsApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     sip.delete(window)  # or it would outlive QGIS, and crash as Python ends
     gc.collect()
     assert raised == []
