@@ -46,10 +46,10 @@ def pytest_sessionfinish(session, exitstatus):
     session.config.exit_status = int(exitstatus)
 
 
-@pytest.hookimpl(trylast=True)
+@pytest.hookimpl(tryfirst=True)
 def pytest_unconfigure(config):
-    """Python would free the tests' last Qt objects after QGIS has gone, which can crash."""
-    if "qgis.gui" in sys.modules and hasattr(config, "exit_status"):
+    """Python would free the tests' last datasets and widgets after QGIS has gone, which can crash."""
+    if "qgis.core" in sys.modules and hasattr(config, "exit_status"):
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(config.exit_status)
