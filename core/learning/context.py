@@ -72,6 +72,7 @@ class ContextFeatures:
         sensitivity = self._sensitivity(coherence(differences, valid, width, self.steps[0].edge))
         del differences  # before the stages take their memory
 
+        # `PlainObjects` needs the unsmoothed pixels with a small rim around them.
         rimmed = slice(self.halo - RIM, RIM - self.halo)
         unsmoothed = channels.reshape(-1, rows, width)[:, rimmed, rimmed]
         stages, done = {RIMMED: unsmoothed.copy().reshape(len(channels), -1)}, 0

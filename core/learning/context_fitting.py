@@ -112,6 +112,7 @@ def _fit_components(
     axes = axes * _signs(axes)
     weights = axes @ both / spread
     components = np.column_stack([weights, -weights @ mean]).astype(np.float32)
+    # The axes are orthonormal, so their transpose turns the channels back into both kinds.
     return components, dict(zip(("principal", "noise fraction"), np.split(axes.T, 2)))
 
 

@@ -43,6 +43,7 @@ def coherence(totals: np.ndarray, valid: np.ndarray, width: int, edge: float) ->
         _window_sum(part, width)
         for part in (change[0] - change[1], change[2] - change[3], change.sum(axis=0))
     )
+    # The imbalance between directions over their mean. The 1 keeps flat ground near 0.
     return np.sqrt(along * along + across * across) / (total / 4 + 1)
 
 
