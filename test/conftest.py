@@ -48,7 +48,7 @@ def pytest_sessionfinish(session, exitstatus):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_unconfigure(config):
-    """Python would free the tests' last datasets and widgets after QGIS has gone, which can crash."""
+    """Python would free the tests' last objects after QGIS has gone, which can crash."""
     if "qgis.core" in sys.modules and hasattr(config, "exit_status"):
         sys.stdout.flush()
         sys.stderr.flush()
