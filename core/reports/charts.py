@@ -37,7 +37,7 @@ def class_picture(
         for part in (each, *each.joined):
             pixels[:, codes == part.code] = np.array([*each.rgb, alpha])[:, None]
     rows, columns = codes.shape
-    image = f'<image width="{columns}" height="{rows}" href="{_png(pixels)}"/>'
+    image = f'<image width="{columns}" height="{rows}" xlink:href="{_png(pixels)}"/>'
     return _svg(f"0 0 {columns} {rows}", description, image + overlay, "map")
 
 
