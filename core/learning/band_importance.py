@@ -8,8 +8,8 @@ import numpy as np
 
 from .arrays import softmax
 from .grouping import group_sizes, spread_evenly
+from .kernel_ridge import KernelRidge
 from .scaling import standard_scores
-from .view_weighting import KernelRidge
 
 _MOST_LABELS = 300
 # Counts a near miss as partly right, which steadies the figure where labels are few.

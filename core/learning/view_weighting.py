@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import tuning
-from .arrays import Advance, distances, ignore_progress
+from .arrays import Advance, ignore_progress
 from .grouping import group_sizes, spread_evenly
+from .kernel_ridge import KernelRidge
 from .training_set import TrainingSet
 
 
@@ -109,37 +110,6 @@ class ViewWeighting:
         return [(label, likelier) for _, label, likelier in sorted(found)]
 
 
-class KernelRidge:
-    """Ridge regression with a Laplacian kernel and a bias."""
-
-    def fit(self, x: np.ndarray, targets: np.ndarray, groups: np.ndarray) -> KernelRidge:
-        """`x` is (samples, features), `targets` (samples, classes) and `groups` (samples,)."""
-        self._x, self._groups = x.astype(float), groups
-        # Pixels of one group share one label's worth of trust.
-        ridge = tuning.RIDGE * np.sqrt(group_sizes(groups))
-        self._inverse = np.linalg.inv(_kernel(self._x, self._x) + np.diag(ridge))
-        self._dual = self._inverse @ targets
-        return self
-
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        """(samples, classes) scores."""
-        known, dual = self._x.astype(np.float32), self._dual.astype(np.float32)
-        return np.vstack(
-            [_kernel(part, known) @ dual for part in np.array_split(x, len(x) // 1024 + 1)]
-        )
-
-    def predict_left_out(self, x: np.ndarray) -> np.ndarray:
-        """Scores for a row `x` of each training sample, as if its group had not been fitted."""
-        likeness, scores = _kernel(x.astype(float), self._x), np.empty_like(self._dual)
-        for group in np.unique(self._groups):
-            rows = np.flatnonzero(self._groups == group)
-            # Removing rows from the system changes its solution by this, from the block inverse.
-            block = self._inverse[np.ix_(rows, rows)]
-            change = self._inverse[:, rows] @ np.linalg.solve(block, self._dual[rows])
-            scores[rows] = likeness[rows] @ (self._dual - change)
-        return scores
-
-
 def _ways(training: TrainingSet) -> list[Way]:
     ways = [Way(view, x) for view, x in enumerate(training.labelled)]
     in_polygon = group_sizes(training.groups) >= tuning.POLYGON_PIXELS
@@ -149,7 +119,3 @@ def _ways(training: TrainingSet) -> list[Way]:
         if not np.array_equal(examples, training.labelled[view]):
             ways.append(Way(view, examples))
     return ways
-
-
-def _kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.exp(distances(first, second) / -tuning.KERNEL_WIDTH) + 1
