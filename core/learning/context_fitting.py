@@ -12,6 +12,8 @@ from .context import ContextFeatures, DiffusionStep
 from .features import Stages, View
 from .scaling import compress_tails, robust_scores
 
+ViewPlan = Sequence[tuple[int, str]]
+
 _TINY = 1e-4
 # Where some bands are sums of others, whitening would otherwise blow up their rounding errors.
 _LEAST_NOISE = 1e-4
@@ -20,12 +22,13 @@ _RIGHT_AND_BELOW = ((1, 2), (2, 1))
 _FOUR_NEIGHBOURS = ((1, 0), (0, 1), *_RIGHT_AND_BELOW)
 
 
-def fit_context(neighbourhoods: np.ndarray, valid: np.ndarray) -> ContextFeatures:
+def fit_context(neighbourhoods: np.ndarray, valid: np.ndarray, views: ViewPlan) -> ContextFeatures:
     """Context features whose views are still to be `standardised`.
 
     Args:
         neighbourhoods: (bands, pixels, 3, 3), the finite values around each sampled pixel.
         valid: (pixels, 3, 3), true at least in the middle.
+        views: for each, after how many steps and on which kind of component.
     """
     scaling = robust_scores(neighbourhoods[:, :, 1, 1])
     scores = compress_tails(scaling.apply(neighbourhoods.reshape(len(neighbourhoods), -1)))
@@ -46,7 +49,7 @@ def fit_context(neighbourhoods: np.ndarray, valid: np.ndarray) -> ContextFeature
     first_edge = tuning.FIRST_EDGE * contrast
     steps = tuple(
         DiffusionStep(length, first_edge * tuning.EDGE_DECLINE**number)
-        for number, length in enumerate(tuning.STEP_LENGTHS)
+        for number, length in enumerate(tuning.STEP_LENGTHS[: views[-1][0]])
     )
     return ContextFeatures(
         scaling,
@@ -56,7 +59,7 @@ def fit_context(neighbourhoods: np.ndarray, valid: np.ndarray) -> ContextFeature
         steps,
         tuning.LINE_COHERENCE,
         max(first_edge / tuning.LINE_EDGE - 1, 0.0),
-        tuple(View(steps, _with_texture(mixings[kind])) for steps, kind in tuning.VIEWS),
+        tuple(View(steps, _with_texture(mixings[kind])) for steps, kind in views),
     )
 
 
@@ -79,11 +82,10 @@ def without_texture(view: View) -> View:
 
 
 def for_clustering(context: ContextFeatures) -> ContextFeatures:
-    """Standardised `context` with one view: those of CLUSTERING_STEPS steps, side by side."""
-    steps = tuning.CLUSTERING_STEPS
-    projection = np.vstack([np.asarray(v.projection) for v in context.views if v.steps == steps])
-    view = View(steps, projection * np.float32(tuning.CLUSTERING_SCALE))
-    return replace(context, steps=context.steps[:steps], views=(view,))
+    """Standardised `context` with its views, which are of one stage, side by side as one."""
+    projection = np.vstack([np.asarray(view.projection) for view in context.views])
+    view = View(context.views[0].steps, projection * np.float32(tuning.CLUSTERING_SCALE))
+    return replace(context, views=(view,))
 
 
 def _fit_components(

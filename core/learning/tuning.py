@@ -18,27 +18,20 @@ FEATURE_SPREAD = 2.0
 # Further components of a hyperspectral image hold little but noise.
 COMPONENTS = 16
 # The weakest channels, which together hold this share of the variance, cost time and add nothing.
-NEGLIGIBLE_VARIANCE = 0.04
+NEGLIGIBLE_VARIANCE = 0.07
 # 0 keeps each component's variance and 1 makes all equal. A little lets weak components count.
-PRINCIPAL_WHITENING = 0.2
-NOISE_FRACTION_WHITENING = 0.4
+PRINCIPAL_WHITENING = 0.1
+NOISE_FRACTION_WHITENING = 0.2
 # The texture channel's standard deviation. The components' variances add up to 2.
 TEXTURE_SPREAD = 0.3
 
 # Diffusion
 
-# How far apart the pixels are that each step mixes. Doubling reaches far in few steps, and the
-# short last step fills the gaps between the long ones.
-STEP_LENGTHS = (1, 2, 4, 8, 12, 3)
+# How far apart the pixels are that each step mixes. Doubling reaches far in few steps.
+STEP_LENGTHS = (1, 2, 4, 8, 12)
 # The views: after how many steps, and on which components. Noise-fraction components pay off
 # only once smoothed, where they tell similar crops apart.
-VIEWS = (
-    (0, "principal"),
-    (1, "principal"),
-    (3, "principal"),
-    (3, "noise fraction"),
-    (6, "noise fraction"),
-)
+VIEWS = ((0, "principal"), (3, "principal"), (5, "noise fraction"))
 # An edge is this many times the usual squared difference of neighbours, so that noise is not one.
 FIRST_EDGE = 3.5
 # Each step removes noise, so a smaller difference is an edge in the next.
@@ -113,7 +106,7 @@ FAMILIAR_REACH = 1.3
 # BKM-SVM
 
 # Without labels to choose by, a middling amount of smoothing serves most images.
-CLUSTERING_STEPS = 3
+CLUSTERING_VIEWS = ((3, "principal"), (3, "noise fraction"))
 # Brings the features near the unit range, for which the paper's values of gamma are meant.
 CLUSTERING_SCALE = 0.2
 # A region with less than this share of an average cluster's pixels is taken for outliers.

@@ -7,6 +7,7 @@ from dataclasses import asdict
 import numpy as np
 
 from ..labels.labelled_pixels import LabelledPixels
+from ..learning import tuning
 from ..learning.bkm_svm import BkmSvm
 from ..learning.cluster_names import UNNAMED, automatic_cluster_count
 from ..learning.context_fitting import for_clustering
@@ -40,7 +41,7 @@ def fit_bkm_svm(
     if settings.context == "off":
         extractor = Extractor(BandFeatures(unit_range(drawn.values)), scene.gaps)
     else:
-        context, _ = fit_context_features(scene, smoothing)
+        context, _ = fit_context_features(scene, tuning.CLUSTERING_VIEWS, drawn, smoothing)
         extractor = Extractor(for_clustering(context), scene.gaps)
     (view,) = extractor.features.views
     tiles = window_features(scene.sample, extractor, scene.threads, extracting)

@@ -9,8 +9,9 @@ import numpy as np
 
 from ..imagery.sampling import ImageSample, PixelSample
 from ..imagery.tile import Tile
+from ..learning import tuning
 from ..learning.context import ContextFeatures
-from ..learning.context_fitting import fit_context, standardised
+from ..learning.context_fitting import ViewPlan, fit_context, standardised
 from ..learning.features import BandFeatures
 from ..learning.scaling import standard_scores
 from ..model.extraction import Extractor, FeatureTile, joined
@@ -44,18 +45,20 @@ class FeatureSpace:
 
 def fit_feature_space(scene: Scene, context: str, progress: Progress) -> FeatureSpace:
     """Features of single pixels if `context` is "off", and else of their surroundings too."""
-    pool = _pool(scene)
+    pool = scene.sample.draw(_POOL_PIXELS, seed=1)
     if context != "off":
-        features, found = fit_context_features(scene, progress)
+        features, found = fit_context_features(scene, tuning.VIEWS, pool, progress)
         return FeatureSpace(Extractor(features, scene.gaps), pool, found)
     extractor = Extractor(BandFeatures(standard_scores(_typical(scene).values)), scene.gaps)
     return FeatureSpace(extractor, pool, sampled_features(pool, extractor, scene.threads, progress))
 
 
-def fit_context_features(scene: Scene, progress: Progress) -> tuple[ContextFeatures, FeatureTile]:
-    """The image's context features, and their values for the pool of unlabelled pixels."""
-    features = fit_context(*_typical(scene).neighbourhoods())
-    found = sampled_features(_pool(scene), Extractor(features), scene.threads, progress)
+def fit_context_features(
+    scene: Scene, views: ViewPlan, pixels: PixelSample, progress: Progress
+) -> tuple[ContextFeatures, FeatureTile]:
+    """The image's context features, standardised on `pixels`, and those pixels' own."""
+    features = fit_context(*_typical(scene).neighbourhoods(), views)
+    found = sampled_features(pixels, Extractor(features), scene.threads, progress)
     return standardised(features, found.stages), found
 
 
@@ -83,7 +86,3 @@ def sampled_features(
 def _typical(scene: Scene) -> PixelSample:
     size = min(_STATISTICS_PIXELS, _STATISTICS_VALUES // len(scene.stack.bands))
     return scene.sample.draw(size).with_rare_values()
-
-
-def _pool(scene: Scene) -> PixelSample:
-    return scene.sample.draw(_POOL_PIXELS, seed=1)
