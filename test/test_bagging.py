@@ -55,7 +55,7 @@ def test_with_several_views_a_semilabel_must_agree_with_their_consensus():
     bagging = SemilabeledBagging(network, members=9).fit(training(views=(X, X, misleading)))
     assert 2 in [member.view for member in bagging.ensemble_.members[:-1]]
     for each in bagging.semilabeled_:
-        assert np.array_equal(each.classes, bagging.weighting_.consensus_[each.pixels])
+        assert np.array_equal(each.classes, bagging.consensus_.argmax(axis=0)[each.pixels])
 
 
 def test_the_svm_can_be_the_base_learner():

@@ -104,7 +104,7 @@ def test_seeds_agree_on_the_sample(tmp_path, context):
         )
         maps.append(read(tmp_path / "map.tif"))
     water = next(each.code for each in result.model.legend if each.name == "water")
-    assert min((maps[0] == other)[maps[0] > 0].mean() for other in maps[1:]) >= 0.92
+    assert min((maps[0] == other)[maps[0] > 0].mean() for other in maps[1:]) >= 0.95
     areas = [(each == water).sum() for each in maps]
     assert min(areas) > 0.7 * max(areas)
 

@@ -56,7 +56,7 @@ def suggest_labels(
         space = fit_feature_space(scene, settings.context, sampling)
         suggester = prepare_suggester(scene, space, candidates, count, seed, offering)
         offered = suggester.candidates.pixels
-        is_free, features, model = np.ones(len(offered.rows), bool), None, None
+        is_free, features, fit = np.ones(len(offered.rows), bool), None, None
         if known and known.labels:
             gathering, comparing, extracting = reading.split(1, 1, 1)
             pixels = gather_labels(scene, known, gathering)
@@ -68,15 +68,15 @@ def suggest_labels(
                     scene.stack, space.extractor, pixels.rows, pixels.columns, threads, extracting
                 )
             if features and len(pixels.legend) > 1:
-                model, _ = fit_bagging(scene, space, pixels, features, settings, fitting)
-        if model is None:
+                fit = fit_bagging(scene, space, pixels, features, settings, fitting)
+        if fit is None:
             progress.info(
                 tr("With fewer than two classes, the points just cover the image's variety.")
             )
-        chosen = suggester.choose(count, is_free, features, model, choosing)
+        chosen = suggester.choose(count, is_free, features, fit, choosing)
         if len(chosen) < count:
             progress.warn(tr("There was only room for {count} point(s).").format(count=len(chosen)))
-        table = _table(scene, suggester.candidates, chosen, model, known)
+        table = _table(scene, suggester.candidates, chosen, fit.model if fit else None, known)
         points_file.write(table)
     return table
 

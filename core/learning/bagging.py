@@ -8,10 +8,15 @@ from typing import Callable, Protocol
 
 import numpy as np
 
+from . import tuning
 from .arrays import Advance, ignore_progress, softmax
+from .condensing import condense
+from .consensus import Consensus
 from .ensemble import Ensemble, Member, Scorer
+from .grouping import group_sizes
+from .network import Network
 from .training_set import TrainingSet
-from .view_weighting import ViewWeighting, Way
+from .view_weighting import ViewWeighting
 
 
 class Learner(Protocol):
@@ -38,7 +43,7 @@ class SemilabeledBagging:
     """Each member learns from the labels, and from pixels that the member before it labelled.
 
     The labels choose how many members see each view, and a semilabel must also agree with the
-    views' consensus. With one view and majority voting, this is just the published method.
+    views' `Consensus`. With one view and majority voting, this is just the published method.
 
     Args:
         make_learner: turns a seed into a new base learner.
@@ -53,6 +58,7 @@ class SemilabeledBagging:
         ensemble_: the fitted members.
         semilabeled_: what each member was given.
         weighting_: the fitted `ViewWeighting`.
+        consensus_: the consensus's (classes, unlabelled) scores.
     """
 
     def __init__(
@@ -76,45 +82,78 @@ class SemilabeledBagging:
     def fit(self, training: TrainingSet, advance: Advance = ignore_progress) -> SemilabeledBagging:
         """Trains the members in turn. `advance` hears the share that is done."""
         rng = np.random.default_rng(self.seed)
-        self.weighting_ = ViewWeighting().fit(training, lambda share: advance(share / 4))
+        weighing, agreeing, learning = 0.15, 0.25, 0.6  # shares of the time
+        self.weighting_ = ViewWeighting().fit(training, lambda done: advance(weighing * done))
         wanted = round(self.ratio * len(training.classes))
+        consensus = Consensus(self.weighting_.weights_, tuning.CONSENSUS_PIXELS if wanted else 0)
+        consensus.fit(
+            training, self.weighting_.used_, lambda done: advance(weighing + agreeing * done)
+        )
+        self.consensus_ = consensus.scores(training.unlabelled)
+        self._training, self._at_labels = training, consensus.scores(training.labelled)
+
         semilabeled = Semilabeled(np.empty(0, int), np.empty(0, int), np.empty(0))
         members, self.semilabeled_ = [], []
-        for way in self.weighting_.deal(self.members):
-            scorer = self._learn(way, training, semilabeled, int(rng.integers(2**31)))
-            members.append(Member(way.view, scorer))
+        for view in self.weighting_.deal(self.members):
+            members.append(Member(view, self._learn(view, semilabeled, int(rng.integers(2**31)))))
             self.semilabeled_.append(semilabeled)
-            advance((1 + 3 * len(members) / self.members) / 4)
+            advance(weighing + agreeing + learning * len(members) / self.members)
             if wanted and len(training.unlabelled[0]):
-                semilabeled = self._semilabel(members[-1], training, wanted, rng)
+                semilabeled = self._semilabel(members[-1], wanted, rng)
         self.ensemble_ = Ensemble(tuple(members), self.voting)
         return self
+
+    def mapping_ensemble(self, members: int) -> Ensemble:
+        """What maps the image for the first `members`.
+
+        A soft vote of networks is blended with the consensus, and condensed. Any other stands.
+        """
+        ensemble, training = Ensemble(self.ensemble_.members[:members], self.voting), self._training
+        if not ensemble.networks():
+            return ensemble
+        rows = training.pool_rows(tuning.CONDENSING_PIXELS)
+        views = [np.vstack([u[rows], x]) for u, x in zip(training.unlabelled, training.labelled)]
+        # The consensus counts for less where it had no room for most of the labels.
+        share = tuning.CONSENSUS_SHARE * np.sqrt(len(self.weighting_.used_) / len(training.classes))
+        scores = share * np.hstack([self.consensus_[:, rows], self._at_labels])
+        scores += (1 - share) * ensemble.vote([x.T for x in views]).mean_scores
+        # The labels stand in for classes that are too rare for the unlabelled pixels to show.
+        by_label = (
+            tuning.CONDENSING_LABEL_WEIGHT / training.class_count / group_sizes(training.classes)
+        )
+        weights = np.append(np.full(len(rows), 1 / max(len(rows), 1)), by_label)
+        return condense(_offered(ensemble), views, scores, weights / weights.sum())
 
     def predict(self, views: Sequence[np.ndarray]) -> np.ndarray:
         """The class of each sample, from (samples, features) for each view."""
         return self.ensemble_.vote([view.T for view in views]).classes()
 
-    def _learn(
-        self, way: Way, training: TrainingSet, semilabeled: Semilabeled, seed: int
-    ) -> Scorer:
+    def _learn(self, view: int, semilabeled: Semilabeled, seed: int) -> Scorer:
         """Fits the hybrid set of equation 2, weighted as in equation 4."""
-        x = np.vstack([way.examples, training.unlabelled[way.view][semilabeled.pixels]])
+        training = self._training
+        x = np.vstack([training.labelled[view], training.unlabelled[view][semilabeled.pixels]])
         if self.jitter:
             x[:, -1] += np.random.default_rng(seed).normal(0, self.jitter, len(x))
         y = np.append(training.classes, semilabeled.classes)
         weights = np.append(np.ones(len(training.classes)), semilabeled.weights)
         return self.make_learner(seed).fit(x, y, weights).scorer_
 
-    def _semilabel(
-        self, member: Member, training: TrainingSet, wanted: int, rng: np.random.Generator
-    ) -> Semilabeled:
+    def _semilabel(self, member: Member, wanted: int, rng: np.random.Generator) -> Semilabeled:
+        training = self._training
         posteriors = softmax(member.scorer.scores(training.unlabelled[member.view].T))
         classes, weights = posteriors.argmax(axis=0), posteriors.max(axis=0)
         passes = weights > self.threshold
         if len(training.labelled) > 1 or self.voting == "soft":
-            passes &= classes == self.weighting_.consensus_
+            passes &= classes == self.consensus_.argmax(axis=0)
         chosen = _spread(np.flatnonzero(passes), classes, wanted, rng)
         return Semilabeled(chosen, classes[chosen], weights[chosen].astype(float))
+
+
+def _offered(ensemble: Ensemble) -> dict[int, Network]:
+    """The networks of as many members as condensing has time for."""
+    units = np.cumsum([member.scorer.width for member in ensemble.members])
+    count = max(int((units <= tuning.MOST_CONDENSED_UNITS).sum()), 1)
+    return Ensemble(ensemble.members[:count]).networks()
 
 
 def _spread(

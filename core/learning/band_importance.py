@@ -8,7 +8,7 @@ import numpy as np
 
 from .arrays import softmax
 from .grouping import group_sizes, spread_evenly
-from .kernel_ridge import KernelRidge
+from .kernel_ridge import KernelRidge, label_noise
 from .scaling import standard_scores
 
 _MOST_LABELS = 300
@@ -30,7 +30,7 @@ def band_importance(
 
     def accuracy(bands: np.ndarray) -> float:
         x = standard_scores(values.T[bands]).apply(values.T[bands]).T
-        scores = KernelRidge().fit(x, targets, groups).predict_left_out(x)
+        scores = KernelRidge(x, label_noise(groups)).predict_left_out(targets, groups)
         right = softmax(_SHARPNESS * scores.T)[classes, np.arange(len(classes))]
         return float(np.average(right, weights=1 / group_sizes(groups)))
 

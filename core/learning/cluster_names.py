@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from .consensus import Consensus
 from .training_set import TrainingSet
 from .tuning import FEATURE_SPREAD
 from .view_weighting import ViewWeighting
@@ -37,4 +38,5 @@ def supported_by_labels(
     training = TrainingSet(
         [labels.labelled[0] * gain], labels.classes, labels.groups, [samples * gain]
     )
-    return ViewWeighting().fit(training).consensus_ == sample_classes
+    consensus = Consensus(np.ones(1), pixels=0).fit(training, ViewWeighting().fit(training).used_)
+    return consensus.scores(training.unlabelled).argmax(axis=0) == sample_classes

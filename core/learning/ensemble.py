@@ -86,15 +86,18 @@ class Ensemble:
         members = (_on_stage(member.scorer, views[member.view]) for member in self.members)
         return Ensemble(tuple(members), self.voting)
 
-    @cached_property
-    def _voters(self) -> tuple[Member, ...]:
-        """Soft voting only needs the sum of the scores, so a view's networks run as one."""
-        networks: dict[int, list[Network]] = {}
+    def networks(self) -> dict[int, Network]:
+        """For each view, one network that sums its members' scores. Empty if that will not do."""
+        by_view: dict[int, list[Network]] = {}
         for member in self.members:
             if self.voting != "soft" or not isinstance(member.scorer, Network):
-                return self.members
-            networks.setdefault(member.view, []).append(member.scorer)
-        return tuple(Member(view, Network.summed(group)) for view, group in networks.items())
+                return {}
+            by_view.setdefault(member.view, []).append(member.scorer)
+        return {view: Network.summed(group) for view, group in by_view.items()}
+
+    @cached_property
+    def _voters(self) -> tuple[Member, ...]:
+        return tuple(Member(*each) for each in self.networks().items()) or self.members
 
 
 @dataclass(frozen=True)

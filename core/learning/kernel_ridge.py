@@ -2,43 +2,61 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from . import tuning
 from .arrays import distances
 from .grouping import group_sizes
 
+_PART_ROWS = 256
+
 
 class KernelRidge:
-    """Ridge regression with a Laplacian kernel and a bias."""
+    """Ridge regression with an exponential kernel and a bias. New targets cost next to nothing.
 
-    def fit(self, x: np.ndarray, targets: np.ndarray, groups: np.ndarray) -> KernelRidge:
-        """`x` is (samples, features), `targets` (samples, classes) and `groups` (samples,)."""
-        self._x, self._groups = x.astype(float), groups
-        # Pixels of one group share one label's worth of trust.
-        ridge = tuning.RIDGE * np.sqrt(group_sizes(groups))
-        self._inverse = np.linalg.inv(_kernel(self._x, self._x) + np.diag(ridge))
-        self._dual = self._inverse @ targets
-        return self
+    Args:
+        x: (samples, features).
+        noise: (samples, samples), the covariance of the errors in their targets.
+    """
 
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        """(samples, classes) scores."""
-        known, dual = self._x.astype(np.float32), self._dual.astype(np.float32)
-        return np.vstack(
-            [_kernel(part, known) @ dual for part in np.array_split(x, len(x) // 1024 + 1)]
-        )
+    def __init__(self, x: np.ndarray, noise: np.ndarray) -> None:
+        from scipy.linalg import cho_factor, cho_solve
 
-    def predict_left_out(self, x: np.ndarray) -> np.ndarray:
-        """Scores for a row `x` of each training sample, as if its group had not been fitted."""
-        likeness, scores = _kernel(x.astype(float), self._x), np.empty_like(self._dual)
-        for group in np.unique(self._groups):
-            rows = np.flatnonzero(self._groups == group)
-            # Removing rows from the system changes its solution by this, from the block inverse.
-            block = self._inverse[np.ix_(rows, rows)]
-            change = self._inverse[:, rows] @ np.linalg.solve(block, self._dual[rows])
-            scores[rows] = likeness[rows] @ (self._dual - change)
+        self._x = x.astype(np.float32)
+        factor = cho_factor(_kernel(x.astype(float), x.astype(float)) + noise, check_finite=False)
+        self._solve = partial(cho_solve, factor, check_finite=False)
+
+    def predict(self, targets: np.ndarray, x: np.ndarray) -> np.ndarray:
+        """Scores for the rows of `x`, after learning the (samples, classes) `targets`."""
+        dual = self._solve(targets).astype(np.float32)
+        parts = np.array_split(x.astype(np.float32), len(x) // _PART_ROWS + 1)
+        return np.vstack([_kernel(part, self._x) @ dual for part in parts])
+
+    def predict_left_out(self, targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        """Each sample's scores, as if its group's `targets` had not been learned."""
+        inverse, dual = self._solve(np.eye(len(targets))), self._solve(targets)
+        scores = targets.astype(float)
+        for group in np.unique(groups):
+            rows = np.flatnonzero(groups == group)
+            # The block form of the usual leave-one-out residual, dual / inverse's diagonal.
+            scores[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
         return scores
 
 
+def label_noise(groups: np.ndarray) -> np.ndarray:
+    """The pixels of a group share one error, as of an odd field, and each has its own besides."""
+    is_shared = groups[:, None] == groups
+    return tuning.LABEL_NOISE * (is_shared + np.diag(group_sizes(groups) > 1).astype(float))
+
+
 def _kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.exp(distances(first, second) / -tuning.KERNEL_WIDTH) + 1
+    likeness = distances(first, second)
+    # The distance to the power 3/4 gives a sharper peak, so a sample counts most where it lies.
+    likeness *= np.sqrt(likeness)
+    np.sqrt(likeness, out=likeness)
+    likeness *= -1 / tuning.KERNEL_WIDTH
+    np.exp(likeness, out=likeness)
+    likeness += 1
+    return likeness

@@ -24,7 +24,11 @@ class Network:
         return len(self.hidden)
 
     def scores(self, pixels: np.ndarray) -> np.ndarray:
-        return affine(self.output, clip_below(affine(self.hidden, pixels), 0))
+        return affine(self.output, self.activity(pixels))
+
+    def activity(self, pixels: np.ndarray) -> np.ndarray:
+        """The hidden layer's (units, pixels), from (features, pixels)."""
+        return clip_below(affine(self.hidden, pixels), 0)
 
     def after(self, projection: np.ndarray) -> Network:
         """The network that applies the (features, inputs + 1) `projection` first, at no cost."""

@@ -8,12 +8,13 @@ import numpy as np
 
 from . import tuning
 from .anchors import Anchors, fit_anchors
-from .arrays import softmax
-from .bagging import SemilabeledBagging
 from .calibration import Calibration, fit_calibration
+from .class_shares import log_shares
+from .ensemble import Ensemble
 from .grouping import group_sizes
 from .plain_objects import PlainObjects
 from .training_set import TrainingSet
+from .view_weighting import ViewWeighting
 
 _SHARE_PIXELS = 3000
 
@@ -29,10 +30,11 @@ class Refinement:
 
 
 def fit_refinement(
-    bagging: SemilabeledBagging,
+    ensemble: Ensemble,
+    weighting: ViewWeighting,
     training: TrainingSet,
     objects: PlainObjects | None,
-    object_scores: np.ndarray | float,
+    object_scores: np.ndarray,
 ) -> Refinement:
     """Fits each part on top of those before it.
 
@@ -40,12 +42,11 @@ def fit_refinement(
     nothing is smoothed, no object needs saving, and they are None and 0.
     """
     last_view = len(training.labelled) - 1
-    pool = [x[:: len(x) // _SHARE_PIXELS + 1] for x in training.unlabelled]
-    image_scores = bagging.ensemble_.vote([x.T for x in pool]).mean_scores
-    shares = softmax(image_scores).mean(axis=1)
-    priors = (tuning.PRIOR_STRENGTH * np.log(shares + tuning.LEAST_SHARE)).astype(np.float32)
+    pool = training.pool(_SHARE_PIXELS)
+    image_scores = ensemble.vote([x.T for x in pool]).mean_scores
+    priors = tuning.PRIOR_STRENGTH * log_shares(image_scores)
 
-    scores = bagging.ensemble_.vote([x.T for x in training.labelled]).mean_scores
+    scores = ensemble.vote([x.T for x in training.labelled]).mean_scores
     scores += priors[:, None] + object_scores
     own_scores = scores[training.classes, np.arange(len(training.classes))]
     anchors = fit_anchors(
@@ -62,7 +63,7 @@ def fit_refinement(
         view,
         training.labelled[view],
         image_scores + priors[:, None],
-        bagging.weighting_.accuracy_,
-        bagging.weighting_.evidence_,
+        weighting.accuracy_,
+        weighting.evidence_,
     )
     return Refinement(priors, objects, anchors, calibration)

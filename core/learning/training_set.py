@@ -17,16 +17,23 @@ class TrainingSet:
         classes: (labels,), from 0, with every class present.
         groups: (labels,), equal for pixels that are not independent, such as a polygon's.
         unlabelled: for each view, (pixels, features), from all over the image.
-        unsmoothed: as `labelled`, but of each pixel alone, without its surroundings.
     """
 
     labelled: Sequence[np.ndarray]
     classes: np.ndarray
     groups: np.ndarray
     unlabelled: Sequence[np.ndarray]
-    unsmoothed: Sequence[np.ndarray] = ()
 
     @property
     def class_count(self) -> int:
         """How many classes there are."""
         return int(self.classes.max()) + 1
+
+    def pool_rows(self, count: int) -> np.ndarray:
+        """Up to `count` of the unlabelled pixels, spread evenly over them all."""
+        available = len(self.unlabelled[0])
+        return np.linspace(0, available - 1, min(count, available)).astype(int)
+
+    def pool(self, count: int) -> list[np.ndarray]:
+        """The features of `pool_rows`, in each view."""
+        return [x[self.pool_rows(count)] for x in self.unlabelled]

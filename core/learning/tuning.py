@@ -44,16 +44,32 @@ LINE_EDGE = 0.7
 # Weighting the views
 
 # Wide against FEATURE_SPREAD, so that the regression is nearly linear between few labels.
-KERNEL_WIDTH = 10.0
-RIDGE = 0.1
+KERNEL_WIDTH = 5.5
+# The variance of a label's error, where a class's target is 0 or 1.
+LABEL_NOISE = 0.1
 # The regression's cost grows with the cube of this.
-MOST_REGRESSION_LABELS = 300
+MOST_REGRESSION_LABELS = 800
 # With this many independent labels, an error e times the least gets 1/e of the best weight.
-LABELS_PER_UNIT_OF_EVIDENCE = 5.0
+LABELS_PER_UNIT_OF_EVIDENCE = 4.0
 # Where every view does well, small differences must not hand the whole vote to the smoothest.
-ERROR_FLOOR = 0.15
+ERROR_FLOOR = 0.1
 # A label is suspect if another class beats its own by half of a certain score.
 SUSPECT_MARGIN = 0.5
+
+# The consensus
+
+# More unlabelled pixels than this take longer, and gain nothing.
+CONSENSUS_PIXELS = 300
+# As LABEL_NOISE, for their guessed classes. Seven like guesses weigh as much as a label.
+GUESS_NOISE = 0.7
+# In further rounds, large classes go on growing at the cost of small ones.
+CONSENSUS_ROUNDS = 4
+# Turns the regression's scores into log posteriors.
+CONSENSUS_SHARPNESS = 8.0
+# Guesses are made a little firmer than those posteriors.
+GUESS_SHARPNESS = 1.5
+# As PRIOR_STRENGTH, for the guesses.
+GUESS_PRIOR_STRENGTH = 0.2
 
 # Bagging
 
@@ -68,17 +84,34 @@ BIAS_DECAY_SHARE = 0.1
 # Further steps of L-BFGS change the map less than another seed does.
 NETWORK_ITERATIONS = 50
 
+# Condensing the vote
+
+# The consensus is the better guide in most images, and the members where classes are many.
+CONSENSUS_SHARE = 0.7
+CONDENSING_PIXELS = 3000
+# All the labels together, against all those pixels.
+CONDENSING_LABEL_WEIGHT = 0.5
+# The accuracy that may be given up for speed.
+CONDENSING_LOSS = 0.001
+# Fewer could still find the classes of an easy image, but not their probabilities.
+FEWEST_UNITS = 20
+# Choosing among units takes time that grows with the cube of this.
+MOST_CONDENSED_UNITS = 1100
+
 # Refining the vote
 
 # A class's score gains this times the log of its share of the image.
-PRIOR_STRENGTH = 0.7
+PRIOR_STRENGTH = 0.3
 # Added to every share, so that a rare class is not ruled out.
 LEAST_SHARE = 0.01
 # Enough to outvote the smoothed views on an object three pixels wide. More brings back speckle.
-OBJECT_BONUS = 4.0
+OBJECT_BONUS = 3.5
 OBJECT_SHARPNESS = 2.0
+# Their classifier also learns the consensus on this many pixels, which weigh a share of the labels.
+OBJECT_PIXELS = 300
+OBJECT_PIXELS_WEIGHT = 0.4
 # Where single pixels are poor guides, as in radar, the bonus falls with this power of their error.
-OBJECT_DISTRUST = 3
+OBJECT_DISTRUST = 1
 # Pixels that predict nearly every label are trusted, however much surer the smoothed views are.
 FLAWLESS_STEEPNESS = 20
 # At a label, its own class must lead the others by this score.

@@ -6,33 +6,24 @@ closed form.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from . import tuning
 from .arrays import Advance, ignore_progress
 from .grouping import group_sizes, spread_evenly
-from .kernel_ridge import KernelRidge
+from .kernel_ridge import KernelRidge, label_noise
 from .training_set import TrainingSet
 
-
-@dataclass(frozen=True)
-class Way:
-    """A way to learn a `view`: from the labels' `examples`, (labels, features)."""
-
-    view: int
-    examples: np.ndarray
+_SHARE_PIXELS = 500
 
 
 class ViewWeighting:
-    """Cross-validates every way to learn, leaving out one group of labels at a time.
+    """Cross-validates every view, leaving out one group of labels at a time.
 
     Attributes:
-        ways_: each view as it is and, with polygons, also learned from their unsmoothed pixels.
+        used_: the labels that the regressions have room for, as indices into the training set.
         pixel_trust_: from 0 to 1, how good a guide the first view is, which sees single pixels.
-        weights_: (ways,), adding up to 1.
-        consensus_: (unlabelled,), the class that the weighted ways give each unlabelled pixel.
+        weights_: (views,), adding up to 1.
         tested_: the labels that could be left out, as indices into the training set.
         left_out_: (tested, classes), their scores when they were.
         left_out_margins_: (tested,), by how much their own class then led.
@@ -46,12 +37,12 @@ class ViewWeighting:
         used = spread_evenly(training.classes, training.groups, most, np.random.default_rng(0))
         classes, groups = training.classes[used], training.groups[used]
         targets = np.eye(training.class_count)[classes]
-        self.ways_, scores, left_out = _ways(training), [], []
-        for way in self.ways_:
-            regression = KernelRidge().fit(way.examples[used], targets, groups)
-            scores.append(regression.predict(training.unlabelled[way.view]))
-            left_out.append(regression.predict_left_out(training.labelled[way.view][used]))
-            advance(len(scores) / len(self.ways_))
+        scores, left_out = [], []
+        for labelled, pool in zip(training.labelled, training.pool(_SHARE_PIXELS)):
+            regression = KernelRidge(labelled[used], label_noise(groups))
+            scores.append(regression.predict(targets, pool))
+            left_out.append(regression.predict_left_out(targets, groups))
+            advance(len(scores) / len(training.labelled))
 
         # A class with a single group cannot be predicted without it, whatever the view.
         sizes = group_sizes(groups)
@@ -72,8 +63,7 @@ class ViewWeighting:
             max((errors.min() / errors[0]) ** tuning.OBJECT_DISTRUST, flawless)
         )
         self.weights_ = weights / weights.sum()
-        self.consensus_ = np.tensordot(self.weights_, scores, 1).argmax(axis=1)
-        self.tested_ = used[testable]
+        self.used_, self.tested_ = used, used[testable]
         self.left_out_ = np.tensordot(self.weights_, left_out, 1)[testable]
         is_own = targets[testable] > 0
         self.left_out_margins_ = self.left_out_[is_own] - np.where(
@@ -86,14 +76,14 @@ class ViewWeighting:
         self.evidence_ = float(1 / np.square(by_group).sum()) if testable.any() else 0.0
         return self
 
-    def deal(self, members: int) -> list[Way]:
-        """A way for each of `members`, dealt by weight (Sainte-Laguë), the best first."""
+    def deal(self, members: int) -> list[int]:
+        """A view for each of `members`, dealt by weight (Sainte-Laguë), the best first."""
         dealt = np.zeros(len(self.weights_))
         order = []
         for _ in range(members):
             order.append(int(np.argmax(self.weights_ / (dealt + 0.5))))
             dealt[order[-1]] += 1
-        return [self.ways_[way] for way in order]
+        return order
 
     def suspects(self, classes: np.ndarray, features: np.ndarray) -> list[tuple[int, int]]:
         """(label, likelier class) for each feature that the others contradict, worst first.
@@ -108,14 +98,3 @@ class ViewWeighting:
             if margin > tuning.SUSPECT_MARGIN:
                 found.append((-margin, int(label), int(scores.argmax())))
         return [(label, likelier) for _, label, likelier in sorted(found)]
-
-
-def _ways(training: TrainingSet) -> list[Way]:
-    ways = [Way(view, x) for view, x in enumerate(training.labelled)]
-    in_polygon = group_sizes(training.groups) >= tuning.POLYGON_PIXELS
-    # Smoothing shrinks a polygon to one example. Its unsmoothed pixels show the class's range.
-    for view, alone in enumerate(training.unsmoothed if in_polygon.any() else ()):
-        examples = np.where(in_polygon[:, None], alone, training.labelled[view])
-        if not np.array_equal(examples, training.labelled[view]):
-            ways.append(Way(view, examples))
-    return ways

@@ -28,7 +28,7 @@ from ..runtime.running import running
 from ..runtime.threads import map_in_order
 from ..runtime.translation import tr
 from ..settings import BaggingSettings, check_type
-from ..training.bagging import fit_bagging
+from ..training.bagging import BaggingFit, fit_bagging
 from ..training.feature_space import fit_feature_space
 from ..training.label_checks import Suspect, find_suspects, gather_labels
 from ..training.scene import open_scene
@@ -47,7 +47,6 @@ class LiveMap:
 
     Attributes:
         grid: the image's grid.
-        model: the fitted model, or None until two classes have labels.
         suspects: the labels that look like another class, worst first.
     """
 
@@ -70,9 +69,14 @@ class LiveMap:
         self._label_scene = replace(self._scene, stack=stack)
         self._cells: BoundedCache[FeatureTile] = BoundedCache(_FEATURE_BYTES)
         self._labelled: tuple[LabelledPixels, FeatureTile] | None = None
+        self._fit: BaggingFit | None = None
         self.grid: Grid = stack.grid
-        self.model: Model | None = None
         self.suspects: list[Suspect] = []
+
+    @property
+    def model(self) -> Model | None:
+        """The fitted model, or None until two classes have labels."""
+        return self._fit.model if self._fit else None
 
     @property
     def legend(self) -> Legend:
@@ -90,16 +94,14 @@ class LiveMap:
         """Trains on `labels`, which replace those before."""
         with running(feedback) as progress:
             gathering, extracting, fitting = progress.split(1, 1, 4)
-            known, labelled, model, suspects = sort_into_classes(labels, progress), None, None, []
+            known, labelled, fit, suspects = sort_into_classes(labels, progress), None, None, []
             pixels = gather_labels(self._label_scene, known, gathering) if known.labels else None
             if pixels:
                 labelled = pixels, self._features_of(pixels, extracting)
             if labelled and len(labelled[0].legend) > 1:
-                model, bagging = fit_bagging(
-                    self._scene, self._space, *labelled, self._settings, fitting
-                )
-                suspects = find_suspects(bagging.weighting_, labelled[0])
-        self._labelled, self.model, self.suspects = labelled, model, suspects
+                fit = fit_bagging(self._scene, self._space, *labelled, self._settings, fitting)
+                suspects = find_suspects(fit.bagging.weighting_, labelled[0])
+        self._labelled, self._fit, self.suspects = labelled, fit, suspects
 
     def read(
         self, row: int, column: int, rows: int, columns: int, *, feedback: Feedback | None = None
@@ -136,7 +138,7 @@ class LiveMap:
                 is_free &= ~under_labels(
                     self.grid, pixels.labels, offered.rows, offered.columns, progress
                 )
-            x, y = points[self._suggester.choose(1, is_free, features, self.model, progress)[0]]
+            x, y = points[self._suggester.choose(1, is_free, features, self._fit, progress)[0]]
         return x, y
 
     @cached_property

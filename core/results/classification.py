@@ -57,7 +57,7 @@ def write_classification(
         progress.info(note)
     confusions = {}
     if held_out:
-        confusions = validate(model, scene, held_out.pixels, bool(files.report), validating)
+        confusions = validate(fitted, scene, held_out.pixels, bool(files.report), validating)
     if files.clusters and fitted.cluster_model:
         write_rasters(
             fitted.cluster_model, scene.stack, files.clusters, None, None, scene.threads, clustering

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,13 @@ from .label_checks import (
 from .scene import Scene
 
 
+class BaggingFit(NamedTuple):
+    """A `model`, and the estimator behind it."""
+
+    model: Model
+    bagging: SemilabeledBagging
+
+
 def fit_bagging(
     scene: Scene,
     space: FeatureSpace,
@@ -41,15 +49,11 @@ def fit_bagging(
     features: FeatureTile,
     settings: BaggingSettings,
     progress: Progress,
-) -> tuple[Model, SemilabeledBagging]:
-    """The model, and the estimator behind it, for labelled `pixels` that have `features`."""
+) -> BaggingFit:
+    """Learns from labelled `pixels` that have `features`."""
     groups = touching_groups(pixels.rows, pixels.columns, pixels.classes, pixels.shapes)
     training = TrainingSet(
-        space.views(features),
-        pixels.classes,
-        groups,
-        space.views(space.pool_features),
-        space.views(features, smoothed=False) if settings.context == "auto" else (),
+        space.views(features), pixels.classes, groups, space.views(space.pool_features)
     )
 
     def make_learner(seed: int) -> Learner:
@@ -67,24 +71,35 @@ def fit_bagging(
         settings.seed,
         tuning.TEXTURE_JITTER if settings.context == "auto" else 0,
     ).fit(training, progress.advance)
-    model = scene.model(
-        "bagging", asdict(settings), space.extractor, bagging.ensemble_, pixels.legend
-    )
+    ensemble = bagging.mapping_ensemble(settings.members)
+    model = scene.model("bagging", asdict(settings), space.extractor, ensemble, pixels.legend)
     if settings.voting == "majority":
-        return model, bagging
-    if features.rimmed is None:
-        return replace(model, refinement=fit_refinement(bagging, training, None, 0)), bagging
-    # Texture is high all over a small object, whatever its class.
-    view = without_texture(space.extractor.features.views[0])
-    learner = make_learner(0).fit(
-        view.of(features.stages[0]).T, pixels.classes, np.ones(len(groups))
+        return BaggingFit(model, bagging)
+    objects, bonus = None, np.zeros((1, 1), np.float32)
+    if features.rimmed:
+        objects = _fit_objects(space, training, bagging, make_learner(0))
+        bonus = objects.scores(features.rimmed.channels, features.rimmed.valid)
+    refinement = fit_refinement(ensemble, bagging.weighting_, training, objects, bonus)
+    return BaggingFit(replace(model, refinement=refinement), bagging)
+
+
+def _fit_objects(
+    space: FeatureSpace, training: TrainingSet, bagging: SemilabeledBagging, learner: Learner
+) -> PlainObjects:
+    """The `learner` sees the first view, of single pixels, at the labels and some other pixels."""
+    rows = training.pool_rows(tuning.OBJECT_PIXELS if bagging.ratio else 0)
+    labels = len(training.classes)
+    # Texture, the last feature, is high all over a small object, whatever its class.
+    x = np.vstack([training.labelled[0], training.unlabelled[0][rows]])[:, :-1]
+    y = np.append(training.classes, bagging.consensus_[:, rows].argmax(axis=0))
+    weights = np.ones(len(y))
+    weights[labels:] = tuning.OBJECT_PIXELS_WEIGHT * labels / max(len(rows), 1)
+    return PlainObjects(
+        without_texture(space.extractor.features.views[0]),
+        learner.fit(x, y, weights).scorer_,
+        tuning.OBJECT_SHARPNESS,
+        tuning.OBJECT_BONUS * bagging.weighting_.pixel_trust_,
     )
-    trust = bagging.weighting_.pixel_trust_
-    objects = PlainObjects(
-        view, learner.scorer_, tuning.OBJECT_SHARPNESS, tuning.OBJECT_BONUS * trust
-    )
-    bonus = objects.scores(features.rimmed.channels, features.rimmed.valid)
-    return replace(model, refinement=fit_refinement(bagging, training, objects, bonus)), bagging
 
 
 def describe_bagging(
@@ -92,7 +107,7 @@ def describe_bagging(
     space: FeatureSpace,
     pixels: LabelledPixels,
     features: FeatureTile,
-    fit: tuple[Model, SemilabeledBagging],
+    fit: BaggingFit,
     progress: Progress,
 ) -> Fitted:
     """Warns of labels that need a look, and gathers what the outputs tell of the `fit`."""
@@ -102,7 +117,10 @@ def describe_bagging(
     warn_of_outvoted_classes(
         pixels.legend, pixels.classes, model.classify(features).classes[0], progress
     )
-    notes = [*describe_views(model, scene.stack.grid), describe_accuracy(bagging.weighting_)]
+    notes = [
+        *describe_views(model, bagging.weighting_, scene.stack.grid),
+        describe_accuracy(bagging.weighting_),
+    ]
     rows = [
         (model.legend[position].code, model.legend[position].name, weight, member)
         for member, given in enumerate(bagging.semilabeled_)
@@ -116,5 +134,11 @@ def describe_bagging(
     fields = {"code": int, "class": str, "weight": float, "member": int}
     samples, signatures = Table(fields, rows, points, grid.crs), (pixels.values, pixels.classes)
     return Fitted(
-        model, samples, signatures, notes, suspects=suspects_table(suspects, pixels, grid)
+        model,
+        samples,
+        signatures,
+        notes,
+        suspects=suspects_table(suspects, pixels, grid),
+        members=bagging.members,
+        smaller_ensemble=bagging.mapping_ensemble,
     )

@@ -37,10 +37,10 @@ class FeatureSpace:
     pool: PixelSample
     pool_features: FeatureTile
 
-    def views(self, features: FeatureTile, smoothed: bool = True) -> list[np.ndarray]:
-        """(pixels, features) for each view: in their surroundings, or else of the pixels alone."""
+    def views(self, features: FeatureTile) -> list[np.ndarray]:
+        """(pixels, features) for each view."""
         views = self.extractor.features.views
-        return [view.of(features.stages[view.steps if smoothed else 0]).T for view in views]
+        return [view.of(features.stages[view.steps]).T for view in views]
 
 
 def fit_feature_space(scene: Scene, context: str, progress: Progress) -> FeatureSpace:

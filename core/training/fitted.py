@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Callable
 
 import numpy as np
 
+from ..learning.ensemble import Ensemble
 from ..model.model import Model
 from ..output.table import Table
 
@@ -22,6 +24,8 @@ class Fitted:
         notes: sentences for the log and the report.
         cluster_model: the model that maps the clusters, where the method has any.
         suspects: the labels that look wrong, where the method can tell.
+        members: how many learners the model was made from.
+        smaller_ensemble: the model's ensemble as it would be with fewer.
     """
 
     model: Model
@@ -30,3 +34,5 @@ class Fitted:
     notes: Sequence[str]
     cluster_model: Model | None = None
     suspects: Table | None = None
+    members: int = 1
+    smaller_ensemble: Callable[[int], Ensemble] | None = None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -89,19 +88,18 @@ def warn_of_outvoted_classes(
             )
 
 
-def describe_views(model: Model, grid: Grid) -> list[str]:
-    """A sentence on how far the model's members look, unless all see single pixels."""
+def describe_views(model: Model, weighting: ViewWeighting, grid: Grid) -> list[str]:
+    """A sentence on how far the model looks, unless it only sees single pixels."""
     features = model.extractor.features
-    reaches = Counter(features.reach(features.views[m.view].steps) for m in model.ensemble.members)
     if not features.halo:
         return []
     parts = [
         (
             tr("{share:.0%} of the vote up to {distance} away")
-            if reach
+            if view.steps
             else tr("{share:.0%} of the vote at single pixels")
-        ).format(share=count / len(model.ensemble.members), distance=distance_text(grid, reach))
-        for reach, count in sorted(reaches.items())
+        ).format(share=weight, distance=distance_text(grid, features.reach(view.steps)))
+        for view, weight in zip(features.views, weighting.weights_)
     ]
     return [
         tr(

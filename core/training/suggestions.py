@@ -12,10 +12,10 @@ from ..inputs import Area
 from ..learning.scaling import BandScaling, standard_scores
 from ..learning.suggestions import clarity, contrast, doubt, facility_location
 from ..model.extraction import FeatureTile
-from ..model.model import Model
 from ..runtime.errors import ImageError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
+from .bagging import BaggingFit
 from .feature_space import FeatureSpace, sampled_features
 from .scene import Scene
 
@@ -48,21 +48,21 @@ class Suggester:
         count: int,
         is_free: np.ndarray,
         labelled: FeatureTile | None,
-        model: Model | None,
+        fit: BaggingFit | None,
         progress: Progress,
     ) -> np.ndarray:
         """Up to `count` of the candidates that are free, best first.
 
-        `labelled` are the features of the labels so far, and `model` what was fitted to them.
+        `labelled` are the features of the labels so far, and `fit` what was fitted to them.
         """
         free = np.flatnonzero(is_free)
         if not len(free):
             raise _nowhere()
         weights: np.ndarray = np.ones(len(self.space.extractor.features.views))
         demand = self.demand.clarity
-        if model:
-            weights = np.bincount([m.view for m in model.ensemble.members], minlength=len(weights))
-            demand = demand * doubt(model.probabilities(self.demand.features)[:, 0])
+        if fit:
+            weights = fit.bagging.weighting_.weights_
+            demand = demand * doubt(fit.model.probabilities(self.demand.features)[:, 0])
 
         def weighted(features: FeatureTile) -> np.ndarray:
             gains = np.sqrt(weights / weights.sum()).astype(np.float32)

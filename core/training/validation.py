@@ -12,11 +12,13 @@ from ..labels.classes import SortedLabels
 from ..labels.labelled_pixels import LabelledPixels, validation_pixels
 from ..labels.rasterised import RasterisedLabels, under_labels
 from ..model.at_pixels import features_at
-from ..model.model import Model
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
+from .fitted import Fitted
 from .scene import Scene
+
+_MOST_SIZES = 25
 
 
 @dataclass(frozen=True)
@@ -58,22 +60,24 @@ def held_out_pixels(
 
 
 def validate(
-    model: Model, scene: Scene, pixels: LabelledPixels, every_size: bool, progress: Progress
+    fitted: Fitted, scene: Scene, pixels: LabelledPixels, every_size: bool, progress: Progress
 ) -> dict[int, Confusion]:
     """Confusion matrices by number of members: all of them, and with `every_size` fewer too."""
+    model, members = fitted.model, fitted.members
     reading, voting = progress.split(1, 1)
     features = features_at(
         scene.stack, model.extractor, pixels.rows, pixels.columns, scene.threads, reading
     )
-    members, shape = model.ensemble.members, (len(model.legend), len(pixels.legend))
-    sizes = [len(members)]
+    sizes, shape = [members], (len(model.legend), len(pixels.legend))
     if every_size:
-        sizes = np.unique(np.linspace(1, len(members), 25).round().astype(int)).tolist()
+        sizes = np.unique(np.linspace(1, members, _MOST_SIZES).round().astype(int)).tolist()
     counts: list[np.ndarray] = []
     for size in sizes:
-        voting.advance(size / len(members))
-        smaller = replace(model, ensemble=replace(model.ensemble, members=members[:size]))
-        counts.append(cross_tabulate(smaller.classify(features).classes[0], pixels.classes, shape))
+        voting.advance(size / members)
+        tried = model
+        if fitted.smaller_ensemble and size < members:
+            tried = replace(model, ensemble=fitted.smaller_ensemble(size))
+        counts.append(cross_tabulate(tried.classify(features).classes[0], pixels.classes, shape))
     matches = match_classes(model.legend, pixels.legend, counts[-1], "auto", progress)
     unmatched = [
         f"“{each.name}”" for each, match in zip(pixels.legend, matches.positions) if match is None
@@ -90,7 +94,7 @@ def validate(
     }
     progress.info(
         tr("Validation: {accuracy:.1%} of {count} pixels are right.").format(
-            accuracy=confusions[len(members)].overall, count=len(pixels)
+            accuracy=confusions[members].overall, count=len(pixels)
         )
     )
     return confusions

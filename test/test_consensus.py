@@ -1,0 +1,91 @@
+"""The regressions behind the consensus, and the condensing of the vote."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from semilabel.core.learning import tuning
+from semilabel.core.learning.bagging import SemilabeledBagging
+from semilabel.core.learning.condensing import condense
+from semilabel.core.learning.consensus import Consensus
+from semilabel.core.learning.kernel_ridge import KernelRidge, label_noise
+from semilabel.core.learning.network import Network, NetworkLearner
+from semilabel.core.learning.training_set import TrainingSet
+
+
+@given(st.integers(0, 2**31))
+def test_leaving_a_group_out_equals_fitting_without_it(seed):
+    rng = np.random.default_rng(seed)
+    x, groups = rng.normal(size=(30, 3)), rng.integers(0, 12, 30)
+    targets = np.eye(3)[groups % 3]
+    found = KernelRidge(x, label_noise(groups)).predict_left_out(targets, groups)
+    own = groups == groups[0]
+    without = KernelRidge(x[~own], label_noise(groups[~own]))
+    assert found[own] == pytest.approx(without.predict(targets[~own], x[own]), abs=1e-3)
+
+
+def test_a_polygon_is_one_witness_however_many_pixels_it_has():
+    x, classes = np.zeros((104, 1)), np.repeat([0, 1], [100, 4])
+    one_polygon = np.append(np.zeros(100, int), [1, 2, 3, 4])
+    for groups, winner in ((one_polygon, 1), (np.arange(104), 0)):
+        scores = KernelRidge(x, label_noise(groups)).predict(np.eye(2)[classes], x[:1])
+        assert scores.argmax() == winner
+
+
+def lopsided():
+    """Two clouds of pixels, with labels whose halfway line cuts through the first."""
+    truth = np.arange(2000) % 2
+    x = np.random.default_rng(0).normal(np.outer(truth, [3, 0]), 0.5).astype(np.float32)
+    labelled = np.float32([[-1, 0], [-0.9, 0.4], [2, 0], [2.1, -0.4]])
+    order = np.argsort(truth, kind="stable")
+    return TrainingSet([labelled], np.array([0, 0, 1, 1]), np.arange(4), [x[order]]), truth[order]
+
+
+def test_unlabelled_pixels_move_the_border_into_the_gap():
+    training, truth = lopsided()
+    alone, taught = (
+        Consensus(np.ones(1), pixels).fit(training, np.arange(4)).scores(training.unlabelled)
+        for pixels in (0, 300)
+    )
+    assert (alone.argmax(axis=0) == truth).mean() < 0.94
+    assert (taught.argmax(axis=0) == truth).mean() > 0.98
+
+
+@pytest.mark.parametrize(("ratio", "least", "most"), [(2, 0.98, 1), (0, 0.85, 0.95)])
+def test_the_map_learns_from_unlabelled_pixels_unless_the_ratio_is_zero(ratio, least, most):
+    training, truth = lopsided()
+    bagging = SemilabeledBagging(lambda seed: NetworkLearner(seed=seed), ratio=ratio).fit(training)
+    classes = bagging.mapping_ensemble(17).vote([training.unlabelled[0].T]).classes()
+    assert least < (classes == truth).mean() <= most
+
+
+def test_a_majority_vote_is_left_as_published():
+    bagging = SemilabeledBagging(lambda seed: NetworkLearner(seed=seed), voting="majority")
+    assert bagging.fit(lopsided()[0]).mapping_ensemble(17).members == bagging.ensemble_.members
+
+
+@given(st.integers(0, 2**31))
+def test_condensing_finds_the_few_units_that_make_the_scores(seed):
+    rng = np.random.default_rng(seed)
+    views = [rng.normal(size=(1500, 8)).astype(np.float32) for _ in range(2)]
+    networks = {}
+    for view in range(2):
+        output = rng.normal(size=(3, 41)) * (np.arange(41) % 10 == 0)
+        networks[view] = Network(rng.normal(size=(40, 9)), output)
+    scores = sum(networks[view].scores(views[view].T) for view in range(2))
+
+    known = [x[:1000] for x in views]
+    small = condense(networks, known, scores[:, :1000], np.full(1000, 1 / 1000))
+    assert sum(member.scorer.width for member in small.members) == tuning.FEWEST_UNITS
+    found = small.vote([x[1000:].T for x in views]).mean_scores
+    assert found == pytest.approx((scores - scores.mean(axis=0))[:, 1000:], abs=0.05)
+
+
+def test_condensing_keeps_more_units_where_the_classes_need_them():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(3000, 8)).astype(np.float32)
+    network = Network(rng.normal(size=(100, 9)), rng.normal(size=(12, 101)))
+    scores = network.scores(x.T)
+    small = condense({0: network}, [x], scores, np.full(3000, 1 / 3000))
+    assert (small.vote([x.T]).classes() == scores.argmax(axis=0)).mean() > 0.97
