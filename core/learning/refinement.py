@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,8 +16,6 @@ from .grouping import group_sizes
 from .plain_objects import PlainObjects
 from .training_set import TrainingSet
 from .view_weighting import ViewWeighting
-
-_SHARE_PIXELS = 3000
 
 
 @dataclass(frozen=True)
@@ -34,20 +33,20 @@ def fit_refinement(
     weighting: ViewWeighting,
     training: TrainingSet,
     objects: PlainObjects | None,
-    object_scores: np.ndarray,
+    bonuses: Sequence[np.ndarray],
 ) -> Refinement:
     """Fits each part on top of those before it.
 
-    `object_scores` is the (classes, labels) bonus that `objects` gives at the labels. Where
-    nothing is smoothed, no object needs saving, and they are None and 0.
+    `bonuses` are the (classes, pixels) scores that `objects` gives to the labelled pixels, and to
+    the unlabelled ones. Where nothing is smoothed, no object needs saving, and they are zeros.
     """
     last_view = len(training.labelled) - 1
-    pool = training.pool(_SHARE_PIXELS)
-    image_scores = ensemble.vote([x.T for x in pool]).mean_scores
+    image_scores = ensemble.vote([x.T for x in training.unlabelled]).mean_scores
     priors = tuning.PRIOR_STRENGTH * log_shares(image_scores)
+    image_scores += priors[:, None] + bonuses[1]
 
     scores = ensemble.vote([x.T for x in training.labelled]).mean_scores
-    scores += priors[:, None] + object_scores
+    scores += priors[:, None] + bonuses[0]
     own_scores = scores[training.classes, np.arange(len(training.classes))]
     anchors = fit_anchors(
         last_view,
@@ -55,14 +54,14 @@ def fit_refinement(
         training.classes,
         scores - own_scores + tuning.LABEL_MARGIN,
         1 / group_sizes(training.groups),
-        pool[last_view],
+        training.unlabelled[last_view],
     )
 
     view = min(tuning.FAMILIAR_VIEW, last_view)
     calibration = fit_calibration(
         view,
         training.labelled[view],
-        image_scores + priors[:, None],
+        image_scores,
         weighting.accuracy_,
         weighting.evidence_,
     )

@@ -105,13 +105,11 @@ PRIOR_STRENGTH = 0.3
 # Added to every share, so that a rare class is not ruled out.
 LEAST_SHARE = 0.01
 # Enough to outvote the smoothed views on an object three pixels wide. More brings back speckle.
-OBJECT_BONUS = 3.5
-OBJECT_SHARPNESS = 2.0
+OBJECT_BONUS = 4.0
+OBJECT_SHARPNESS = 4.0
 # Their classifier also learns the consensus on this many pixels, which weigh a share of the labels.
 OBJECT_PIXELS = 300
-OBJECT_PIXELS_WEIGHT = 0.4
-# Where single pixels are poor guides, as in radar, the bonus falls with this power of their error.
-OBJECT_DISTRUST = 1
+OBJECT_PIXELS_WEIGHT = 0.25
 # Pixels that predict nearly every label are trusted, however much surer the smoothed views are.
 FLAWLESS_STEEPNESS = 20
 # At a label, its own class must lead the others by this score.

@@ -59,9 +59,7 @@ class ViewWeighting:
 
         is_right = (left_out[0].argmax(axis=1) == classes)[testable]
         flawless = is_right.mean() ** tuning.FLAWLESS_STEEPNESS if testable.any() else 1
-        self.pixel_trust_ = float(
-            max((errors.min() / errors[0]) ** tuning.OBJECT_DISTRUST, flawless)
-        )
+        self.pixel_trust_ = float(max(errors.min() / errors[0], flawless))
         self.weights_ = weights / weights.sum()
         self.used_, self.tested_ = used, used[testable]
         self.left_out_ = np.tensordot(self.weights_, left_out, 1)[testable]

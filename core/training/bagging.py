@@ -75,11 +75,12 @@ def fit_bagging(
     model = scene.model("bagging", asdict(settings), space.extractor, ensemble, pixels.legend)
     if settings.voting == "majority":
         return BaggingFit(model, bagging)
-    objects, bonus = None, np.zeros((1, 1), np.float32)
-    if features.rimmed:
+    objects, bonuses = None, [np.zeros(1, np.float32)] * 2
+    if features.rimmed and space.pool_features.rimmed:
         objects = _fit_objects(space, training, bagging, make_learner(0))
-        bonus = objects.scores(features.rimmed.channels, features.rimmed.valid)
-    refinement = fit_refinement(ensemble, bagging.weighting_, training, objects, bonus)
+        rims = features.rimmed, space.pool_features.rimmed
+        bonuses = [objects.scores(each.channels, each.valid) for each in rims]
+    refinement = fit_refinement(ensemble, bagging.weighting_, training, objects, bonuses)
     return BaggingFit(replace(model, refinement=refinement), bagging)
 
 
