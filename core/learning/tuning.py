@@ -107,9 +107,8 @@ LEAST_SHARE = 0.01
 # Enough to outvote the smoothed views on an object three pixels wide. More brings back speckle.
 OBJECT_BONUS = 4.0
 OBJECT_SHARPNESS = 4.0
-# Their classifier also learns the consensus on this many pixels, which weigh a share of the labels.
+# Their classifier also learns the consensus on this many pixels, which weigh as the labels do.
 OBJECT_PIXELS = 300
-OBJECT_PIXELS_WEIGHT = 0.25
 # Pixels that predict nearly every label are trusted, however much surer the smoothed views are.
 FLAWLESS_STEEPNESS = 20
 # At a label, its own class must lead the others by this score.

@@ -11,7 +11,7 @@ from ..labels.labelled_pixels import LabelledPixels
 from ..learning import tuning
 from ..learning.bagging import Learner, SemilabeledBagging
 from ..learning.context_fitting import without_texture
-from ..learning.grouping import touching_groups
+from ..learning.grouping import group_sizes, touching_groups
 from ..learning.network import NetworkLearner
 from ..learning.plain_objects import PlainObjects
 from ..learning.refinement import fit_refinement
@@ -93,8 +93,9 @@ def _fit_objects(
     # Texture, the last feature, is high all over a small object, whatever its class.
     x = np.vstack([training.labelled[0], training.unlabelled[0][rows]])[:, :-1]
     y = np.append(training.classes, bagging.consensus_[:, rows].argmax(axis=0))
-    weights = np.ones(len(y))
-    weights[labels:] = tuning.OBJECT_PIXELS_WEIGHT * labels / max(len(rows), 1)
+    # Every class weighs the same, since objects are often of a rare one.
+    per_class = labels / training.class_count
+    weights = np.append(np.ones(labels), per_class / group_sizes(y[labels:]))
     return PlainObjects(
         without_texture(space.extractor.features.views[0]),
         learner.fit(x, y, weights).scorer_,
