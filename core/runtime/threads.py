@@ -15,6 +15,8 @@ Result = TypeVar("Result")
 
 # One thread reads, so more workers than this would only hold more tiles in memory.
 MAX_WORKERS = 8
+# Just under the most that glibc lets its mmap threshold grow to. See mallopt(3).
+_LARGE_BLOCK_BYTES = 31 * 2**20
 
 
 def map_in_order(
@@ -22,6 +24,9 @@ def map_in_order(
 ) -> Iterator[Result]:
     """Like `Executor.map`, but takes items only as fast as they are worked off."""
     workers = min(threads or os.cpu_count() or 1, MAX_WORKERS)
+    # Once it has freed a block this large, glibc reuses one tile's memory for the next. Otherwise
+    # it hands that back to the system each time, which makes a run in QGIS a third longer.
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
 
     def work(item: Item) -> Result:
         with np.errstate(all="ignore"):
