@@ -1,13 +1,20 @@
 """Work that must not be done. How long the rest takes is for the benchmarks."""
 
+import gc
+import tempfile
+
 import numpy as np
 import pytest
 import scipy.optimize  # noqa: F401 - brings its own BLAS
+from hypothesis import given
+from hypothesis import strategies as st
 from osgeo import gdal, ogr
 from scenery import SAMPLES, TRUTH, UTM, VALUES, Listener, box, labels, points, read, write_raster
 
 from semilabel.core import Image, MapFiles, Polygons, classify_by_bagging, read_labels
 from semilabel.core.geometry.grid import Window
+from semilabel.core.imagery.decoded_blocks import DecodedBlocks
+from semilabel.core.imagery.open_files import OpenFiles
 from semilabel.core.imagery.stack import open_stack
 from semilabel.core.runtime.blas import thread_controls
 
@@ -41,20 +48,59 @@ def test_only_the_tiles_under_the_mask_are_mapped(tmp_path):
     assert len(open_stack(Image([mosaic(tmp_path, 60000)], mask=mask)).tiles_to_map(512)) == 2
 
 
-def test_each_block_of_jpeg_2000_is_decoded_once(tmp_path, monkeypatch):
-    path, values = str(tmp_path / "image.jp2"), np.tile(VALUES, (1, 5, 4))
+def jpeg_2000(folder, values):
+    path = str(folder / "image.jp2")
     options = ["REVERSIBLE=YES", "QUALITY=100", "BLOCKXSIZE=128", "BLOCKYSIZE=128"]
-    gdal.Translate(
-        path, write_raster(tmp_path / "a.tif", values), creationOptions=options
-    ).FlushCache()
-    stack, reads, real = open_stack(Image([path])), [], gdal.Dataset.ReadAsArray
+    source = write_raster(folder / "a.tif", values)
+    gdal.Translate(path, source, creationOptions=options).FlushCache()
+    return path
+
+
+@pytest.mark.parametrize("has_room", [True, False])
+def test_each_block_of_jpeg_2000_is_decoded_once_where_the_disk_has_room(
+    tmp_path, monkeypatch, has_room
+):
+    values = np.tile(VALUES, (1, 5, 4))
+    stack = open_stack(Image([jpeg_2000(tmp_path, values)]))
+    if not has_room:
+        monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    reads, real = [], gdal.Dataset.ReadAsArray
     monkeypatch.setattr(
         gdal.Dataset, "ReadAsArray", lambda own, *at: reads.append(at) or real(own, *at)
     )
     for tile in stack.tiles_to_map(64):
         found = stack.read(tile.grown(35)).values[:, 35:-35, 35:-35]
         assert np.array_equal(found, values[(slice(None), *tile.slices_in(stack.extent))])
-    assert len(reads) == len(set(reads)) == 9
+    assert len(set(reads)) == 9
+    assert (len(reads) == 9) == has_room
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(1, 12)), max_size=40))
+def test_a_decoded_block_comes_back_whole_or_not_at_all(puts):
+    kept, latest = DecodedBlocks(budget=120), {}
+    for serial, (key, rows) in enumerate(puts):
+        if key not in kept:
+            latest[key] = np.arange(6 * rows, dtype=np.uint16).reshape(2, rows, 3) + 100 * serial
+            kept.put(key, latest[key])
+            assert (key in kept) == (rows <= 10)
+        for each in filter(kept.__contains__, latest):
+            lower = slice(len(latest[each][1]) // 2, len(latest[each][1]))
+            assert np.array_equal(kept.rows(each, 1, lower), latest[each][1, lower])
+
+
+def test_a_run_leaves_no_file_open(tmp_path):
+    def open_files():
+        return sum(isinstance(each, OpenFiles) for each in gc.get_objects())
+
+    image = Image([jpeg_2000(tmp_path, VALUES)])
+    gc.collect()
+    gc.disable()
+    try:
+        before = open_files()
+        classify_by_bagging(image, labels(points()), tmp_path / "map.tif")
+        assert open_files() == before
+    finally:
+        gc.enable()
 
 
 def test_the_map_does_not_depend_on_blas_threads_which_are_given_back(tmp_path):

@@ -23,6 +23,7 @@ class AlignedReader:
 
     def __init__(self, reader: RasterReader, grid: Grid) -> None:
         self.reader, self.grid = reader, grid
+        self._key = object()
         self._nesting = _nesting(reader.grid, grid)
         self.bounds = footprint(reader.grid, grid)
         if self._nesting:
@@ -55,7 +56,9 @@ class AlignedReader:
 
     def _read_inside(self, window: Window, bands: Sequence[SourceBand]) -> np.ndarray:
         if self._nesting is None:
-            return self.reader.read(window, bands, warped=self.reader.files.get(self, self._warp))
+            return self.reader.read(
+                window, bands, warped=self.reader.files.get(self._key, self._warp)
+            )
         zoom, row, column = self._nesting
         own = window.moved(-row, -column)
         if zoom == 1:

@@ -9,7 +9,7 @@ from osgeo import gdal
 
 from ..geometry.grid import Window
 from ..runtime.translation import tr
-from .bounded_cache import BoundedCache
+from .decoded_blocks import DecodedBlocks
 
 # With more bands than this, GDAL is slow to pull a pixel's values apart.
 _MANY_BANDS = 32
@@ -35,7 +35,7 @@ def read_through_blocks(
     window: Window,
     numbers: Sequence[int],
     out: np.ndarray,
-    kept: BoundedCache[np.ndarray],
+    kept: DecodedBlocks,
     name: Hashable,
 ) -> None:
     """As `read_window`, but decodes whole blocks, which are `kept` under the file's `name`.
@@ -47,15 +47,17 @@ def read_through_blocks(
     for top in range(window.row // height * height, window.row + window.rows, height):
         for left in range(window.column // width * width, window.column + window.columns, width):
             block = Window(top, left, height, width).intersection(whole)
-            values = kept.get((name, block))
-            if values is None:
-                values = was_read(dataset.ReadAsArray(*block.box))
-                dataset.FlushCache()
-                kept.put((name, block), values, values.nbytes)
             shared = block.intersection(window)
-            for layer, number in zip(out, numbers):
-                source = values.reshape(-1, *block.shape)[number - 1]
-                layer[shared.slices_in(window)] = source[shared.slices_in(block)]
+            rows, columns = shared.slices_in(block)
+            if (name, block) in kept:
+                layers = [kept.rows((name, block), number - 1, rows) for number in numbers]
+            else:
+                values = was_read(dataset.ReadAsArray(*block.box)).reshape(-1, *block.shape)
+                dataset.FlushCache()
+                kept.put((name, block), values)
+                layers = [values[number - 1, rows] for number in numbers]
+            for target, layer in zip(out, layers):
+                target[shared.slices_in(window)] = layer[:, columns]
 
 
 def was_read(values: np.ndarray | None) -> np.ndarray:

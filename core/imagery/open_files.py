@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Callable
 
-import numpy as np
 from osgeo import gdal
 
-from .bounded_cache import BoundedCache
+from .decoded_blocks import DecodedBlocks
 
 # macOS lets a program open 256 files, and a hundred dates have over a thousand.
 _MOST_FILES = 128
 # GDAL would otherwise fill its whole cache, a twentieth of the machine's memory.
 _CACHE_BYTES = 128 * 2**20
-# Two rows of a Sentinel-2 product's blocks, across one panel of tiles.
-_DECODED_BYTES = 160 * 2**20
 
 
 class OpenFiles:
@@ -24,10 +21,13 @@ class OpenFiles:
     def __init__(self) -> None:
         self._datasets: dict[Hashable, gdal.Dataset] = {}
         self._cache_floor = gdal.GetCacheUsed()
-        self.blocks: BoundedCache[np.ndarray] = BoundedCache(_DECODED_BYTES)
+        self.blocks = DecodedBlocks()
 
     def get(self, key: Hashable, opener: Callable[[], gdal.Dataset]) -> gdal.Dataset:
-        """The dataset of `key`, which `opener` opens if need be."""
+        """The dataset of `key`, which `opener` opens if need be.
+
+        A key that referred back to this object would keep the files open after the run.
+        """
         if key not in self._datasets:
             if len(self._datasets) >= _MOST_FILES:
                 # The newest goes, since every tile reads the files in the same order.

@@ -59,6 +59,7 @@ class RasterReader:
         self, raster: Raster, files: OpenFiles | None = None, trust_alpha: bool = False
     ) -> None:
         self.raster, self.files = raster, files or OpenFiles()
+        self._key = object()
         self._refuse_unusable()
         dataset = self.dataset
         self.grid = Grid(
@@ -83,7 +84,7 @@ class RasterReader:
     @property
     def dataset(self) -> gdal.Dataset:
         """The open file. Keep it no longer than one read."""
-        return self.files.get(self, lambda: open_raster(self.raster))
+        return self.files.get(self._key, lambda: open_raster(self.raster))
 
     @cached_property
     def in_strips(self) -> bool:
@@ -152,7 +153,7 @@ class RasterReader:
         with raising(self.unreadable):
             numbers = [band.number for band in bands]
             if self.is_slow_to_decode and not warped:
-                read_through_blocks(dataset, window, numbers, raw, self.files.blocks, self)
+                read_through_blocks(dataset, window, numbers, raw, self.files.blocks, self._key)
             else:
                 read_window(dataset, window, numbers, raw)
             hidden = {
