@@ -11,11 +11,11 @@ from ..imagery.adapted import AdaptedStack
 from ..imagery.stack import Stack
 from ..imagery.survey import no_valid_pixel
 from ..imagery.tile import Tile
-from ..model.model import UNMAPPED, Model
+from ..model.model import Model
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
 from ..runtime.translation import tr
-from .raster_writer import PROBABILITY_NODATA, class_writer, code_table, probability_writer
+from .raster_writer import class_writer, code_table, probability_writer, stored_probabilities
 
 
 def write_rasters(
@@ -40,8 +40,7 @@ def write_rasters(
         found = model.predict(tile, with_probabilities=bool(confidence or probabilities))
         layers = [codes.take(found.classes)[None]] if class_map else []
         if found.probabilities is not None:
-            shares = found.probabilities
-            np.copyto(shares, np.float32(PROBABILITY_NODATA), where=found.classes == UNMAPPED)
+            shares = stored_probabilities(found.probabilities)
             layers += [shares.max(axis=0, keepdims=True)] if confidence else []
             layers += [shares] if probabilities else []
         return layers, np.bincount(found.classes.ravel(), minlength=len(legend))[: len(legend)]

@@ -20,6 +20,8 @@ from .publishing import unwritable
 from .styles import class_style, probability_style
 
 PROBABILITY_NODATA = -1.0
+# Far finer than any probability is known, and the zeros after it compress quickly and well.
+_PROBABILITY_STEPS = 2**16
 _BLOCK = 256
 _OVERVIEWS_ABOVE = 2048
 _SMALLEST_OVERVIEW = 512
@@ -41,6 +43,15 @@ def code_table(codes: Sequence[int]) -> np.ndarray:
     return np.array([*codes, *[nodata] * (256 - len(codes))], dtype)
 
 
+def stored_probabilities(probabilities: np.ndarray) -> np.ndarray:
+    """In place, rounds them for the file, and turns NaN into its nodata value."""
+    probabilities *= _PROBABILITY_STEPS
+    np.rint(probabilities, out=probabilities)
+    probabilities *= 1 / _PROBABILITY_STEPS
+    np.copyto(probabilities, np.float32(PROBABILITY_NODATA), where=np.isnan(probabilities[0]))
+    return probabilities
+
+
 class RasterWriter:
     """A context manager that always closes the file. Call `finish` when every tile is written."""
 
@@ -52,7 +63,6 @@ class RasterWriter:
         block = min(tile_size, _BLOCK)
         options = ["TILED=YES", f"BLOCKXSIZE={block}", f"BLOCKYSIZE={block}", "INTERLEAVE=BAND"]
         options += ["COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"]
-        options += ["PREDICTOR=3"] if dtype is np.float32 else []
         with raising(self._failure):
             self.dataset = gdal.GetDriverByName("GTiff").Create(
                 str(path),
