@@ -59,15 +59,15 @@ def fit_calibration(
     for _ in range(12):
         middle = float(np.sqrt(coldest * hottest))
         coldest, hottest = (middle, hottest) if confidence(middle) > target else (coldest, middle)
-    examples = labelled[_farthest_first(labelled, tuning.FAMILIAR_EXAMPLES)]
-    spread = float(np.sqrt(labelled.var(axis=0).sum()))
-    return Calibration(middle, view, examples, max(tuning.FAMILIAR_REACH * spread, 1e-3))
+    reach = max(tuning.FAMILIAR_REACH * float(np.sqrt(labelled.var(axis=0).sum())), 1e-3)
+    examples = labelled[_farthest_first(labelled, tuning.FAMILIAR_GAP * reach)]
+    return Calibration(middle, view, examples, reach)
 
 
-def _farthest_first(x: np.ndarray, count: int) -> list[int]:
-    """Up to `count` rows that leave no other far from one of them (Gonzalez's k-centres)."""
+def _farthest_first(x: np.ndarray, near: float) -> list[int]:
+    """A few rows that leave every other `near` one of them (Gonzalez's k-centres)."""
     chosen, gaps = [0], distances(x[:1], x)[0]
-    while len(chosen) < min(count, len(x)):
+    while gaps.max() > near and len(chosen) < tuning.FAMILIAR_EXAMPLES:
         chosen.append(int(gaps.argmax()))
         gaps = np.minimum(gaps, distances(x[chosen[-1:]], x)[0])
     return chosen

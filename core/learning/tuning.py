@@ -129,6 +129,8 @@ USUAL_TEMPERATURE = 1.5
 TEMPERATURES = (0.7, 10.0)
 # Strange ground is measured in a view smooth enough that noise is not strange.
 FAMILIAR_VIEW = 1
+# Each example costs time, so one stands for all the labels within this share of the reach.
+FAMILIAR_GAP = 0.3
 FAMILIAR_EXAMPLES = 48
 # Confidence is halved this many spreads of the labels away from the nearest.
 FAMILIAR_REACH = 1.3
