@@ -35,7 +35,7 @@ def test_only_the_tiles_of_a_mosaic_that_hold_data_are_mapped(tmp_path):
     assert (read(tmp_path / "m.tif") == np.pad(TRUTH, ((0, 2440), (0, 2428)))).mean() > 0.9999
     assert (read(tmp_path / "c.tif")[600:] == -1).all()
     dataset = gdal.Open(str(tmp_path / "m.tif"))
-    assert dataset.GetRasterBand(1).GetOverview(1).ReadAsArray()[12, 2] == 3
+    assert dataset.GetRasterBand(1).GetOverview(0).ReadAsArray()[12, 2] == 3
 
 
 def test_what_is_not_stored_may_still_be_data(tmp_path):

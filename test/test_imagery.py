@@ -291,7 +291,7 @@ def test_a_small_island_of_data_in_a_large_image_is_found_and_gets_overviews(too
     assert (run.map[:60, :72] == TRUTH).mean() > 0.98
     assert np.count_nonzero(run.map) == TRUTH.size
     dataset = gdal.Open(run["OUTPUT"])
-    assert np.array_equal(dataset.GetRasterBand(1).GetOverview(1).ReadAsArray(), run.map[::4, ::4])
+    assert np.array_equal(dataset.GetRasterBand(1).GetOverview(0).ReadAsArray(), run.map[::4, ::4])
 
 
 @pytest.mark.parametrize("reaches", [(9, 15), (15, 9), (0, 15, 0), (9, 12, 15)])

@@ -117,7 +117,8 @@ class RasterWriter:
     def finish(self, progress: Progress) -> None:
         """Adds overviews to a large raster, closes it, and checks that all is on the disk."""
         longest = max(self.dataset.RasterXSize, self.dataset.RasterYSize)
-        factors = [2**level for level in range(1, 31) if longest >> level >= _SMALLEST_OVERVIEW]
+        # A half-size overview would cost three times all the others, and hardly speed up drawing.
+        factors = [2**level for level in range(2, 31) if longest >> level >= _SMALLEST_OVERVIEW]
         factors = factors if longest > _OVERVIEWS_ABOVE else []
         has_legend = self.dataset.GetRasterBand(1).GetDefaultRAT() is not None
         with raising(self._failure):
@@ -127,7 +128,7 @@ class RasterWriter:
             self.dataset = None
         with raising(self._failure):
             if not _is_whole(
-                self.path, len(factors), has_legend, np.array(self._written).reshape(-1, 4)
+                self.path, factors, has_legend, np.array(self._written).reshape(-1, 4)
             ):
                 raise self._failure(tr("the file is incomplete"))
         progress.advance(1)
@@ -135,12 +136,15 @@ class RasterWriter:
     def _add_overviews(self, factors: Sequence[int], progress: Progress) -> None:
         """Filled here, because GDAL's resampling would draw the whole raster through its cache."""
         self.dataset.BuildOverviews("NONE", factors)
-        for number, step in enumerate(progress.split(*[1] * self.dataset.RasterCount), 1):
+        scales = [1, *factors]
+        for number, share in enumerate(progress.split(*[1] * self.dataset.RasterCount), 1):
             band = self.dataset.GetRasterBand(number)
             levels = [band, *map(band.GetOverview, range(band.GetOverviewCount()))]
-            parts = step.split(*(1 / factor**2 for factor in factors))
-            for finer, coarser, factor, part in zip(levels, levels[1:], factors, parts):
-                written = np.array(self._written).reshape(-1, 4) / (factor // 2)
+            parts = share.split(*(1 / scale**2 for scale in scales[:-1]))
+            for level, part in enumerate(parts):
+                finer, coarser = levels[level : level + 2]
+                step = scales[level + 1] // scales[level]
+                written = np.array(self._written).reshape(-1, 4) / scales[level]
                 windows = Window(0, 0, finer.YSize, finer.XSize).tiles(4 * _BLOCK)
                 windows = [window for window in windows if window.touches(written).any()]
                 for done, window in enumerate(windows):
@@ -148,7 +152,8 @@ class RasterWriter:
                     values = finer.ReadAsArray(*window.box)
                     if values is None:  # the failure is on record
                         return
-                    coarser.WriteArray(values[::2, ::2], window.column // 2, window.row // 2)
+                    corner = window.column // step, window.row // step
+                    coarser.WriteArray(values[::step, ::step], *corner)
                     finer.FlushCache()
                     coarser.FlushCache()
 
@@ -156,7 +161,7 @@ class RasterWriter:
         return unwritable(self.path.name, reason)
 
 
-def _is_whole(path: Path, overviews: int, has_legend: bool, written: np.ndarray) -> bool:
+def _is_whole(path: Path, factors: Sequence[int], has_legend: bool, written: np.ndarray) -> bool:
     """GDAL does not always report that its last write failed, so look at what is on the disk."""
     dataset = gdal.Open(str(path))
     if dataset is None or (has_legend and dataset.GetRasterBand(1).GetDefaultRAT() is None):
@@ -164,9 +169,10 @@ def _is_whole(path: Path, overviews: int, has_legend: bool, written: np.ndarray)
     size = path.stat().st_size
     for number in range(1, dataset.RasterCount + 1):
         band = dataset.GetRasterBand(number)
-        if band.GetOverviewCount() != overviews:
+        if band.GetOverviewCount() != len(factors):
             return False
-        for halvings, level in enumerate((band, *map(band.GetOverview, range(overviews)))):
+        levels = [band, *map(band.GetOverview, range(len(factors)))]
+        for scale, level in zip([1, *factors], levels):
             side = level.GetBlockSize()[0]
             for block in Window(0, 0, level.YSize, level.XSize).tiles(side):
                 place = f"{block.column // side}_{block.row // side}"
@@ -175,7 +181,7 @@ def _is_whole(path: Path, overviews: int, has_legend: bool, written: np.ndarray)
                     for part in ("OFFSET", "SIZE")
                 )
                 # Older GDAL leaves out the blocks that nothing was written to.
-                is_lost = not length and block.touches(written / 2**halvings).any()
+                is_lost = not length and block.touches(written / scale).any()
                 if is_lost or start + length > size:
                     return False
     return True
