@@ -1,17 +1,26 @@
 """The regressions behind the consensus, and the condensing of the vote."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scenery import box, labels, point, write_raster
 
+from semilabel.core import Image
+from semilabel.core.labels.classes import sort_into_classes
 from semilabel.core.learning import tuning
 from semilabel.core.learning.bagging import SemilabeledBagging
+from semilabel.core.learning.class_shares import patch_priors
 from semilabel.core.learning.condensing import condense
 from semilabel.core.learning.consensus import Consensus
 from semilabel.core.learning.kernel_ridge import KernelRidge, label_noise
 from semilabel.core.learning.network import Network, NetworkLearner
 from semilabel.core.learning.training_set import TrainingSet
+from semilabel.core.runtime.feedback import Progress
+from semilabel.core.training.label_checks import gather_labels
+from semilabel.core.training.scene import open_scene
 
 
 @given(st.integers(0, 2**31))
@@ -89,3 +98,27 @@ def test_condensing_keeps_more_units_where_the_classes_need_them():
     scores = network.scores(x.T)
     small = condense({0: network}, [x], scores, np.full(3000, 1 / 3000))
     assert (small.vote([x.T]).classes() == scores.argmax(axis=0)).mean() > 0.97
+
+
+@pytest.mark.parametrize(
+    ("areas", "ratios"),
+    [
+        ([80, 80, 40, 40], [1, 0.5]),
+        ([150, 150, 90000, 5000], [1, 1]),
+        ([90000, 100, 1, 2], [1, tuning.LEAST_PATCH_RATIO]),
+        ([80, 80, 0, 0], [1, 1]),
+        ([80, 0, 0, 80], [1, 1]),
+        ([0, 0, 0, 0], [1, 1]),
+    ],
+    ids=["smaller", "all roomy", "slivers", "points for a class", "some points", "only points"],
+)
+def test_only_cramped_polygons_count_against_a_class(areas, ratios):
+    priors = patch_priors(np.array([0, 0, 1, 1]), np.arange(4), np.array(areas))
+    assert np.exp(priors / tuning.PATCH_PRIOR_STRENGTH) == pytest.approx(ratios)
+
+
+def test_a_polygons_area_counts_the_pixels_that_training_leaves_out(tmp_path):
+    scene = open_scene(Image([write_raster(tmp_path / "image.tif")]), 1, Progress())
+    rows = [(box(0, 0, 20, 30), "forest"), (box(40, 2, 43, 6), "water"), (point(50, 9), "water")]
+    pixels = gather_labels(scene, sort_into_classes(labels(rows), Progress()), Progress())
+    assert Counter(pixels.polygon_areas.tolist()) == {600: 100, 12: 12, 0: 1}

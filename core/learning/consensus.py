@@ -47,6 +47,8 @@ class Consensus:
         def guessed() -> np.ndarray:
             scores = tuning.GUESS_SHARPNESS * self.scores(pool)
             scores += tuning.GUESS_PRIOR_STRENGTH * log_shares(scores)[:, None]
+            if training.priors is not None:
+                scores += training.priors[:, None]
             return np.vstack([known, softmax(scores).T])
 
         advance(0.3)

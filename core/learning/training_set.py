@@ -17,12 +17,14 @@ class TrainingSet:
         classes: (labels,), from 0, with every class present.
         groups: (labels,), equal for pixels that are not independent, such as a polygon's.
         unlabelled: for each view, (pixels, features), from all over the image.
+        priors: (classes,), what the labels' shapes add to the score of each class, if anything.
     """
 
     labelled: Sequence[np.ndarray]
     classes: np.ndarray
     groups: np.ndarray
     unlabelled: Sequence[np.ndarray]
+    priors: np.ndarray | None = None
 
     @property
     def class_count(self) -> int:

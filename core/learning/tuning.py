@@ -70,6 +70,11 @@ CONSENSUS_SHARPNESS = 8.0
 GUESS_SHARPNESS = 1.5
 # As PRIOR_STRENGTH, for the guesses.
 GUESS_PRIOR_STRENGTH = 0.2
+# The same for the size of a class's polygons, as a ratio to the largest.
+PATCH_PRIOR_STRENGTH = 1.8
+# Size also depends on who draws. So the ratio is bounded, and pixels past these do not count.
+LEAST_PATCH_RATIO = 0.4
+ROOMY_POLYGON = 100
 
 # Bagging
 
@@ -101,7 +106,7 @@ MOST_CONDENSED_UNITS = 1100
 # Refining the vote
 
 # A class's score gains this times the log of its share of the image.
-PRIOR_STRENGTH = 0.3
+PRIOR_STRENGTH = 0.2
 # Added to every share, so that a rare class is not ruled out.
 LEAST_SHARE = 0.01
 # Enough to outvote the smoothed views on an object three pixels wide. More brings back speckle.

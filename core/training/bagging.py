@@ -10,6 +10,7 @@ import numpy as np
 from ..labels.labelled_pixels import LabelledPixels
 from ..learning import tuning
 from ..learning.bagging import Learner, SemilabeledBagging
+from ..learning.class_shares import patch_priors
 from ..learning.context_fitting import without_texture
 from ..learning.grouping import group_sizes, touching_groups
 from ..learning.network import NetworkLearner
@@ -53,7 +54,11 @@ def fit_bagging(
     """Learns from labelled `pixels` that have `features`."""
     groups = touching_groups(pixels.rows, pixels.columns, pixels.classes, pixels.shapes)
     training = TrainingSet(
-        space.views(features), pixels.classes, groups, space.views(space.pool_features)
+        space.views(features),
+        pixels.classes,
+        groups,
+        space.views(space.pool_features),
+        patch_priors(pixels.classes, pixels.shapes, pixels.polygon_areas),
     )
 
     def make_learner(seed: int) -> Learner:
