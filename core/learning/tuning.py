@@ -18,7 +18,7 @@ FEATURE_SPREAD = 2.0
 # Further components of a hyperspectral image hold little but noise.
 COMPONENTS = 16
 # The weakest channels, which together hold this share of the variance, cost time and add nothing.
-NEGLIGIBLE_VARIANCE = 0.07
+NEGLIGIBLE_VARIANCE = 0.04
 # 0 keeps each component's variance and 1 makes all equal. A little lets weak components count.
 PRINCIPAL_WHITENING = 0.1
 NOISE_FRACTION_WHITENING = 0.2
