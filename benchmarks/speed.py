@@ -89,6 +89,7 @@ def print_others():
         "The sample": lambda: bagging(SAMPLES / "landsat.tif", labels=SAMPLES / "training.gpkg"),
         "A tenth of the tile": lambda: bagging("tenth.tif"),
         "The same, with confidence and probabilities": lambda: bagging("tenth.tif", *more),
+        "The whole tile, with both": lambda: bagging("tile.tif", *more),
         "A masked area of a 6,000² mosaic": lambda: bagging("small_mosaic.vrt", "MASK=area.gpkg"),
         "The same of a 60,000² mosaic": lambda: bagging("large_mosaic.vrt", "MASK=area.gpkg"),
         "That mosaic, no mask: a tenth of the tile": lambda: bagging("large_mosaic.vrt"),
