@@ -54,7 +54,7 @@ def lopsided():
 def test_unlabelled_pixels_move_the_border_into_the_gap():
     training, truth = lopsided()
     alone, taught = (
-        Consensus(np.ones(1), pixels).fit(training, np.arange(4)).scores(training.unlabelled)
+        Consensus(np.ones(1), pixels).fit(training).scores(training.unlabelled)
         for pixels in (0, 300)
     )
     assert (alone.argmax(axis=0) == truth).mean() < 0.94

@@ -86,9 +86,7 @@ class SemilabeledBagging:
         self.weighting_ = ViewWeighting().fit(training, lambda done: advance(weighing * done))
         wanted = round(self.ratio * len(training.classes))
         consensus = Consensus(self.weighting_.weights_, tuning.CONSENSUS_PIXELS if wanted else 0)
-        consensus.fit(
-            training, self.weighting_.used_, lambda done: advance(weighing + agreeing * done)
-        )
+        consensus.fit(training, lambda done: advance(weighing + agreeing * done))
         self.consensus_ = consensus.scores(training.unlabelled)
         self._training, self._at_labels = training, consensus.scores(training.labelled)
 
@@ -114,7 +112,8 @@ class SemilabeledBagging:
         rows = training.pool_rows(tuning.CONDENSING_PIXELS)
         views = [np.vstack([u[rows], x]) for u, x in zip(training.unlabelled, training.labelled)]
         # The consensus counts for less where it had no room for most of the labels.
-        share = tuning.CONSENSUS_SHARE * np.sqrt(len(self.weighting_.used_) / len(training.classes))
+        learned = len(training.regression_rows) / len(training.classes)
+        share = tuning.CONSENSUS_SHARE * np.sqrt(learned)
         scores = share * np.hstack([self.consensus_[:, rows], self._at_labels])
         scores += (1 - share) * ensemble.vote([x.T for x in views]).mean_scores
         # The labels stand in for classes that are too rare for the unlabelled pixels to show.

@@ -32,12 +32,11 @@ class Consensus:
         self.weights = kept / kept.sum()
         self.pixels = pixels
 
-    def fit(
-        self, training: TrainingSet, used: np.ndarray, advance: Advance = ignore_progress
-    ) -> Consensus:
-        """Learns from the labels that are `used`. `advance` hears the share that is done."""
+    def fit(self, training: TrainingSet, advance: Advance = ignore_progress) -> Consensus:
+        """`advance` hears the share that is done."""
         from scipy.linalg import block_diag
 
+        used = training.regression_rows
         known = np.eye(training.class_count)[training.classes[used]]
         noise, pool = label_noise(training.groups[used]), training.pool(self.pixels)
         self._learn([x[used] for x in training.labelled], noise, known)

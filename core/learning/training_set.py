@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+
+from .grouping import spread_evenly
+from .tuning import MOST_REGRESSION_LABELS
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,12 @@ class TrainingSet:
     def class_count(self) -> int:
         """How many classes there are."""
         return int(self.classes.max()) + 1
+
+    @cached_property
+    def regression_rows(self) -> np.ndarray:
+        """The labels that a kernel regression has room for, spread over classes and groups."""
+        most = max(MOST_REGRESSION_LABELS, 3 * self.class_count)
+        return spread_evenly(self.classes, self.groups, most, np.random.default_rng(0))
 
     def pool_rows(self, count: int) -> np.ndarray:
         """Up to `count` of the unlabelled pixels, spread evenly over them all."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import tuning
 from .arrays import Advance, ignore_progress
-from .grouping import group_sizes, spread_evenly
+from .grouping import group_sizes
 from .kernel_ridge import KernelRidge, label_noise
 from .training_set import TrainingSet
 
@@ -21,7 +21,6 @@ class ViewWeighting:
     """Cross-validates every view, leaving out one group of labels at a time.
 
     Attributes:
-        used_: the labels that the regressions have room for, as indices into the training set.
         pixel_trust_: from 0 to 1, how good a guide the first view is, which sees single pixels.
         weights_: (views,), adding up to 1.
         tested_: the labels that could be left out, as indices into the training set.
@@ -33,8 +32,7 @@ class ViewWeighting:
 
     def fit(self, training: TrainingSet, advance: Advance = ignore_progress) -> ViewWeighting:
         """`advance` hears the share that is done."""
-        most = max(tuning.MOST_REGRESSION_LABELS, 3 * training.class_count)
-        used = spread_evenly(training.classes, training.groups, most, np.random.default_rng(0))
+        used = training.regression_rows
         classes, groups = training.classes[used], training.groups[used]
         targets = np.eye(training.class_count)[classes]
         scores, left_out = [], []
@@ -61,7 +59,7 @@ class ViewWeighting:
         flawless = is_right.mean() ** tuning.FLAWLESS_STEEPNESS if testable.any() else 1
         self.pixel_trust_ = float(max(errors.min() / errors[0], flawless))
         self.weights_ = weights / weights.sum()
-        self.used_, self.tested_ = used, used[testable]
+        self.tested_ = used[testable]
         self.left_out_ = np.tensordot(self.weights_, left_out, 1)[testable]
         is_own = targets[testable] > 0
         self.left_out_margins_ = self.left_out_[is_own] - np.where(
