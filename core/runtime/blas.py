@@ -26,16 +26,16 @@ _FUNCTIONS = (
 )
 
 _lock = threading.Lock()
-_runs: list[object] = []
+_runs = 0
 _earlier: list[tuple[Any, int]] = []
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """The limit holds for the whole process, so the last run to end takes it away."""
-    run = object()
+    global _runs
     with _lock:
-        _runs.append(run)
+        _runs += 1
         for set_threads, get_threads in thread_controls():
             if (count := get_threads()) > 1:
                 _earlier.append((set_threads, count))
@@ -44,7 +44,7 @@ def one_blas_thread() -> Iterator[None]:
         yield
     finally:
         with _lock:
-            _runs.remove(run)
+            _runs -= 1
             while _earlier and not _runs:
                 set_threads, count = _earlier.pop()
                 set_threads(count)
