@@ -123,15 +123,16 @@ class Stack:
     def tiles_to_map(self, size: int) -> list[Window]:
         """The `tiles` of the extent, without those that are plainly masked or empty."""
         side, extent = size * _TILES_PER_REGION, self.extent
-        regions = {(w.row, w.column) for w in extent.tiles(side) if not self._is_empty(w)}
+
+        def region_of(window: Window) -> tuple[int, int]:
+            return (window.row - extent.row) // side, (window.column - extent.column) // side
+
+        # Asking of whole regions first keeps a vast, sparse mosaic cheap.
+        occupied = {region_of(each) for each in extent.tiles(side) if not self._is_empty(each)}
         return [
             tile
             for tile in self.tiles(extent, size)
-            if (
-                tile.row - (tile.row - extent.row) % side,
-                tile.column - (tile.column - extent.column) % side,
-            )
-            in regions
+            if region_of(tile) in occupied
             and not self._is_empty(tile)
             and (self.mask is None or self.mask.read(tile).any())
         ]
