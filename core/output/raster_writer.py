@@ -86,7 +86,11 @@ class RasterWriter:
         self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
         with gdal_failures():
-            self.dataset = None
+            dataset, self.dataset = self.dataset, None
+            # From GDAL 3.8, a band in an error's traceback would keep its file open.
+            if hasattr(dataset, "Close"):
+                dataset.Close()
+            del dataset
 
     def write(self, window: Window, layers: np.ndarray) -> None:
         """`layers` is (bands, rows, columns). What is never written is nodata."""
