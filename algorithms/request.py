@@ -123,9 +123,7 @@ class Request:
         return list(layers)
 
     def layers_or_paths(self, name: str) -> list[QgsMapLayer | str]:
-        """As `layers`, but keeps the path of a file or folder that QGIS does not open
-        as a raster.
-        """
+        """As `layers`, but keeps the path of what QGIS does not open as a raster."""
         given = self.parameters.get(name)
         found: list[QgsMapLayer | str] = []
         for each in given if isinstance(given, list) else [given]:

@@ -16,9 +16,7 @@ _COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltMod
 
 
 class Controls(QObject):
-    """The keys work in the panel, on the canvas and in the layer tree, unless another
-    editing tool is active.
-    """
+    """The keys work in the panel, canvas and layer tree, unless another tool is editing."""
 
     def __init__(self, session: Session, canvas: QgsMapCanvas) -> None:
         super().__init__(session)

@@ -37,9 +37,7 @@ class Edit:
 
 
 class History:
-    """Writes straight to each layer's file, past QGIS's edit buffer, so that a crash
-    loses nothing.
-    """
+    """Writes each layer's file directly, past the edit buffer, so a crash loses nothing."""
 
     def __init__(self, project: QgsProject) -> None:
         self._project = project

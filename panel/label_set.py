@@ -29,9 +29,7 @@ _STYLE_NAME = "semilabel"
 
 
 class LabelSet:
-    """Layers that share the class `field`. Those that are still needed are made in the
-    file `path`.
-    """
+    """Layers that share the class `field`. Missing ones are made in the file `path`."""
 
     def __init__(self, project: QgsProject, state: State) -> None:
         self._project, self._state = project, state
@@ -75,9 +73,7 @@ class LabelSet:
         self._save([Change(layer.id(), None, feature)], self.classes)
 
     def erase(self, area: QgsGeometry, crs: QgsCoordinateReferenceSystem) -> None:
-        """Removes the labels that `area` touches: points before strokes, and those
-        before polygons.
-        """
+        """Removes the labels that `area` touches: points, or else strokes, or else polygons."""
         for layer in sorted(self.layers, key=lambda layer: int(layer.geometryType())):
             shape = self._moved(area, crs, layer)
             near = layer.getFeatures(QgsFeatureRequest(shape.boundingBox()))

@@ -39,9 +39,7 @@ class Stepper:
         self._ring.setCenter(point)
 
     def hide_maps(self, also: list[QgsMapLayer]) -> None:
-        """Unticks every class map and the layers `also`, which would sway whoever
-        labels a sample.
-        """
+        """Unticks every class map and the layers `also`, which would sway the labeller."""
         for node in self._project.layerTreeRoot().findLayers():
             layer = node.layer()
             renderer = layer.renderer() if isinstance(layer, QgsRasterLayer) else None

@@ -11,9 +11,7 @@ from .sources import is_temporary
 
 
 def name_results(context: QgsProcessingContext, sources: list[str], subject: str) -> None:
-    """Names each of `sources` that will be loaded after its file or, if temporary, its
-    `subject`.
-    """
+    """Names each loaded one of `sources` after its file or, if temporary, its `subject`."""
     for source in filter(context.willLoadLayerOnCompletion, sources):
         details = context.layerToLoadOnCompletionDetails(source)
         if details.forceName:

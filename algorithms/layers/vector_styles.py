@@ -27,9 +27,7 @@ from ..compat import LINE_LAYER, POINT_LAYER
 def categorize(
     layer: QgsVectorLayer, field: str, classes: Iterable[tuple[object, str, str]]
 ) -> None:
-    """Draws each of the (value, name, colour) `classes` so that it shows on a map of
-    that colour.
-    """
+    """Draws the (value, name, colour) `classes` so that each shows on a map of its colour."""
     categories = [
         QgsRendererCategory(value, _symbol(layer, color), name) for value, name, color in classes
     ]
@@ -47,9 +45,7 @@ def offer_choices(layer: QgsVectorLayer, field: str, choices: Mapping[str, objec
 def style_numbered_points(
     layer: QgsVectorLayer, number_field: str, class_field: str, choices: Mapping[str, object]
 ) -> None:
-    """Rings that leave their pixel free, numbered. A sample's strata are hidden from
-    the labeller.
-    """
+    """Numbered rings that leave their pixel free, and hide a sample's strata."""
     ring = {"color": "0,0,0,0", "outline_color": "#ff00cc", "outline_width": "0.6", "size": "4"}
     layer.setRenderer(QgsSingleSymbolRenderer(QgsMarkerSymbol.createSimple(ring)))
     halo, text, numbers = QgsTextBufferSettings(), QgsTextFormat(), QgsPalLayerSettings()

@@ -14,9 +14,7 @@ _TILE = 2048
 
 @dataclass(frozen=True)
 class CloudCensus:
-    """How many of a mask's pixels are `clear` and `cloudy`, and the `codes` that show
-    the ground.
-    """
+    """A mask's `clear` and `cloudy` pixel counts, and the `codes` that show the ground."""
 
     clear: int
     cloudy: int

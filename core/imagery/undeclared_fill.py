@@ -37,9 +37,7 @@ class ZeroRule:
 
 
 def blank_zero_runs(values: np.ndarray, rules: Sequence[ZeroRule | None]) -> None:
-    """In place, puts NaN in runs of zeros along the bands of a tile, skipping bands
-    with no rule.
-    """
+    """In place, puts NaN in runs of zeros along those bands of a tile that have a rule."""
     bands = [(layer, np.float32(rule.zero)) for layer, rule in zip(values, rules) if rule]
     # Any run takes in every third band, so most tiles are cleared by looking at those.
     if not any((layer == zero).any() for layer, zero in bands[ZERO_RUN - 1 :: ZERO_RUN]):
@@ -53,8 +51,7 @@ def blank_zero_runs(values: np.ndarray, rules: Sequence[ZeroRule | None]) -> Non
 
 
 def zero_rules(pixels: np.ndarray, zeros: Sequence[float]) -> list[ZeroRule | None]:
-    """From a sample of (bands, pixels), each band's rule. A flag or category, where 0 is a value,
-    has none.
+    """From a sample of (bands, pixels), each band's rule, or None for a flag or category.
 
     Fill takes whole dates, so its zeros start and stop at a few bands that lie well apart. Where
     they do not, they are dark water clipped to 0, and only a pixel of nothing but zeros is fill.
@@ -106,9 +103,7 @@ def trace_collar(
     tolerance: float,
     progress: Progress,
 ) -> Collar | None:
-    """The pixels of `colour` that are connected to the edge of `bounds`, unless they
-    are very few.
-    """
+    """The pixels of `colour` that are connected to the edge of `bounds`, unless very few."""
     cell = int(2 ** np.ceil(np.log2(max(*bounds.shape, _MOST_CELLS) / _MOST_CELLS)))
     blank = np.ones([-(-length // cell) for length in bounds.shape], bool)
     for window in bounds.tiles(max(_SCAN_TILE, cell)):
@@ -128,9 +123,7 @@ def trace_collar(
 
 
 def _connected_to_edge(open_cells: np.ndarray) -> np.ndarray:
-    """A flood fill, by whole runs along rows and columns in turn. Applying a model
-    needs no scipy.
-    """
+    """A flood fill by runs along rows and columns, so that applying a model needs no scipy."""
     reached = open_cells.copy()
     reached[1:-1, 1:-1] = False
     runs = [

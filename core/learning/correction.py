@@ -81,9 +81,7 @@ def find_correction(
 
 
 def _is_the_same_ground(found: Likeness, as_it_is: Likeness) -> bool:
-    """Whether `found` has the training image's pixels in their old shares, and
-    `as_it_is` has not.
-    """
+    """Whether `found`, unlike `as_it_is`, has the training image's pixels in their shares."""
     is_balanced = found.imbalance < min(
         tuning.SAME_SHARES, as_it_is.imbalance / tuning.BETTER_SHARES
     )
@@ -131,9 +129,7 @@ def _simplest(fitted: Correction, known: Appearance) -> Correction:
 
 
 def _match_percentiles(known: Appearance, pixels: np.ndarray) -> Correction:
-    """For each band, the line through its percentiles, short of the brightest, which
-    cloud takes.
-    """
+    """For each band, the line through the percentiles that are too dark for cloud."""
     used = np.array(known.levels) <= tuning.BRIGHTEST_LEVEL
     found = np.percentile(pixels, np.array(known.levels)[used], axis=1).T
     return _line(found, known.percentiles[:, used])

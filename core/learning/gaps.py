@@ -116,9 +116,7 @@ def _improve(
     shifts: np.ndarray,
     noise: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """One step: estimates each pixel's factors, and regresses each band on them where
-    it is known.
-    """
+    """Estimates each pixel's factors, and regresses each band's known values on them."""
     covariances = _factor_covariances(loadings, noise, known)
     evidence = (loadings.T / noise) @ ((scores - shifts[:, None]) * known)
     factors = np.column_stack(

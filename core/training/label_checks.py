@@ -111,9 +111,7 @@ def describe_views(model: Model, weighting: ViewWeighting, grid: Grid) -> list[s
 
 @dataclass(frozen=True)
 class Suspect:
-    """A `label` of the class `name` that looks more like `likelier`, at the pixel
-    `row`, `column`.
-    """
+    """A `label` of the class `name` that looks more like `likelier`, and one of its pixels."""
 
     label: Label
     description: str
