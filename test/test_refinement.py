@@ -10,6 +10,7 @@ from scenery import (
     NAMES,
     PLACES,
     SAMPLES,
+    SPECTRA,
     TRUTH,
     Listener,
     box,
@@ -74,6 +75,19 @@ def test_two_hundred_plain_classes_are_told_apart(tmp_path):
     is_right = (found == truth + 1).reshape(10, 8, 20, 8)
     assert is_right[:, 2:6, :, 2:6].all()
     assert is_right.mean() > 0.8
+
+
+def test_a_rare_class_holds_its_own_beside_a_common_one_like_it(tmp_path):
+    truth = np.kron(TRUTH, np.ones((2, 2), int))
+    for top, left in [(10, 10), (100, 30), (20, 100), (60, 60)]:
+        truth[top : top + 4, left : left + 4] = 4
+    spectra = np.vstack([SPECTRA, [50, 66, 52, 100]]) + 100
+    values = spectra.T[:, truth] + np.random.default_rng(0).normal(0, 6, (4, *truth.shape))
+    areas = [(30, 2, 58, 60), (30, 80, 58, 140), (82, 60, 118, 140), (10, 10, 14, 14)]
+    rows = [(box(*area), code) for code, area in enumerate(areas, 1)]
+    found, _ = mapped(tmp_path, values.astype(np.float32), rows)
+    assert (found[truth == 4] == 4).sum() > 28  # of 64, and 16 are labelled
+    assert (found[truth != 4] == 4).sum() < 25
 
 
 def test_confidence_is_low_on_ground_unlike_every_label(tmp_path):

@@ -37,25 +37,24 @@ class Consensus:
         from scipy.linalg import block_diag
 
         used = training.regression_rows
-        known = np.eye(training.class_count)[training.classes[used]]
+        labelled, classes = [x[used] for x in training.labelled], training.classes[used]
         noise, pool = label_noise(training.groups[used]), training.pool(self.pixels)
-        self._learn([x[used] for x in training.labelled], noise, known)
+        self._regress(labelled, noise)
+        self._targets = np.eye(training.class_count)[classes]
+        self._uphold(labelled, classes)
         if not len(pool[0]):
             return self
 
-        def guessed() -> np.ndarray:
-            scores = tuning.GUESS_SHARPNESS * self.scores(pool)
-            scores += tuning.GUESS_PRIOR_STRENGTH * log_shares(scores)[:, None]
-            if training.priors is not None:
-                scores += training.priors[:, None]
-            return np.vstack([known, softmax(scores).T])
-
         advance(0.3)
-        both = [np.vstack([x[used], more]) for x, more in zip(training.labelled, pool)]
-        self._learn(both, block_diag(noise, tuning.GUESS_NOISE * np.eye(len(pool[0]))), guessed())
-        for done in range(1, tuning.CONSENSUS_ROUNDS):
-            advance(0.7 + 0.3 * done / tuning.CONSENSUS_ROUNDS)
-            self._targets = guessed()
+        guesses = self._guess(pool, training.priors)
+        both = [np.vstack(each) for each in zip(labelled, pool)]
+        self._regress(both, block_diag(noise, tuning.GUESS_NOISE * np.eye(len(guesses))))
+        for done in range(1, tuning.CONSENSUS_ROUNDS + 1):
+            # A regression is linear in its targets, so new ones are all that it needs to learn.
+            self._targets = np.vstack([self._targets[: len(classes)], guesses])
+            self._uphold(labelled, classes)
+            advance(0.6 + 0.4 * done / tuning.CONSENSUS_ROUNDS)
+            guesses = self._guess(pool, training.priors)
         return self
 
     def scores(self, views: Sequence[np.ndarray]) -> np.ndarray:
@@ -66,8 +65,30 @@ class Consensus:
         ]
         return (tuning.CONSENSUS_SHARPNESS * np.sum(weighted, axis=0).T).astype(np.float32)
 
-    def _learn(self, views: Sequence[np.ndarray], noise: np.ndarray, targets: np.ndarray) -> None:
+    def _regress(self, views: Sequence[np.ndarray], noise: np.ndarray) -> None:
         self._regressions = {
             view: KernelRidge(x, noise) for view, x in enumerate(views) if self.weights[view]
         }
-        self._targets = targets
+
+    def _guess(self, pool: Sequence[np.ndarray], priors: np.ndarray | None) -> np.ndarray:
+        """(pixels, classes) posteriors."""
+        scores = tuning.GUESS_SHARPNESS * self.scores(pool)
+        scores += tuning.GUESS_PRIOR_STRENGTH * log_shares(scores)[:, None]
+        return softmax(scores if priors is None else scores + priors[:, None]).T
+
+    def _uphold(self, labelled: Sequence[np.ndarray], classes: np.ndarray) -> None:
+        """Raises the targets of each class that does not lead on its own labels, taken together.
+
+        Otherwise the guesses for a similar, commoner class would swallow it.
+        """
+        one_hot = np.eye(classes.max() + 1)
+        class_means = one_hot[classes] / np.bincount(classes)
+        for _ in range(tuning.UPHOLDING_STEPS):
+            # A row for each class's labels, and a column for each class's score on them.
+            scores = (self.scores(labelled) @ class_means).T
+            rivals = np.where(one_hot, -np.inf, scores)
+            lacking = np.maximum(tuning.CLASS_LEAD - np.diag(scores) + rivals.max(axis=1), 0)
+            if not lacking.any():
+                break
+            shifts = lacking[:, None] * (one_hot - one_hot[rivals.argmax(axis=1)])
+            self._targets[: len(classes)] += shifts[classes] / tuning.CONSENSUS_SHARPNESS

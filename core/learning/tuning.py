@@ -68,18 +68,19 @@ CONSENSUS_ROUNDS = 4
 CONSENSUS_SHARPNESS = 8.0
 # Guesses are made a little firmer than those posteriors.
 GUESS_SHARPNESS = 1.5
-# As PRIOR_STRENGTH, for the guesses.
+# In a guess, a class's score gains this times the log of its share of the image,
 GUESS_PRIOR_STRENGTH = 0.2
-# The same for the size of a class's polygons, as a ratio to the largest.
+# and this times the log of its polygons' size, as a ratio to the largest class's.
 PATCH_PRIOR_STRENGTH = 1.8
 # Size also depends on who draws. So the ratio is bounded, and pixels past these do not count.
 LEAST_PATCH_RATIO = 0.4
 ROOMY_POLYGON = 100
+# On its own labels, a class must lead by this score. A few corrections come near enough.
+CLASS_LEAD = 1.0
+UPHOLDING_STEPS = 4
 
 # Bagging
 
-# A group of fewer touching pixels is treated like a point.
-POLYGON_PIXELS = 5
 # Labels lie inside fields, where texture is low. Members that relied on it would fail at edges.
 TEXTURE_JITTER = 0.3
 # Keeps a network with a handful of samples from growing certain.
@@ -91,7 +92,7 @@ NETWORK_ITERATIONS = 50
 
 # Condensing the vote
 
-# The consensus is the better guide in most images, and the members where classes are many.
+# The consensus is the better guide in most images, but the members make other mistakes.
 CONSENSUS_SHARE = 0.7
 CONDENSING_PIXELS = 3000
 # All the labels together, against all those pixels.
