@@ -61,13 +61,13 @@ def test_with_several_views_a_semilabel_must_agree_with_their_consensus():
 def test_the_svm_can_be_the_base_learner():
     bagging = SemilabeledBagging(lambda seed: SvmLearner(), members=3).fit(training())
     assert len(bagging.semilabeled_[2].pixels) == 24
-    assert (bagging.predict([X]) == CLASSES).mean() > 0.9
+    assert (bagging.mapping_ensemble(3).vote([X.T]).classes() == CLASSES).mean() > 0.9
 
 
 def test_one_label_a_class_and_no_pixel_past_the_threshold():
     bagging = SemilabeledBagging(network, members=3, threshold=1).fit(training(3))
     assert not any(len(each.pixels) for each in bagging.semilabeled_)
-    assert (bagging.predict([X]) == CLASSES).mean() > 0.9
+    assert (bagging.mapping_ensemble(3).vote([X.T]).classes() == CLASSES).mean() > 0.9
 
 
 @dataclass

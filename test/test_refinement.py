@@ -77,6 +77,19 @@ def test_two_hundred_plain_classes_are_told_apart(tmp_path):
     assert is_right.mean() > 0.8
 
 
+def test_unlabelled_pixels_do_no_harm_where_the_labels_suffice(tmp_path):
+    rng = np.random.default_rng(4)
+    truth = np.kron(np.arange(1, 31).reshape(5, 6), np.ones((14, 14), int))
+    values = rng.uniform(200, 1200, (31, 4))[truth] + rng.normal(0, 10, (*truth.shape, 4))
+    rows = [
+        (point(*place), code)
+        for code in range(1, 31)
+        for place in rng.permutation(np.argwhere(truth == code))[:3].tolist()
+    ]
+    found, _ = mapped(tmp_path, values.astype(np.uint16).transpose(2, 0, 1).copy(), rows)
+    assert (found == truth).mean() > 0.995
+
+
 def test_a_rare_class_holds_its_own_beside_a_common_one_like_it(tmp_path):
     truth = np.kron(TRUTH, np.ones((2, 2), int))
     for top, left in [(10, 10), (100, 30), (20, 100), (60, 60)]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Callable, Protocol
 
@@ -81,14 +80,15 @@ class SemilabeledBagging:
 
     def fit(self, training: TrainingSet, advance: Advance = ignore_progress) -> SemilabeledBagging:
         """Trains the members in turn. `advance` hears the share that is done."""
-        rng = np.random.default_rng(self.seed)
+        self._training, rng = training, np.random.default_rng(self.seed)
         weighing, agreeing, learning = 0.15, 0.25, 0.6  # shares of the time
         self.weighting_ = ViewWeighting().fit(training, lambda done: advance(weighing * done))
         wanted = round(self.ratio * len(training.classes))
-        consensus = Consensus(self.weighting_.weights_, tuning.CONSENSUS_PIXELS if wanted else 0)
+        pixels = tuning.CONSENSUS_PIXELS if wanted and not self._is_as_published else 0
+        consensus = Consensus(self.weighting_.weights_, pixels, self.weighting_.likely_error)
         consensus.fit(training, lambda done: advance(weighing + agreeing * done))
         self.consensus_ = consensus.scores(training.unlabelled)
-        self._training, self._at_labels = training, consensus.scores(training.labelled)
+        self._at_labels = consensus.scores(training.labelled)
 
         semilabeled = Semilabeled(np.empty(0, int), np.empty(0, int), np.empty(0))
         members, self.semilabeled_ = [], []
@@ -104,7 +104,8 @@ class SemilabeledBagging:
     def mapping_ensemble(self, members: int) -> Ensemble:
         """What maps the image for the first `members`.
 
-        A soft vote of networks is blended with the consensus, and condensed. Any other stands.
+        A soft vote of networks is blended with the consensus, and condensed. A majority vote, or
+        one of SVMs, is left as it is.
         """
         ensemble, training = Ensemble(self.ensemble_.members[:members], self.voting), self._training
         if not ensemble.networks():
@@ -123,9 +124,9 @@ class SemilabeledBagging:
         weights = np.append(np.full(len(rows), 1 / max(len(rows), 1)), by_label)
         return condense(_offered(ensemble), views, scores, weights / weights.sum())
 
-    def predict(self, views: Sequence[np.ndarray]) -> np.ndarray:
-        """The class of each sample, from (samples, features) for each view."""
-        return self.ensemble_.vote([view.T for view in views]).classes()
+    @property
+    def _is_as_published(self) -> bool:
+        return len(self._training.labelled) == 1 and self.voting == "majority"
 
     def _learn(self, view: int, semilabeled: Semilabeled, seed: int) -> Scorer:
         """Fits the hybrid set of equation 2, weighted as in equation 4."""
@@ -142,7 +143,7 @@ class SemilabeledBagging:
         posteriors = softmax(member.scorer.scores(training.unlabelled[member.view].T))
         classes, weights = posteriors.argmax(axis=0), posteriors.max(axis=0)
         passes = weights > self.threshold
-        if len(training.labelled) > 1 or self.voting == "soft":
+        if not self._is_as_published:
             passes &= classes == self.consensus_.argmax(axis=0)
         chosen = _spread(np.flatnonzero(passes), classes, wanted, rng)
         return Semilabeled(chosen, classes[chosen], weights[chosen].astype(float))

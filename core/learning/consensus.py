@@ -25,12 +25,15 @@ class Consensus:
     """Self-trained kernel ridge regressions, one for each view that has any of the `weights`.
 
     `pixels` is how many unlabelled pixels they learn from. With 0, they know the labels alone.
+    `error` is the share of pixels that the labels alone would probably get wrong.
     """
 
-    def __init__(self, weights: np.ndarray, pixels: int) -> None:
+    def __init__(self, weights: np.ndarray, pixels: int, error: float = 1.0) -> None:
         kept = np.where(weights > _NEGLIGIBLE_WEIGHT, weights, 0)
         self.weights = kept / kept.sum()
         self.pixels = pixels
+        # Guesses blur the borders between close classes, which is a pure loss where all is well.
+        self._guess_noise = tuning.GUESS_NOISE * max(tuning.ERROR_WORTH_GUESSING / error, 1)
 
     def fit(self, training: TrainingSet, advance: Advance = ignore_progress) -> Consensus:
         """`advance` hears the share that is done."""
@@ -48,7 +51,7 @@ class Consensus:
         advance(0.3)
         guesses = self._guess(pool, training.priors)
         both = [np.vstack(each) for each in zip(labelled, pool)]
-        self._regress(both, block_diag(noise, tuning.GUESS_NOISE * np.eye(len(guesses))))
+        self._regress(both, block_diag(noise, self._guess_noise * np.eye(len(guesses))))
         for done in range(1, tuning.CONSENSUS_ROUNDS + 1):
             # A regression is linear in its targets, so new ones are all that it needs to learn.
             self._targets = np.vstack([self._targets[: len(classes)], guesses])

@@ -62,6 +62,8 @@ SUSPECT_MARGIN = 0.5
 CONSENSUS_PIXELS = 300
 # As LABEL_NOISE, for their guessed classes. Seven like guesses weigh as much as a label.
 GUESS_NOISE = 0.7
+# They weigh less where the labels alone are likely to get less than this share wrong.
+ERROR_WORTH_GUESSING = 0.12
 # In further rounds, large classes go on growing at the cost of small ones.
 CONSENSUS_ROUNDS = 4
 # Turns the regression's scores into log posteriors.

@@ -72,6 +72,11 @@ class ViewWeighting:
         self.evidence_ = float(1 / np.square(by_group).sum()) if testable.any() else 0.0
         return self
 
+    @property
+    def likely_error(self) -> float:
+        """One less the accuracy, by Laplace's rule of succession: never 0, and 1/2 if untested."""
+        return ((1 - self.accuracy_) * self.evidence_ + 1) / (self.evidence_ + 2)
+
     def deal(self, members: int) -> list[int]:
         """A view for each of `members`, dealt by weight (Sainte-Laguë), the best first."""
         dealt = np.zeros(len(self.weights_))
