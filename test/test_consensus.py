@@ -107,7 +107,7 @@ def test_condensing_keeps_more_units_where_the_classes_need_them():
         ([150, 150, 90000, 5000], [1, 1]),
         ([90000, 100, 1, 2], [1, tuning.LEAST_PATCH_RATIO]),
         ([80, 80, 0, 0], [1, 1]),
-        ([80, 0, 0, 80], [1, 1]),
+        ([80, 0, 0, 40], [1, 0.5**0.5]),
         ([0, 0, 0, 0], [1, 1]),
     ],
     ids=["smaller", "all roomy", "slivers", "points for a class", "some points", "only points"],

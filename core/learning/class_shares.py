@@ -15,12 +15,13 @@ def log_shares(scores: np.ndarray) -> np.ndarray:
 
 
 def patch_priors(classes: np.ndarray, shapes: np.ndarray, polygon_areas: np.ndarray) -> np.ndarray:
-    """For each class 0, or a little less if its polygons are small beside those of another.
+    """For each class 0, or a handicap if its polygons are small beside those of another.
 
     A class that only has room for small polygons comes in small patches, and is seldom common.
     Each argument has an entry for every labelled pixel, and points and lines have no area.
     """
-    weights = (polygon_areas > 0) / group_sizes(shapes)
+    per_shape = 1 / group_sizes(shapes)
+    weights = per_shape * (polygon_areas > 0)
     polygons = np.bincount(classes, weights)
     drawn = polygons > 0
     areas = np.bincount(classes, weights * np.minimum(polygon_areas, tuning.ROOMY_POLYGON))
@@ -28,4 +29,5 @@ def patch_priors(classes: np.ndarray, shapes: np.ndarray, polygon_areas: np.ndar
     if drawn.any():
         usual = areas[drawn] / polygons[drawn]
         priors[drawn] = np.log(np.maximum(usual / usual.max(), tuning.LEAST_PATCH_RATIO))
-    return tuning.PATCH_PRIOR_STRENGTH * priors
+    # One sliver says little of a class that is mostly labelled by points.
+    return tuning.PATCH_PRIOR_STRENGTH * priors * polygons / np.bincount(classes, per_shape)
