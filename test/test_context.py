@@ -81,6 +81,11 @@ def test_a_wrong_label_is_named(classify):
     assert "feature 15 (“urban”, more like “water”)" in log
 
 
+def test_the_log_says_how_far_the_members_look(classify):
+    _, _, log = classify(VALUES, points(), members=1)
+    assert "around each pixel: 100% of the vote" in log
+
+
 def test_one_label_a_class_gives_a_map_and_no_estimate(classify):
     classes, _, log = classify(VALUES, points()[::5])
     assert (classes == TRUTH).mean() > 0.95

@@ -125,7 +125,7 @@ def describe_bagging(
         pixels.legend, pixels.classes, model.classify(features).classes[0], progress
     )
     notes = [
-        *describe_views(model, bagging.weighting_, scene.stack.grid),
+        *describe_views(model.extractor.features, bagging.ensemble_.members, scene.stack.grid),
         describe_accuracy(bagging.weighting_),
     ]
     rows = [

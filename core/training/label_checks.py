@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,9 +16,10 @@ from ..labels.digests import digests_of
 from ..labels.labelled_pixels import LabelledPixels, training_pixels
 from ..labels.rasterised import RasterisedLabels
 from ..labels.unused import explain_unused
+from ..learning.ensemble import Member
+from ..learning.features import Features
 from ..learning.view_weighting import ViewWeighting
 from ..legend import Legend
-from ..model.model import Model
 from ..output.table import Table
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
@@ -88,18 +90,18 @@ def warn_of_outvoted_classes(
             )
 
 
-def describe_views(model: Model, weighting: ViewWeighting, grid: Grid) -> list[str]:
-    """A sentence on how far the model looks, unless it only sees single pixels."""
-    features = model.extractor.features
+def describe_views(features: Features, members: Sequence[Member], grid: Grid) -> list[str]:
+    """A sentence on how far the `members` look, unless all see single pixels."""
+    reaches = Counter(features.reach(features.views[each.view].steps) for each in members)
     if not features.halo:
         return []
     parts = [
         (
             tr("{share:.0%} of the vote up to {distance} away")
-            if view.steps
+            if reach
             else tr("{share:.0%} of the vote at single pixels")
-        ).format(share=weight, distance=distance_text(grid, features.reach(view.steps)))
-        for view, weight in zip(features.views, weighting.weights_)
+        ).format(share=count / len(members), distance=distance_text(grid, reach))
+        for reach, count in sorted(reaches.items())
     ]
     return [
         tr(
