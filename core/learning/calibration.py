@@ -65,7 +65,7 @@ def fit_calibration(
 
 
 def _farthest_first(x: np.ndarray, near: float) -> list[int]:
-    """A few rows that leave every other `near` one of them (Gonzalez's k-centres)."""
+    """Gonzalez's k-centres: adds rows until all others are `near` one, or there is no room."""
     chosen, gaps = [0], distances(x[:1], x)[0]
     while gaps.max() > near and len(chosen) < tuning.FAMILIAR_EXAMPLES:
         chosen.append(int(gaps.argmax()))

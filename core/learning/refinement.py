@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,21 +31,22 @@ def fit_refinement(
     ensemble: Ensemble,
     weighting: ViewWeighting,
     training: TrainingSet,
-    objects: PlainObjects | None,
-    bonuses: Sequence[np.ndarray],
+    objects: PlainObjects | None = None,
+    at_labels: np.ndarray | float = 0,
+    at_pool: np.ndarray | float = 0,
 ) -> Refinement:
     """Fits each part on top of those before it.
 
-    `bonuses` are the (classes, pixels) scores that `objects` gives to the labelled pixels, and to
-    the unlabelled ones. Where nothing is smoothed, no object needs saving, and they are zeros.
+    `at_labels` and `at_pool` are the (classes, pixels) bonuses that `objects` gives to the labels,
+    and to the `pool` of REFINING_PIXELS. Where nothing is smoothed, no object needs saving.
     """
     last_view = len(training.labelled) - 1
-    image_scores = ensemble.vote([x.T for x in training.unlabelled]).mean_scores
+    image_scores = ensemble.vote([x.T for x in training.pool(tuning.REFINING_PIXELS)]).mean_scores
     priors = tuning.PRIOR_STRENGTH * log_shares(image_scores)
-    image_scores += priors[:, None] + bonuses[1]
+    image_scores += priors[:, None] + at_pool
 
     scores = ensemble.vote([x.T for x in training.labelled]).mean_scores
-    scores += priors[:, None] + bonuses[0]
+    scores += priors[:, None] + at_labels
     own_scores = scores[training.classes, np.arange(len(training.classes))]
     anchors = fit_anchors(
         last_view,

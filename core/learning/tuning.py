@@ -108,6 +108,8 @@ MOST_CONDENSED_UNITS = 1100
 
 # Refining the vote
 
+# Enough to know the classes' shares and the mean confidence to about a point.
+REFINING_PIXELS = 1500
 # A class's score gains this times the log of its share of the image.
 PRIOR_STRENGTH = 0.2
 # Added to every share, so that a rare class is not ruled out.

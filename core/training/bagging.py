@@ -80,12 +80,13 @@ def fit_bagging(
     model = scene.model("bagging", asdict(settings), space.extractor, ensemble, pixels.legend)
     if settings.voting == "majority":
         return BaggingFit(model, bagging)
-    objects, bonuses = None, [np.zeros(1, np.float32)] * 2
     if features.rimmed and space.pool_features.rimmed:
         objects = _fit_objects(space, training, bagging, make_learner(0))
-        rims = features.rimmed, space.pool_features.rimmed
-        bonuses = [objects.scores(each.channels, each.valid) for each in rims]
-    refinement = fit_refinement(ensemble, bagging.weighting_, training, objects, bonuses)
+        pool = space.pool_features.rimmed.around(training.pool_rows(tuning.REFINING_PIXELS))
+        bonuses = [objects.scores(each.channels, each.valid) for each in (features.rimmed, pool)]
+        refinement = fit_refinement(ensemble, bagging.weighting_, training, objects, *bonuses)
+    else:
+        refinement = fit_refinement(ensemble, bagging.weighting_, training)
     return BaggingFit(replace(model, refinement=refinement), bagging)
 
 

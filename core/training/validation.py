@@ -18,7 +18,8 @@ from ..runtime.translation import tr
 from .fitted import Fitted
 from .scene import Scene
 
-_MOST_SIZES = 25
+# The vote is condensed anew for each.
+_MOST_SIZES = 9
 
 
 @dataclass(frozen=True)
