@@ -50,7 +50,7 @@ def test_a_full_disk_is_an_error(earlier, tmp_path, mode):
     image, files = earlier
     limits, exceptions = resource.getrlimit(resource.RLIMIT_FSIZE), gdal.GetUseExceptions()
     mode()
-    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (files.probabilities.stat().st_size // 2, limits[1]))
     try:
         with pytest.raises(OutputError, match="room"):
             classify_by_bagging(image, labels(points()), files, BaggingSettings(members=1))
