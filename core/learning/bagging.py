@@ -17,6 +17,8 @@ from .network import Network
 from .training_set import TrainingSet
 from .view_weighting import ViewWeighting
 
+_CONSENSUS_TIME = 0.4  # as a share of a fit
+
 
 class Learner(Protocol):
     """A base learner that takes sample weights."""
@@ -52,6 +54,7 @@ class SemilabeledBagging:
         voting: "soft" or "majority".
         seed: fixes the learners' seeds and the draws.
         jitter: the standard deviation of noise on the last feature, which members so trust less.
+            If there is any, the consensus drops that feature where it plainly misleads.
 
     Attributes:
         ensemble_: the fitted members.
@@ -81,21 +84,15 @@ class SemilabeledBagging:
     def fit(self, training: TrainingSet, advance: Advance = ignore_progress) -> SemilabeledBagging:
         """Trains the members in turn. `advance` hears the share that is done."""
         self._training, rng = training, np.random.default_rng(self.seed)
-        weighing, agreeing, learning = 0.15, 0.25, 0.6  # shares of the time
-        self.weighting_ = ViewWeighting().fit(training, lambda done: advance(weighing * done))
         wanted = round(self.ratio * len(training.classes))
-        pixels = tuning.CONSENSUS_PIXELS if wanted and not self._is_as_published else 0
-        consensus = Consensus(self.weighting_.weights_, pixels, self.weighting_.likely_error)
-        consensus.fit(training, lambda done: advance(weighing + agreeing * done))
-        self.consensus_ = consensus.scores(training.unlabelled)
-        self._at_labels = consensus.scores(training.labelled)
+        self._fit_consensus(wanted > 0, lambda done: advance(_CONSENSUS_TIME * done))
 
         semilabeled = Semilabeled(np.empty(0, int), np.empty(0, int), np.empty(0))
         members, self.semilabeled_ = [], []
         for view in self.weighting_.deal(self.members):
             members.append(Member(view, self._learn(view, semilabeled, int(rng.integers(2**31)))))
             self.semilabeled_.append(semilabeled)
-            advance(weighing + agreeing + learning * len(members) / self.members)
+            advance(_CONSENSUS_TIME + (1 - _CONSENSUS_TIME) * len(members) / self.members)
             if wanted and len(training.unlabelled[0]):
                 semilabeled = self._semilabel(members[-1], wanted, rng)
         self.ensemble_ = Ensemble(tuple(members), self.voting)
@@ -127,6 +124,22 @@ class SemilabeledBagging:
     @property
     def _is_as_published(self) -> bool:
         return len(self._training.labelled) == 1 and self.voting == "majority"
+
+    def _fit_consensus(self, may_guess: bool, advance: Advance) -> None:
+        training, self.weighting_ = self._training, ViewWeighting().fit(self._training)
+        advance(0.25)
+        if self.jitter:
+            plainer = training.without_last_feature()
+            weighting = ViewWeighting().fit(plainer)
+            if weighting.likely_error < tuning.PLAINER_ERROR * self.weighting_.likely_error:
+                training, self.weighting_ = plainer, weighting
+        advance(0.5)
+
+        pixels = tuning.CONSENSUS_PIXELS if may_guess and not self._is_as_published else 0
+        consensus = Consensus(self.weighting_.weights_, pixels, self.weighting_.likely_error)
+        consensus.fit(training, lambda done: advance((1 + done) / 2))
+        self.consensus_ = consensus.scores(training.unlabelled)
+        self._at_labels = consensus.scores(training.labelled)
 
     def _learn(self, view: int, semilabeled: Semilabeled, seed: int) -> Scorer:
         """Fits the hybrid set of equation 2, weighted as in equation 4."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -40,6 +40,13 @@ class TrainingSet:
         """The labels that a kernel regression has room for, spread over classes and groups."""
         most = max(MOST_REGRESSION_LABELS, 3 * self.class_count)
         return spread_evenly(self.classes, self.groups, most, np.random.default_rng(0))
+
+    def without_last_feature(self) -> TrainingSet:
+        """The same pixels, with one feature less in each view."""
+        labelled, unlabelled = (
+            [x[:, :-1] for x in views] for views in (self.labelled, self.unlabelled)
+        )
+        return replace(self, labelled=labelled, unlabelled=unlabelled)
 
     def pool_rows(self, count: int) -> np.ndarray:
         """Up to `count` of the unlabelled pixels, spread evenly over them all."""

@@ -86,6 +86,8 @@ UPHOLDING_STEPS = 4
 
 # Labels lie inside fields, where texture is low. Members that relied on it would fail at edges.
 TEXTURE_JITTER = 0.3
+# The consensus goes without texture where that cuts its error to this share.
+PLAINER_ERROR = 0.5
 # Keeps a network with a handful of samples from growing certain.
 WEIGHT_DECAY = 0.1
 # Biases may move further than weights, or every hidden unit would bend at the mean pixel.

@@ -9,7 +9,6 @@ from __future__ import annotations
 import numpy as np
 
 from . import tuning
-from .arrays import Advance, ignore_progress
 from .grouping import group_sizes
 from .kernel_ridge import KernelRidge, label_noise
 from .training_set import TrainingSet
@@ -30,8 +29,8 @@ class ViewWeighting:
         evidence_: how many independent labels that figure is worth. 0 if none was tested.
     """
 
-    def fit(self, training: TrainingSet, advance: Advance = ignore_progress) -> ViewWeighting:
-        """`advance` hears the share that is done."""
+    def fit(self, training: TrainingSet) -> ViewWeighting:
+        """Costs little, however many labels there are."""
         used = training.regression_rows
         classes, groups = training.classes[used], training.groups[used]
         targets = np.eye(training.class_count)[classes]
@@ -40,7 +39,6 @@ class ViewWeighting:
             regression = KernelRidge(labelled[used], label_noise(groups))
             scores.append(regression.predict(targets, pool))
             left_out.append(regression.predict_left_out(targets, groups))
-            advance(len(scores) / len(training.labelled))
 
         # A class with a single group cannot be predicted without it, whatever the view.
         sizes = group_sizes(groups)
