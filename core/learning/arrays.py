@@ -9,7 +9,7 @@ import numpy as np
 Advance = Callable[[float], None]
 
 _PIECE_VALUES = 2**19
-_WIDEST_PRODUCT = 256
+_PIXEL_MULTIPLE, _WIDEST_PRODUCT = 256, 2048
 # OpenBLAS starts its own threads above this many multiplications, and they would fight ours.
 _SINGLE_THREAD_PRODUCT = 2**18
 
@@ -20,17 +20,17 @@ def ignore_progress(fraction: float) -> None:
 
 def piece_size(layers: int) -> int:
     """How many pixels to work on at a time, so that an array of `layers` stays in the cache."""
-    return _WIDEST_PRODUCT * min(max(_PIECE_VALUES // layers // _WIDEST_PRODUCT, 1), 64)
+    return _PIXEL_MULTIPLE * min(max(_PIECE_VALUES // layers // _PIXEL_MULTIPLE, 1), 256)
 
 
 def multiply(matrix: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     """`matrix @ pixels` in float32, as many products too small for BLAS to start threads."""
     features, count = pixels.shape
-    if count % _WIDEST_PRODUCT:
-        padded = np.pad(pixels, ((0, 0), (0, -count % _WIDEST_PRODUCT)))
+    if count % _PIXEL_MULTIPLE:
+        padded = np.pad(pixels, ((0, 0), (0, -count % _PIXEL_MULTIPLE)))
         return multiply(matrix, padded)[:, :count]
     width = _WIDEST_PRODUCT
-    while width > 16 and matrix.size * width > _SINGLE_THREAD_PRODUCT:
+    while count % width or (width > 16 and matrix.size * width > _SINGLE_THREAD_PRODUCT):
         width //= 2
     result = np.empty((len(matrix), count), np.float32)
     np.matmul(
