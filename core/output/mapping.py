@@ -36,14 +36,15 @@ def write_rasters(
     windows, grid = stack.tiles_to_map(size), stack.grid.cropped(extent)
     codes = code_table(legend.codes)
 
-    def predict(tile: Tile) -> tuple[list[np.ndarray], np.ndarray]:
+    def predict(tile: Tile) -> tuple[list[np.ndarray], list[int]]:
         found = model.predict(tile, with_probabilities=bool(confidence or probabilities))
         layers = [codes.take(found.classes)[None]] if class_map else []
         if found.probabilities is not None:
             shares = stored_probabilities(found.probabilities)
             layers += [shares.max(axis=0, keepdims=True)] if confidence else []
             layers += [shares] if probabilities else []
-        return layers, np.bincount(found.classes.ravel(), minlength=len(legend))[: len(legend)]
+        # Far quicker than bincount, which would first widen every byte.
+        return layers, [np.count_nonzero(found.classes == at) for at in range(len(legend))]
 
     mapping, finishing = progress.split(12, 1)
     pixel_counts = np.zeros(len(legend), np.int64)
