@@ -47,16 +47,18 @@ class SupportVectorMachine:
         )
         np.exp(clip_below(kernel, -60), out=kernel)  # denormal numbers would slow the next product
         ends = np.cumsum(self.vector_counts)
-        pulls = np.stack(
-            [
-                multiply(self.coefficients[:, start:end], kernel[start:end])
-                for start, end in zip(ends - self.vector_counts, ends)
-            ]
-        )
-        margins = pulls - pulls.swapaxes(0, 1)
-        margins += self.intercepts[:, :, None]
-        margins[np.diag_indices(len(margins))] = np.inf
-        return margins.min(axis=1) * np.float32(_POSTERIOR_SLOPE)
+        pulls = np.empty((len(ends), len(ends), len(lengths)), np.float32)
+        for pull, start, end in zip(pulls, ends - self.vector_counts, ends):
+            pull[:] = multiply(self.coefficients[:, start:end], kernel[start:end])
+        least = np.full(pulls[0].shape, np.inf, np.float32)
+        for own in range(len(pulls) - 1):
+            # Each duel is worked out once, against the later classes, and counts for both sides.
+            margins = pulls[own, own + 1 :] - pulls[own + 1 :, own]
+            margins += self.intercepts[own, own + 1 :, None]
+            np.minimum(least[own], margins.min(axis=0), out=least[own])
+            np.minimum(least[own + 1 :], np.negative(margins, out=margins), out=least[own + 1 :])
+        least *= np.float32(_POSTERIOR_SLOPE)
+        return least
 
 
 class SvmLearner:
@@ -151,22 +153,14 @@ def _cross_validate(
     on_fit: Callable[[], None],
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each pair of places in EXPONENTS, the mean agreement and number of support vectors."""
-    from sklearn.model_selection import GridSearchCV
     from sklearn.svm import SVC
 
-    def agreement(svc: SVC, held_out: np.ndarray, classes: np.ndarray) -> float:
-        on_fit()
-        return float(np.mean(svc.predict(held_out) == classes))
-
-    grid = [{"C": [2.0 ** EXPONENTS[c]], "gamma": [2.0 ** EXPONENTS[gamma]]} for c, gamma in pairs]
-    scoring = {"agreement": agreement, "vectors": lambda svc, *_: len(svc.support_)}
-    search = GridSearchCV(
-        SVC(random_state=0),
-        grid,
-        scoring=scoring,
-        n_jobs=1,
-        refit=False,
-        cv=splits,
-        error_score="raise",
-    ).fit(x, y)
-    return search.cv_results_["mean_test_agreement"], search.cv_results_["mean_test_vectors"]
+    figures = np.empty((len(pairs), len(splits), 2))
+    for (c, gamma), row in zip(pairs, figures):
+        svc = SVC(C=2.0 ** EXPONENTS[c], gamma=2.0 ** EXPONENTS[gamma], random_state=0)
+        for fold, (training, test) in enumerate(splits):
+            svc.fit(x[training], y[training])
+            row[fold] = np.mean(svc.predict(x[test]) == y[test]), len(svc.support_)
+            on_fit()
+    agreement, vectors = figures.mean(axis=1).T
+    return agreement, vectors
