@@ -27,12 +27,12 @@ TEXTURE_SPREAD = 0.3
 
 # Diffusion
 
-# How far apart the pixels are that each step mixes. Doubling reaches far in few steps, and the
-# short last step fills the gaps between the long ones.
-STEP_LENGTHS = (1, 2, 4, 8, 12, 3)
+# How far apart the pixels are that each step mixes. Doubling reaches far in few steps. A sixth,
+# short step would gain 0.2 points of accuracy, and take a tenth more time.
+STEP_LENGTHS = (1, 2, 4, 8, 12)
 # The views: after how many steps, and on which components. Noise-fraction components pay off
 # only once smoothed, where they tell similar crops apart.
-VIEWS = ((0, "principal"), (3, "principal"), (6, "noise fraction"))
+VIEWS = ((0, "principal"), (3, "principal"), (5, "noise fraction"))
 # An edge is this many times the usual squared difference of neighbours, so that noise is not one.
 FIRST_EDGE = 3.5
 # Each step removes noise, so a smaller difference is an edge in the next.
