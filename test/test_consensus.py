@@ -34,6 +34,12 @@ def test_leaving_a_group_out_equals_fitting_without_it(seed):
     assert found[own] == pytest.approx(without.predict(targets[~own], x[own]), abs=1e-3)
 
 
+def test_the_samples_own_scores_are_their_predictions():
+    x, groups = np.random.default_rng(0).normal(size=(30, 3)), np.arange(30) // 2
+    regression, targets = KernelRidge(x, label_noise(groups)), np.eye(3)[groups % 3]
+    assert regression.fitted(targets) == pytest.approx(regression.predict(targets, x), abs=0.02)
+
+
 def test_a_polygon_is_one_witness_however_many_pixels_it_has():
     x, classes = np.zeros((104, 1)), np.repeat([0, 1], [100, 4])
     one_polygon = np.append(np.zeros(100, int), [1, 2, 3, 4])

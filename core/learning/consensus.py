@@ -44,42 +44,42 @@ class Consensus:
         noise, pool = label_noise(training.groups[used]), training.pool(self.pixels)
         self._regress(labelled, noise)
         self._targets = np.eye(training.class_count)[classes]
-        self._uphold(labelled, classes)
+        self._uphold(classes)
         if not len(pool[0]):
             return self
 
         advance(0.3)
-        guesses = self._guess(pool, training.priors)
+        scores = self.scores(pool)
         both = [np.vstack(each) for each in zip(labelled, pool)]
-        self._regress(both, block_diag(noise, self._guess_noise * np.eye(len(guesses))))
+        self._regress(both, block_diag(noise, self._guess_noise * np.eye(len(pool[0]))))
         for done in range(1, tuning.CONSENSUS_ROUNDS + 1):
             # A regression is linear in its targets, so new ones are all that it needs to learn.
+            guesses = _guesses(scores, training.priors)
             self._targets = np.vstack([self._targets[: len(classes)], guesses])
-            self._uphold(labelled, classes)
+            self._uphold(classes)
+            scores = self._fitted()[:, len(classes) :]
             advance(0.6 + 0.4 * done / tuning.CONSENSUS_ROUNDS)
-            guesses = self._guess(pool, training.priors)
         return self
 
     def scores(self, views: Sequence[np.ndarray]) -> np.ndarray:
         """(classes, samples) log posteriors up to a constant, from each view's samples."""
-        weighted = [
-            self.weights[view] * regression.predict(self._targets, views[view])
-            for view, regression in self._regressions.items()
-        ]
-        return (tuning.CONSENSUS_SHARPNESS * np.sum(weighted, axis=0).T).astype(np.float32)
+        regressions = self._regressions.items()
+        return self._pooled([each.predict(self._targets, views[at]) for at, each in regressions])
+
+    def _fitted(self) -> np.ndarray:
+        """The `scores` of the samples that were learned: the labels, and then any guesses."""
+        return self._pooled([each.fitted(self._targets) for each in self._regressions.values()])
+
+    def _pooled(self, predictions: Sequence[np.ndarray]) -> np.ndarray:
+        mean = np.tensordot(self.weights[[*self._regressions]], predictions, 1)
+        return np.ascontiguousarray(tuning.CONSENSUS_SHARPNESS * mean.T, np.float32)
 
     def _regress(self, views: Sequence[np.ndarray], noise: np.ndarray) -> None:
         self._regressions = {
             view: KernelRidge(x, noise) for view, x in enumerate(views) if self.weights[view]
         }
 
-    def _guess(self, pool: Sequence[np.ndarray], priors: np.ndarray | None) -> np.ndarray:
-        """(pixels, classes) posteriors."""
-        scores = tuning.GUESS_SHARPNESS * self.scores(pool)
-        scores += tuning.GUESS_PRIOR_STRENGTH * log_shares(scores)[:, None]
-        return softmax(scores if priors is None else scores + priors[:, None]).T
-
-    def _uphold(self, labelled: Sequence[np.ndarray], classes: np.ndarray) -> None:
+    def _uphold(self, classes: np.ndarray) -> None:
         """Raises the targets of each class that does not lead on its own labels, taken together.
 
         Otherwise the guesses for a similar, commoner class would swallow it.
@@ -88,10 +88,17 @@ class Consensus:
         class_means = one_hot[classes] / np.bincount(classes)
         for _ in range(tuning.UPHOLDING_STEPS):
             # A row for each class's labels, and a column for each class's score on them.
-            scores = (self.scores(labelled) @ class_means).T
+            scores = (self._fitted()[:, : len(classes)] @ class_means).T
             rivals = np.where(one_hot, -np.inf, scores)
             lacking = np.maximum(tuning.CLASS_LEAD - np.diag(scores) + rivals.max(axis=1), 0)
             if not lacking.any():
                 break
             shifts = lacking[:, None] * (one_hot - one_hot[rivals.argmax(axis=1)])
             self._targets[: len(classes)] += shifts[classes] / tuning.CONSENSUS_SHARPNESS
+
+
+def _guesses(scores: np.ndarray, priors: np.ndarray | None) -> np.ndarray:
+    """(pixels, classes) posteriors, from the (classes, pixels) scores of the unlabelled pixels."""
+    scores = tuning.GUESS_SHARPNESS * scores
+    scores += tuning.GUESS_PRIOR_STRENGTH * log_shares(scores)[:, None]
+    return softmax(scores if priors is None else scores + priors[:, None]).T

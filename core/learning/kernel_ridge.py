@@ -24,9 +24,16 @@ class KernelRidge:
     def __init__(self, x: np.ndarray, noise: np.ndarray) -> None:
         from scipy.linalg import cho_factor, cho_solve
 
-        self._x = x.astype(np.float32)
-        factor = cho_factor(_kernel(x.astype(float), x.astype(float)) + noise, check_finite=False)
-        self._solve = partial(cho_solve, factor, check_finite=False)
+        self._x, self._noise = x.astype(np.float32), noise
+        covariance = _kernel(x.astype(float), x.astype(float))
+        covariance += noise
+        # It is symmetric, and LAPACK works on the transpose in place.
+        self._factor, _ = cho_factor(covariance.T, lower=True, overwrite_a=True, check_finite=False)
+        self._solve = partial(cho_solve, (self._factor, True), check_finite=False)
+
+    def fitted(self, targets: np.ndarray) -> np.ndarray:
+        """As `predict` for the samples themselves, which needs no kernel."""
+        return targets - self._noise @ self._solve(targets)
 
     def predict(self, targets: np.ndarray, x: np.ndarray) -> np.ndarray:
         """Scores for the rows of `x`, after learning the (samples, classes) `targets`."""
@@ -36,12 +43,15 @@ class KernelRidge:
 
     def predict_left_out(self, targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
         """Each sample's scores, as if its group's `targets` had not been learned."""
-        inverse, dual = self._solve(np.eye(len(targets))), self._solve(targets)
-        scores = targets.astype(float)
+        from scipy.linalg.lapack import dpotri
+
+        lower_inverse, _ = dpotri(self._factor, lower=True)
+        dual, scores = self._solve(targets), targets.astype(float)
         for group in np.unique(groups):
             rows = np.flatnonzero(groups == group)
+            block = np.tril(lower_inverse[np.ix_(rows, rows)])
             # The block form of the usual leave-one-out residual, dual / inverse's diagonal.
-            scores[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
+            scores[rows] -= np.linalg.solve(block + np.tril(block, -1).T, dual[rows])
         return scores
 
 
