@@ -44,7 +44,7 @@ def write_rasters(
             layers += [shares.max(axis=0, keepdims=True)] if confidence else []
             layers += [shares] if probabilities else []
         # Far quicker than bincount, which would first widen every byte.
-        return layers, [np.count_nonzero(found.classes == at) for at in range(len(legend))]
+        return layers, [int(np.count_nonzero(found.classes == at)) for at in range(len(legend))]
 
     mapping, finishing = progress.split(12, 1)
     pixel_counts = np.zeros(len(legend), np.int64)
