@@ -53,8 +53,6 @@ class SemilabeledBagging:
         threshold: the posterior that a pixel needs to be semilabeled.
         voting: "soft" or "majority".
         seed: fixes the learners' seeds and the draws.
-        jitter: the standard deviation of noise on the last feature, which members so trust less.
-            If there is any, the consensus drops that feature where it plainly misleads.
 
     Attributes:
         ensemble_: the fitted members.
@@ -71,7 +69,6 @@ class SemilabeledBagging:
         threshold: float = 0.85,
         voting: str = "soft",
         seed: int = 0,
-        jitter: float = 0.0,
     ) -> None:
         self.make_learner = make_learner
         self.members = members
@@ -79,7 +76,6 @@ class SemilabeledBagging:
         self.threshold = threshold
         self.voting = voting
         self.seed = seed
-        self.jitter = jitter
 
     def fit(self, training: TrainingSet, advance: Advance = ignore_progress) -> SemilabeledBagging:
         """Trains the members in turn. `advance` hears the share that is done."""
@@ -128,8 +124,8 @@ class SemilabeledBagging:
     def _fit_consensus(self, may_guess: bool, advance: Advance) -> None:
         training, self.weighting_ = self._training, ViewWeighting().fit(self._training)
         advance(0.25)
-        if self.jitter:
-            plainer = training.without_last_feature()
+        if training.is_textured:
+            plainer = training.without_texture()
             weighting = ViewWeighting().fit(plainer)
             if weighting.likely_error < tuning.PLAINER_ERROR * self.weighting_.likely_error:
                 training, self.weighting_ = plainer, weighting
@@ -145,8 +141,8 @@ class SemilabeledBagging:
         """Fits the hybrid set of equation 2, weighted as in equation 4."""
         training = self._training
         x = np.vstack([training.labelled[view], training.unlabelled[view][semilabeled.pixels]])
-        if self.jitter:
-            x[:, -1] += np.random.default_rng(seed).normal(0, self.jitter, len(x))
+        if training.is_textured:
+            x[:, -1] += np.random.default_rng(seed).normal(0, tuning.TEXTURE_JITTER, len(x))
         y = np.append(training.classes, semilabeled.classes)
         weights = np.append(np.ones(len(training.classes)), semilabeled.weights)
         return self.make_learner(seed).fit(x, y, weights).scorer_

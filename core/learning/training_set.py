@@ -21,6 +21,7 @@ class TrainingSet:
         classes: (labels,), from 0, with every class present.
         groups: (labels,), equal for pixels that are not independent, such as a polygon's.
         unlabelled: for each view, (pixels, features), from all over the image.
+        is_textured: whether each view's last feature is the texture.
         priors: (classes,), what the labels' shapes add to the score of each class, if anything.
     """
 
@@ -28,6 +29,7 @@ class TrainingSet:
     classes: np.ndarray
     groups: np.ndarray
     unlabelled: Sequence[np.ndarray]
+    is_textured: bool = False
     priors: np.ndarray | None = None
 
     @property
@@ -41,12 +43,12 @@ class TrainingSet:
         most = max(MOST_REGRESSION_LABELS, 3 * self.class_count)
         return spread_evenly(self.classes, self.groups, most, np.random.default_rng(0))
 
-    def without_last_feature(self) -> TrainingSet:
-        """The same pixels, with one feature less in each view."""
+    def without_texture(self) -> TrainingSet:
+        """The same pixels of a textured set, with one feature less in each view."""
         labelled, unlabelled = (
             [x[:, :-1] for x in views] for views in (self.labelled, self.unlabelled)
         )
-        return replace(self, labelled=labelled, unlabelled=unlabelled)
+        return replace(self, labelled=labelled, unlabelled=unlabelled, is_textured=False)
 
     def pool_rows(self, count: int) -> np.ndarray:
         """Up to `count` of the unlabelled pixels, spread evenly over them all."""

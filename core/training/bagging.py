@@ -58,7 +58,8 @@ def fit_bagging(
         pixels.classes,
         groups,
         space.views(space.pool_features),
-        patch_priors(pixels.classes, pixels.shapes, pixels.polygon_areas),
+        is_textured=settings.context == "auto",
+        priors=patch_priors(pixels.classes, pixels.shapes, pixels.polygon_areas),
     )
 
     def make_learner(seed: int) -> Learner:
@@ -74,7 +75,6 @@ def fit_bagging(
         settings.threshold,
         settings.voting,
         settings.seed,
-        tuning.TEXTURE_JITTER if settings.context == "auto" else 0,
     ).fit(training, progress.advance)
     ensemble = bagging.mapping_ensemble(settings.members)
     model = scene.model("bagging", asdict(settings), space.extractor, ensemble, pixels.legend)
@@ -96,8 +96,9 @@ def _fit_objects(
     """The `learner` sees the first view, of single pixels, at the labels and some other pixels."""
     rows = training.pool_rows(tuning.OBJECT_PIXELS if bagging.ratio else 0)
     labels = len(training.classes)
-    # Texture, the last feature, is high all over a small object, whatever its class.
-    x = np.vstack([training.labelled[0], training.unlabelled[0][rows]])[:, :-1]
+    # Texture is high all over a small object, whatever its class.
+    plain = training.without_texture()
+    x = np.vstack([plain.labelled[0], plain.unlabelled[0][rows]])
     y = np.append(training.classes, bagging.consensus_[:, rows].argmax(axis=0))
     # Every class weighs the same, since objects are often of a rare one.
     per_class = labels / training.class_count
