@@ -18,6 +18,7 @@ from semilabel.core.learning.consensus import Consensus
 from semilabel.core.learning.kernel_ridge import KernelRidge, label_noise
 from semilabel.core.learning.network import Network, NetworkLearner
 from semilabel.core.learning.training_set import TrainingSet
+from semilabel.core.learning.view_weighting import ViewWeighting
 from semilabel.core.runtime.feedback import Progress
 from semilabel.core.training.label_checks import gather_labels
 from semilabel.core.training.scene import open_scene
@@ -60,7 +61,7 @@ def lopsided():
 def test_unlabelled_pixels_move_the_border_into_the_gap():
     training, truth = lopsided()
     alone, taught = (
-        Consensus(np.ones(1), pixels).fit(training).scores(training.unlabelled)
+        Consensus(ViewWeighting().fit(training), pixels).fit(training).scores(training.unlabelled)
         for pixels in (0, 300)
     )
     assert (alone.argmax(axis=0) == truth).mean() < 0.94

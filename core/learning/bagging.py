@@ -132,7 +132,7 @@ class SemilabeledBagging:
         advance(0.5)
 
         pixels = tuning.CONSENSUS_PIXELS if may_guess and not self._is_as_published else 0
-        consensus = Consensus(self.weighting_.weights_, pixels, self.weighting_.likely_error)
+        consensus = Consensus(self.weighting_, pixels)
         consensus.fit(training, lambda done: advance((1 + done) / 2))
         self.consensus_ = consensus.scores(training.unlabelled)
         self._at_labels = consensus.scores(training.labelled)

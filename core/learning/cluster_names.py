@@ -7,6 +7,7 @@ import numpy as np
 from .consensus import Consensus
 from .training_set import TrainingSet
 from .tuning import FEATURE_SPREAD
+from .view_weighting import ViewWeighting
 
 UNNAMED = -1
 
@@ -37,5 +38,5 @@ def supported_by_labels(
     training = TrainingSet(
         [labels.labelled[0] * gain], labels.classes, labels.groups, [samples * gain]
     )
-    consensus = Consensus(np.ones(1), pixels=0).fit(training)
+    consensus = Consensus(ViewWeighting().fit(training), pixels=0).fit(training)
     return consensus.scores(training.unlabelled).argmax(axis=0) == sample_classes

@@ -16,85 +16,86 @@ from .arrays import Advance, ignore_progress, softmax
 from .class_shares import log_shares
 from .kernel_ridge import KernelRidge, label_noise
 from .training_set import TrainingSet
+from .view_weighting import ViewWeighting
 
 # A view with less weight than this is not worth its time.
 _NEGLIGIBLE_WEIGHT = 0.02
+_NEGLIGIBLE_SCORE = 0.05
 
 
 class Consensus:
-    """Self-trained kernel ridge regressions, one for each view that has any of the `weights`.
+    """Self-trained kernel ridge regressions, one for each view that the `weighting` cares for.
 
     `pixels` is how many unlabelled pixels they learn from. With 0, they know the labels alone.
-    `error` is the share of pixels that the labels alone would probably get wrong.
     """
 
-    def __init__(self, weights: np.ndarray, pixels: int, error: float = 1.0) -> None:
-        kept = np.where(weights > _NEGLIGIBLE_WEIGHT, weights, 0)
-        self.weights = kept / kept.sum()
+    def __init__(self, weighting: ViewWeighting, pixels: int) -> None:
+        self.weighting = weighting
         self.pixels = pixels
-        # Guesses blur the borders between close classes, which is a pure loss where all is well.
-        self._guess_noise = tuning.GUESS_NOISE * max(tuning.ERROR_WORTH_GUESSING / error, 1)
+        kept = np.where(weighting.weights_ > _NEGLIGIBLE_WEIGHT, weighting.weights_, 0)
+        self._views = np.flatnonzero(kept).tolist()
+        self._weights = kept[self._views] / kept.sum()
 
     def fit(self, training: TrainingSet, advance: Advance = ignore_progress) -> Consensus:
-        """`advance` hears the share that is done."""
+        """`training` is what the weighting was fitted to. `advance` hears the share that is done."""
         from scipy.linalg import block_diag
 
-        used = training.regression_rows
-        labelled, classes = [x[used] for x in training.labelled], training.classes[used]
-        noise, pool = label_noise(training.groups[used]), training.pool(self.pixels)
-        self._regress(labelled, noise)
+        used, pool = training.regression_rows, training.pool(self.pixels)
+        classes, guessed = training.classes[used], len(pool[0])
+        self._regressions = [self.weighting.regressions_[view] for view in self._views]
         self._targets = np.eye(training.class_count)[classes]
-        self._uphold(classes)
-        if not len(pool[0]):
+        self._upheld(classes)
+        if not guessed:
             return self
 
         advance(0.3)
         scores = self.scores(pool)
-        both = [np.vstack(each) for each in zip(labelled, pool)]
-        self._regress(both, block_diag(noise, self._guess_noise * np.eye(len(pool[0]))))
+        # Guesses blur the borders between close classes, which is a pure loss where all is well.
+        caution = max(tuning.ERROR_WORTH_GUESSING / self.weighting.likely_error, 1)
+        guess_noise = tuning.GUESS_NOISE * caution * np.eye(guessed)
+        noise = block_diag(label_noise(training.groups[used]), guess_noise)
+        samples = [np.vstack([training.labelled[view][used], pool[view]]) for view in self._views]
+        self._regressions = [KernelRidge(x, noise) for x in samples]
         for done in range(1, tuning.CONSENSUS_ROUNDS + 1):
             # A regression is linear in its targets, so new ones are all that it needs to learn.
             guesses = _guesses(scores, training.priors)
             self._targets = np.vstack([self._targets[: len(classes)], guesses])
-            self._uphold(classes)
-            scores = self._fitted()[:, len(classes) :]
+            scores = self._upheld(classes)[:, len(classes) :]
             advance(0.6 + 0.4 * done / tuning.CONSENSUS_ROUNDS)
         return self
 
     def scores(self, views: Sequence[np.ndarray]) -> np.ndarray:
         """(classes, samples) log posteriors up to a constant, from each view's samples."""
-        regressions = self._regressions.items()
-        return self._pooled([each.predict(self._targets, views[at]) for at, each in regressions])
+        pairs = zip(self._views, self._regressions)
+        return self._pooled([each.predict(self._targets, views[view]) for view, each in pairs])
 
     def _fitted(self) -> np.ndarray:
         """The `scores` of the samples that were learned: the labels, and then any guesses."""
-        return self._pooled([each.fitted(self._targets) for each in self._regressions.values()])
+        return self._pooled([each.fitted(self._targets) for each in self._regressions])
 
     def _pooled(self, predictions: Sequence[np.ndarray]) -> np.ndarray:
-        mean = np.tensordot(self.weights[[*self._regressions]], predictions, 1)
+        mean = np.tensordot(self._weights, predictions, 1)
         return np.ascontiguousarray(tuning.CONSENSUS_SHARPNESS * mean.T, np.float32)
 
-    def _regress(self, views: Sequence[np.ndarray], noise: np.ndarray) -> None:
-        self._regressions = {
-            view: KernelRidge(x, noise) for view, x in enumerate(views) if self.weights[view]
-        }
-
-    def _uphold(self, classes: np.ndarray) -> None:
+    def _upheld(self, classes: np.ndarray) -> np.ndarray:
         """Raises the targets of each class that does not lead on its own labels, taken together.
 
-        Otherwise the guesses for a similar, commoner class would swallow it.
+        Otherwise the guesses for a similar, commoner class would swallow it. Returns the scores
+        that are then fitted.
         """
-        one_hot = np.eye(classes.max() + 1)
+        one_hot, fitted = np.eye(classes.max() + 1), self._fitted()
         class_means = one_hot[classes] / np.bincount(classes)
         for _ in range(tuning.UPHOLDING_STEPS):
             # A row for each class's labels, and a column for each class's score on them.
-            scores = (self._fitted()[:, : len(classes)] @ class_means).T
+            scores = (fitted[:, : len(classes)] @ class_means).T
             rivals = np.where(one_hot, -np.inf, scores)
             lacking = np.maximum(tuning.CLASS_LEAD - np.diag(scores) + rivals.max(axis=1), 0)
-            if not lacking.any():
+            if lacking.max() < _NEGLIGIBLE_SCORE:
                 break
             shifts = lacking[:, None] * (one_hot - one_hot[rivals.argmax(axis=1)])
             self._targets[: len(classes)] += shifts[classes] / tuning.CONSENSUS_SHARPNESS
+            fitted = self._fitted()
+        return fitted
 
 
 def _guesses(scores: np.ndarray, priors: np.ndarray | None) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Lets the labels choose between views, by how well each predicts labels that it has not seen.
 
-Kernel ridge regression stands in for the members here, because leaving samples out of it has a
-closed form.
+The predictions are those of kernel ridge regressions, because leaving samples out of them has a
+closed form. The consensus starts from the same regressions.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ class ViewWeighting:
     """Cross-validates every view, leaving out one group of labels at a time.
 
     Attributes:
+        regressions_: for each view, on the training set's `regression_rows`.
         pixel_trust_: from 0 to 1, how good a guide the first view is, which sees single pixels.
         weights_: (views,), adding up to 1.
         tested_: the labels that could be left out, as indices into the training set.
@@ -34,9 +35,9 @@ class ViewWeighting:
         used = training.regression_rows
         classes, groups = training.classes[used], training.groups[used]
         targets = np.eye(training.class_count)[classes]
-        scores, left_out = [], []
-        for labelled, pool in zip(training.labelled, training.pool(_SHARE_PIXELS)):
-            regression = KernelRidge(labelled[used], label_noise(groups))
+        noise, scores, left_out = label_noise(groups), [], []
+        self.regressions_ = [KernelRidge(x[used], noise) for x in training.labelled]
+        for regression, pool in zip(self.regressions_, training.pool(_SHARE_PIXELS)):
             scores.append(regression.predict(targets, pool))
             left_out.append(regression.predict_left_out(targets, groups))
 
