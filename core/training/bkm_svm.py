@@ -23,7 +23,7 @@ from ..runtime.errors import SettingError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from ..settings import DEFAULT_CLUSTER_COUNT, BkmSvmSettings
-from .feature_space import fit_context_features, window_features
+from .feature_space import fit_context_features, pool_of, window_features
 from .fitted import Fitted
 from .label_checks import warn_of_outvoted_classes
 from .scene import Scene
@@ -41,7 +41,8 @@ def fit_bkm_svm(
     if settings.context == "off":
         extractor = Extractor(BandFeatures(unit_range(drawn.values)), scene.gaps)
     else:
-        context, _ = fit_context_features(scene, tuning.CLUSTERING_VIEWS, drawn, smoothing)
+        pool = pool_of(scene).with_rare_values()
+        context, _ = fit_context_features(scene, tuning.CLUSTERING_VIEWS, pool, smoothing)
         extractor = Extractor(for_clustering(context), scene.gaps)
     (view,) = extractor.features.views
     tiles = window_features(scene.sample, extractor, scene.threads, extracting)

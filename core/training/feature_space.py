@@ -45,12 +45,17 @@ class FeatureSpace:
 
 def fit_feature_space(scene: Scene, context: str, progress: Progress) -> FeatureSpace:
     """Features of single pixels if `context` is "off", and else of their surroundings too."""
-    pool = scene.sample.draw(_POOL_PIXELS, seed=1)
+    pool = pool_of(scene)
     if context != "off":
         features, found = fit_context_features(scene, tuning.VIEWS, pool, progress)
         return FeatureSpace(Extractor(features, scene.gaps), pool, found)
     extractor = Extractor(BandFeatures(standard_scores(_typical(scene).values)), scene.gaps)
     return FeatureSpace(extractor, pool, sampled_features(pool, extractor, scene.threads, progress))
+
+
+def pool_of(scene: Scene) -> PixelSample:
+    """Unlabelled pixels from all over the image, the same in every run."""
+    return scene.sample.draw(_POOL_PIXELS, seed=1)
 
 
 def fit_context_features(
