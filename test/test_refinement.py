@@ -31,6 +31,9 @@ from semilabel.core import (
     classify_by_bkm_svm,
     read_labels,
 )
+from semilabel.core.learning.features import View
+from semilabel.core.learning.network import Network
+from semilabel.core.learning.plain_objects import PlainObjects
 
 
 def mapped(folder, values, rows, chosen=None, feedback=None):
@@ -48,6 +51,16 @@ def test_a_plain_object_survives(tmp_path, place):
     truth[place] = 2
     found, _ = mapped(tmp_path, paint(truth, noise=14), points())
     assert (found[place] == 2).mean() > 0.8  # its corners may go
+
+
+@pytest.mark.parametrize(("texture", "bonus"), [(-5, 2), (1, 2), (1.5, 6), (2, 10), (9, 10)])
+def test_single_pixels_have_more_say_on_rough_ground(texture, bonus):
+    always_first = Network(np.zeros((1, 2), np.float32), np.float32([[0, 9], [0, -9]]))
+    view = View(0, np.float32([[1, 0, 0]]))
+    objects = PlainObjects(view, always_first, 1, np.float32([2, 10]), np.float32([1, 2]))
+    channels = np.full((2, 1, 5, 5), texture, np.float32)
+    found = objects.scores(channels, np.ones((1, 5, 5), bool))
+    assert found[:, 0] == pytest.approx([bonus, 0], abs=1e-4)
 
 
 @settings(max_examples=8)

@@ -19,16 +19,21 @@ RIM = 2
 class PlainObjects:
     """A class gains a bonus where the unsmoothed pixels nearby agree on it.
 
+    The bonus grows with the texture. That is low inside a field, where the smoothed views know
+    better, and high all over a small object, where they mix it up with other things.
+
     Attributes:
         view: what `scorer` sees of a single pixel.
         sharpness: multiplies its scores, so that each pixel casts nearly a whole vote.
-        bonus: what a class gains where all pixels agree.
+        bonuses: (2,), what a class gains where all pixels agree, on smooth and on rough ground.
+        textures: (2,), the last channel where smooth ground ends, and where rough ground starts.
     """
 
     view: View
     scorer: Scorer
     sharpness: float
-    bonus: float
+    bonuses: np.ndarray
+    textures: np.ndarray
 
     def scores(self, channels: np.ndarray, valid: np.ndarray) -> np.ndarray:
         """The bonus inside the rim, as (classes, pixels).
@@ -39,10 +44,16 @@ class PlainObjects:
         scores = self._voter.vote([channels.reshape(len(channels), -1)]).mean_scores
         scores *= np.float32(self.sharpness)
         votes = softmax(scores).reshape(-1, *valid.shape)
-        bonus = _box_sums(_box_sums(votes * (valid * np.float32(self.bonus / 81 / 2))))
-        # Half of it needs the pixel's own vote, or the fields would outvote a road between them.
-        bonus += bonus * votes[..., RIM:-RIM, RIM:-RIM]
+        votes *= valid
+        bonus = _box_sums(_box_sums(votes))
+        # Most of it needs the pixel's own vote, or the fields would outvote a road between them.
+        bonus *= votes[..., RIM:-RIM, RIM:-RIM] + np.float32(1 / 3)
+        bonus *= self._most(channels[-1, :, RIM:-RIM, RIM:-RIM]) * np.float32(3 / 4 / 81)
         return bonus.reshape(len(bonus), -1)
+
+    def _most(self, texture: np.ndarray) -> np.ndarray:
+        (smooth, rough), (least, most) = self.textures, self.bonuses
+        return least + (most - least) * ((texture - smooth) / (rough - smooth)).clip(0, 1)
 
     @cached_property
     def _voter(self) -> Ensemble:

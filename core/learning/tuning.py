@@ -117,8 +117,10 @@ REFINING_PIXELS = 1500
 PRIOR_STRENGTH = 0.2
 # Added to every share, so that a rare class is not ruled out.
 LEAST_SHARE = 0.01
-# Enough to outvote the smoothed views on an object three pixels wide. More brings back speckle.
-OBJECT_BONUS = 4.0
+# On smooth and on rough ground. More than a little on smooth ground brings back speckle.
+OBJECT_BONUSES = (2.5, 14.0)
+# Where the one ends and the other starts, in spreads above the image's mean texture.
+OBJECT_TEXTURES = (1.0, 2.0)
 OBJECT_SHARPNESS = 4.0
 # Their classifier also learns the consensus on this many pixels, which weigh as the labels do.
 OBJECT_PIXELS = 300

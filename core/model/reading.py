@@ -157,8 +157,13 @@ def _scorer(entry: Document) -> Scorer:
 def _refinement(entry: Document) -> Refinement:
     objects = anchors = None
     if (part := entry["objects"]) is not None:
-        view, numbers = View(0, _array(part["projection"], 2)), (part["sharpness"], part["bonus"])
-        objects = PlainObjects(view, _scorer(part["scorer"]), *map(_positive, numbers))
+        objects = PlainObjects(
+            View(0, _array(part["projection"], 2)),
+            _scorer(part["scorer"]),
+            _positive(part["sharpness"]),
+            _array(part["bonuses"], 1),
+            _array(part["textures"], 1),
+        )
     if (part := entry["anchors"]) is not None:
         arrays = _array(part["centres"], 2), _array(part["widths"], 1), _array(part["bonuses"], 2)
         anchors = Anchors(_whole(part["view"], 0, _MOST_VIEWS), *arrays)

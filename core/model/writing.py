@@ -124,7 +124,8 @@ def _refinement(refinement: Refinement) -> Document:
             "projection": np.asarray(objects.view.projection).tolist(),
             "scorer": _scorer(objects.scorer),
             "sharpness": objects.sharpness,
-            "bonus": objects.bonus,
+            "bonuses": objects.bonuses.tolist(),
+            "textures": objects.textures.tolist(),
         },
         "anchors": anchors
         and {

@@ -103,11 +103,13 @@ def _fit_objects(
     # Every class weighs the same, since objects are often of a rare one.
     per_class = labels / training.class_count
     weights = np.append(np.ones(labels), per_class / group_sizes(y[labels:]))
+    usual_texture = space.pool_features.stages[0][-1].mean()
     return PlainObjects(
         without_texture(space.extractor.features.views[0]),
         learner.fit(x, y, weights).scorer_,
         tuning.OBJECT_SHARPNESS,
-        tuning.OBJECT_BONUS * bagging.weighting_.pixel_trust_,
+        np.array(tuning.OBJECT_BONUSES, np.float32) * bagging.weighting_.pixel_trust_,
+        usual_texture + np.array(tuning.OBJECT_TEXTURES, np.float32) * tuning.TEXTURE_SPREAD,
     )
 
 
