@@ -49,6 +49,14 @@ def test_a_polygon_is_one_witness_however_many_pixels_it_has():
         assert scores.argmax() == winner
 
 
+@given(st.lists(st.integers(1, 60), min_size=2, max_size=12))
+def test_the_regression_gets_a_few_pixels_of_every_group(sizes):
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    x = np.zeros((len(groups), 1))
+    rows = TrainingSet([x], groups % 2, groups, [x]).regression_rows
+    assert (np.bincount(groups[rows]) == np.minimum(sizes, tuning.MOST_PIXELS_OF_A_GROUP)).all()
+
+
 def lopsided():
     """Two clouds of pixels, with labels whose halfway line cuts through the first."""
     truth = np.arange(2000) % 2

@@ -106,7 +106,7 @@ class SemilabeledBagging:
         rows = training.pool_rows(tuning.CONDENSING_PIXELS)
         views = [np.vstack([u[rows], x]) for u, x in zip(training.unlabelled, training.labelled)]
         # The consensus counts for less where it had no room for most of the labels.
-        learned = len(training.regression_rows) / len(training.classes)
+        learned = len(training.regression_rows) / len(training.telling_rows)
         share = tuning.CONSENSUS_SHARE * np.sqrt(learned)
         scores = share * np.hstack([self.consensus_[:, rows], self._at_labels])
         scores += (1 - share) * ensemble.vote([x.T for x in views]).mean_scores

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .grouping import spread_evenly
-from .tuning import MOST_REGRESSION_LABELS
+from . import tuning
+from .grouping import places_in_group, spread_evenly
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,18 @@ class TrainingSet:
         return int(self.classes.max()) + 1
 
     @cached_property
+    def telling_rows(self) -> np.ndarray:
+        """The labels, less those pixels of a large group that would only repeat the others."""
+        order = np.random.default_rng(0).permutation(len(self.groups))
+        return np.sort(order[places_in_group(self.groups[order]) < tuning.MOST_PIXELS_OF_A_GROUP])
+
+    @cached_property
     def regression_rows(self) -> np.ndarray:
         """The labels that a kernel regression has room for, spread over classes and groups."""
-        most = max(MOST_REGRESSION_LABELS, 3 * self.class_count)
-        return spread_evenly(self.classes, self.groups, most, np.random.default_rng(0))
+        most, rows = max(tuning.MOST_REGRESSION_LABELS, 3 * self.class_count), self.telling_rows
+        return rows[
+            spread_evenly(self.classes[rows], self.groups[rows], most, np.random.default_rng(0))
+        ]
 
     def without_texture(self) -> TrainingSet:
         """The same pixels of a textured set, with one feature less in each view."""

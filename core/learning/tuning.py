@@ -50,6 +50,8 @@ KERNEL_WIDTH = 5.5
 LABEL_NOISE = 0.1
 # The regression's cost grows with the cube of this.
 MOST_REGRESSION_LABELS = 800
+# Further pixels of one polygon tell it nothing new.
+MOST_PIXELS_OF_A_GROUP = 16
 # With this many independent labels, an error e times the least gets 1/e of the best weight.
 LABELS_PER_UNIT_OF_EVIDENCE = 4.0
 # Where every view does well, small differences must not hand the whole vote to the smoothest.
