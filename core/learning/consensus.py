@@ -37,12 +37,12 @@ class Consensus:
         self._weights = kept[self._views] / kept.sum()
 
     def fit(self, training: TrainingSet, advance: Advance = ignore_progress) -> Consensus:
-        """`training` is what the weighting was fitted to. `advance` hears the share that is done."""
+        """`training` is the weighting's own. `advance` hears the share that is done."""
         from scipy.linalg import block_diag
 
         used, pool = training.regression_rows, training.pool(self.pixels)
         classes, guessed = training.classes[used], len(pool[0])
-        self._regressions = [self.weighting.regressions_[view] for view in self._views]
+        self._use([self.weighting.regressions_[view] for view in self._views], classes, 0)
         self._targets = np.eye(training.class_count)[classes]
         self._upheld(classes)
         if not guessed:
@@ -55,7 +55,7 @@ class Consensus:
         guess_noise = tuning.GUESS_NOISE * caution * np.eye(guessed)
         noise = block_diag(label_noise(training.groups[used]), guess_noise)
         samples = [np.vstack([training.labelled[view][used], pool[view]]) for view in self._views]
-        self._regressions = [KernelRidge(x, noise) for x in samples]
+        self._use([KernelRidge(x, noise) for x in samples], classes, guessed)
         for done in range(1, tuning.CONSENSUS_ROUNDS + 1):
             # A regression is linear in its targets, so new ones are all that it needs to learn.
             guesses = _guesses(scores, training.priors)
@@ -69,9 +69,16 @@ class Consensus:
         pairs = zip(self._views, self._regressions)
         return self._pooled([each.predict(self._targets, views[view]) for view, each in pairs])
 
-    def _fitted(self) -> np.ndarray:
-        """The `scores` of the samples that were learned: the labels, and then any guesses."""
-        return self._pooled([each.fitted(self._targets) for each in self._regressions])
+    def _use(self, regressions: Sequence[KernelRidge], classes: np.ndarray, guessed: int) -> None:
+        """`regressions` are on labels of `classes`, and then on so many `guessed` pixels."""
+        self._regressions = regressions
+        one_hot = np.eye(classes.max() + 1)[classes]
+        # How every sample's score follows the targets of each class's labels.
+        self._response = self._fitted(np.pad(one_hot, ((0, guessed), (0, 0))))
+
+    def _fitted(self, targets: np.ndarray) -> np.ndarray:
+        """The `scores` that `targets` give the samples: the labels, and then any guesses."""
+        return self._pooled([each.fitted(targets) for each in self._regressions])
 
     def _pooled(self, predictions: Sequence[np.ndarray]) -> np.ndarray:
         mean = np.tensordot(self._weights, predictions, 1)
@@ -83,7 +90,7 @@ class Consensus:
         Otherwise the guesses for a similar, commoner class would swallow it. Returns the scores
         that are then fitted.
         """
-        one_hot, fitted = np.eye(classes.max() + 1), self._fitted()
+        one_hot, fitted = np.eye(classes.max() + 1), self._fitted(self._targets)
         class_means = one_hot[classes] / np.bincount(classes)
         for _ in range(tuning.UPHOLDING_STEPS):
             # A row for each class's labels, and a column for each class's score on them.
@@ -93,8 +100,9 @@ class Consensus:
             if lacking.max() < _NEGLIGIBLE_SCORE:
                 break
             shifts = lacking[:, None] * (one_hot - one_hot[rivals.argmax(axis=1)])
-            self._targets[: len(classes)] += shifts[classes] / tuning.CONSENSUS_SHARPNESS
-            fitted = self._fitted()
+            shifts /= tuning.CONSENSUS_SHARPNESS
+            self._targets[: len(classes)] += shifts[classes]
+            fitted += shifts.T @ self._response
         return fitted
 
 
