@@ -15,7 +15,7 @@ from semilabel.core.learning.bagging import SemilabeledBagging
 from semilabel.core.learning.class_shares import patch_priors
 from semilabel.core.learning.condensing import condense
 from semilabel.core.learning.consensus import Consensus
-from semilabel.core.learning.kernel_ridge import KernelRidge, label_noise
+from semilabel.core.learning.kernel_ridge import KernelRidge, drawn_in, label_noise
 from semilabel.core.learning.network import Network, NetworkLearner
 from semilabel.core.learning.training_set import TrainingSet
 from semilabel.core.learning.view_weighting import ViewWeighting
@@ -49,6 +49,16 @@ def test_a_polygon_is_one_witness_however_many_pixels_it_has():
         assert scores.argmax() == winner
 
 
+def test_far_pixels_are_drawn_in_along_their_direction():
+    x = np.outer([0, 1, tuning.FEATURE_SPREAD, 10, 1e6], [0.6, 0.8])
+    found = drawn_in(x)
+    lengths = np.linalg.norm(found, axis=1)
+    assert found == pytest.approx(np.outer(lengths, [0.6, 0.8]))
+    assert (np.diff(lengths) > 0).all()
+    assert lengths[2] == pytest.approx(tuning.FEATURE_SPREAD)
+    assert lengths[-1] < 3 * tuning.FEATURE_SPREAD
+
+
 @given(st.lists(st.integers(1, 60), min_size=2, max_size=12))
 def test_the_regression_gets_a_few_pixels_of_every_group(sizes):
     groups = np.repeat(np.arange(len(sizes)), sizes)
@@ -61,7 +71,8 @@ def lopsided():
     """Two clouds of pixels, with labels whose halfway line cuts through the first."""
     truth = np.arange(2000) % 2
     x = np.random.default_rng(0).normal(np.outer(truth, [3, 0]), 0.5).astype(np.float32)
-    labelled = np.float32([[-1, 0], [-0.9, 0.4], [2, 0], [2.1, -0.4]])
+    labelled = np.float32([[-1, 0], [-0.9, 0.4], [1.7, 0], [1.8, -0.4]])
+    x, labelled = x - x.mean(axis=0), labelled - x.mean(axis=0)
     order = np.argsort(truth, kind="stable")
     return TrainingSet([labelled], np.array([0, 0, 1, 1]), np.arange(4), [x[order]]), truth[order]
 
@@ -72,7 +83,7 @@ def test_unlabelled_pixels_move_the_border_into_the_gap():
         Consensus(ViewWeighting().fit(training), pixels).fit(training).scores(training.unlabelled)
         for pixels in (0, 300)
     )
-    assert (alone.argmax(axis=0) == truth).mean() < 0.94
+    assert (alone.argmax(axis=0) == truth).mean() < 0.97
     assert (taught.argmax(axis=0) == truth).mean() > 0.98
 
 

@@ -33,10 +33,9 @@ def supported_by_labels(
     samples: np.ndarray, sample_classes: np.ndarray, labels: TrainingSet
 ) -> np.ndarray:
     """Which (samples, features) the one view of `labels` would also put in `sample_classes`."""
-    spread = np.sqrt(np.vstack([labels.labelled[0], samples]).var(axis=0).sum())
-    gain = FEATURE_SPREAD / max(float(spread), 1e-6)
-    training = TrainingSet(
-        [labels.labelled[0] * gain], labels.classes, labels.groups, [samples * gain]
-    )
+    both = np.vstack([labels.labelled[0], samples])
+    gain = FEATURE_SPREAD / max(float(np.sqrt(both.var(axis=0).sum())), 1e-6)
+    labelled, unlabelled = np.split((both - both.mean(axis=0)) * gain, [len(labels.classes)])
+    training = TrainingSet([labelled], labels.classes, labels.groups, [unlabelled])
     consensus = Consensus(ViewWeighting().fit(training), pixels=0).fit(training)
     return consensus.scores(training.unlabelled).argmax(axis=0) == sample_classes

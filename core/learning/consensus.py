@@ -12,9 +12,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from . import tuning
-from .arrays import Advance, ignore_progress, softmax
+from .arrays import Advance, distances, ignore_progress, softmax
 from .class_shares import log_shares
-from .kernel_ridge import KernelRidge, label_noise
+from .grouping import group_sizes
+from .kernel_ridge import KernelRidge, drawn_in, label_noise
 from .training_set import TrainingSet
 from .view_weighting import ViewWeighting
 
@@ -56,9 +57,10 @@ class Consensus:
         noise = block_diag(label_noise(training.groups[used]), guess_noise)
         samples = [np.vstack([training.labelled[view][used], pool[view]]) for view in self._views]
         self._use([KernelRidge(x, noise) for x in samples], classes, guessed)
+        pull = tuning.CLASS_MEAN_PULL * self._from_class_means(training, pool)
         for done in range(1, tuning.CONSENSUS_ROUNDS + 1):
             # A regression is linear in its targets, so new ones are all that it needs to learn.
-            guesses = _guesses(scores, training.priors)
+            guesses = _guesses(scores - pull, training.priors)
             self._targets = np.vstack([self._targets[: len(classes)], guesses])
             scores = self._upheld(classes)[:, len(classes) :]
             advance(0.6 + 0.4 * done / tuning.CONSENSUS_ROUNDS)
@@ -68,6 +70,16 @@ class Consensus:
         """(classes, samples) log posteriors up to a constant, from each view's samples."""
         pairs = zip(self._views, self._regressions)
         return self._pooled([each.predict(self._targets, views[view]) for view, each in pairs])
+
+    def _from_class_means(self, training: TrainingSet, pool: Sequence[np.ndarray]) -> np.ndarray:
+        """(classes, pixels): how far each pixel lies from the mean of each class's groups."""
+        shares = np.eye(training.class_count)[:, training.classes] / group_sizes(training.groups)
+        shares /= shares.sum(axis=1, keepdims=True)
+        found = [
+            distances(shares @ drawn_in(training.labelled[view]), drawn_in(pool[view]))
+            for view in self._views
+        ]
+        return np.tensordot(self._weights, found, 1)
 
     def _use(self, regressions: Sequence[KernelRidge], classes: np.ndarray, guessed: int) -> None:
         """`regressions` are on labels of `classes`, and then on so many `guessed` pixels."""

@@ -17,15 +17,16 @@ class KernelRidge:
     """Ridge regression with an exponential kernel and a bias. New targets cost next to nothing.
 
     Args:
-        x: (samples, features).
+        x: (samples, features), of an image whose features are centred on 0.
         noise: (samples, samples), the covariance of the errors in their targets.
     """
 
     def __init__(self, x: np.ndarray, noise: np.ndarray) -> None:
         from scipy.linalg import cho_factor, cho_solve
 
+        x = drawn_in(x.astype(float))
         self._x, self._noise = x.astype(np.float32), noise
-        covariance = _kernel(x.astype(float), x.astype(float))
+        covariance = _kernel(x, x)
         covariance += noise
         # It is symmetric, and LAPACK works on the transpose in place.
         self._factor, _ = cho_factor(covariance.T, lower=True, overwrite_a=True, check_finite=False)
@@ -37,9 +38,9 @@ class KernelRidge:
 
     def predict(self, targets: np.ndarray, x: np.ndarray) -> np.ndarray:
         """Scores for the rows of `x`, after learning the (samples, classes) `targets`."""
-        dual = self._solve(targets).astype(np.float32)
-        parts = np.array_split(x.astype(np.float32), len(x) // _PART_ROWS + 1)
-        return np.vstack([_kernel(part, self._x) @ dual for part in parts])
+        dual, x = self._solve(targets).astype(np.float32), drawn_in(x.astype(np.float32))
+        parts = [slice(start, start + _PART_ROWS) for start in range(0, len(x) + 1, _PART_ROWS)]
+        return np.vstack([_kernel(x[at], self._x) @ dual for at in parts])
 
     def predict_left_out(self, targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
         """Each sample's scores, as if its group's `targets` had not been learned."""
@@ -59,6 +60,12 @@ def label_noise(groups: np.ndarray) -> np.ndarray:
     """The pixels of a group share one error, as of an odd field, and each has its own besides."""
     is_shared = groups[:, None] == groups
     return tuning.LABEL_NOISE * (is_shared + np.diag(group_sizes(groups) > 1).astype(float))
+
+
+def drawn_in(x: np.ndarray) -> np.ndarray:
+    """Pulls in the rows far from the image's mean, where a class's pixels lie further apart."""
+    lengths = np.linalg.norm(x, axis=1, keepdims=True)
+    return x * ((tuning.CROWDED_RADIUS + tuning.FEATURE_SPREAD) / (tuning.CROWDED_RADIUS + lengths))
 
 
 def _kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:

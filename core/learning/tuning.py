@@ -45,9 +45,11 @@ LINE_EDGE = 0.7
 # Weighting the views
 
 # Wide against FEATURE_SPREAD, so that the regression is nearly linear between few labels.
-KERNEL_WIDTH = 5.5
+KERNEL_WIDTH = 3.8
+# Features further than this from the image's mean count mostly by their direction.
+CROWDED_RADIUS = 2.9
 # The variance of a label's error, where a class's target is 0 or 1.
-LABEL_NOISE = 0.1
+LABEL_NOISE = 0.075
 # The regression's cost grows with the cube of this.
 MOST_REGRESSION_LABELS = 800
 # Further pixels of one polygon tell it nothing new.
@@ -55,31 +57,36 @@ MOST_PIXELS_OF_A_GROUP = 16
 # With this many independent labels, an error e times the least gets 1/e of the best weight.
 LABELS_PER_UNIT_OF_EVIDENCE = 4.0
 # Where every view does well, small differences must not hand the whole vote to the smoothest.
-ERROR_FLOOR = 0.1
+ERROR_FLOOR = 0.28
+# Labels lie inside patches, which flatters smoothing. Each wider view's weight is times this.
+WIDER_VIEW_ODDS = 0.75
 # A label is suspect if another class beats its own by half of a certain score.
 SUSPECT_MARGIN = 0.5
 
 # The consensus
 
 # More unlabelled pixels than this take longer, and gain nothing.
-CONSENSUS_PIXELS = 300
-# As LABEL_NOISE, for their guessed classes. Seven like guesses weigh as much as a label.
-GUESS_NOISE = 0.7
+CONSENSUS_PIXELS = 450
+# As LABEL_NOISE, for their guessed classes. Eleven like guesses weigh as much as a label.
+GUESS_NOISE = 0.85
 # They weigh less where the labels alone are likely to get less than this share wrong.
 ERROR_WORTH_GUESSING = 0.12
 # In further rounds, large classes go on growing at the cost of small ones.
-CONSENSUS_ROUNDS = 4
+CONSENSUS_ROUNDS = 5
 # Turns the regression's scores into log posteriors.
 CONSENSUS_SHARPNESS = 8.0
 # Guesses are made a little firmer than those posteriors.
-GUESS_SHARPNESS = 1.5
+GUESS_SHARPNESS = 1.7
 # In a guess, a class's score gains this times the log of its share of the image,
-GUESS_PRIOR_STRENGTH = 0.2
+GUESS_PRIOR_STRENGTH = 0.35
 # and this times the log of its polygons' size, as a ratio to the largest class's.
-PATCH_PRIOR_STRENGTH = 1.8
+PATCH_PRIOR_STRENGTH = 2.2
 # Size also depends on who draws. So the ratio is bounded, and pixels past these do not count.
 LEAST_PATCH_RATIO = 0.4
 ROOMY_POLYGON = 100
+# A class's score in a guess loses this times the distance from the mean of its labels. That keeps
+# a class from creeping, round by round, to pixels that are ever less like it.
+CLASS_MEAN_PULL = 0.2
 # On its own labels, a class must lead by this score. A few corrections come near enough.
 CLASS_LEAD = 1.0
 UPHOLDING_STEPS = 4
@@ -100,7 +107,7 @@ NETWORK_ITERATIONS = 50
 # Condensing the vote
 
 # The consensus is the better guide in most images, but the members make other mistakes.
-CONSENSUS_SHARE = 0.7
+CONSENSUS_SHARE = 0.85
 CONDENSING_PIXELS = 3000
 # All the labels together, against all those pixels.
 CONDENSING_LABEL_WEIGHT = 0.5

@@ -53,6 +53,7 @@ class ViewWeighting:
         errors = (squared_errors + tuning.ERROR_FLOOR) @ importance + 1e-12
         evidence = len(np.unique(groups[testable])) / tuning.LABELS_PER_UNIT_OF_EVIDENCE
         weights = (errors.min() / errors) ** evidence
+        weights *= tuning.WIDER_VIEW_ODDS ** np.arange(len(weights))
 
         is_right = (left_out[0].argmax(axis=1) == classes)[testable]
         flawless = is_right.mean() ** tuning.FLAWLESS_STEEPNESS if testable.any() else 1
