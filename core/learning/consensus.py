@@ -16,6 +16,7 @@ from .arrays import Advance, distances, ignore_progress, softmax
 from .class_shares import log_shares
 from .grouping import group_sizes
 from .kernel_ridge import KernelRidge, drawn_in, label_noise
+from .nearness import nearby_scores
 from .training_set import TrainingSet
 from .view_weighting import ViewWeighting
 
@@ -50,7 +51,7 @@ class Consensus:
             return self
 
         advance(0.3)
-        scores = self.scores(pool)
+        scores = self._first_scores(training, pool)
         # Guesses blur the borders between close classes, which is a pure loss where all is well.
         caution = max(tuning.ERROR_WORTH_GUESSING / self.weighting.likely_error, 1)
         guess_noise = tuning.GUESS_NOISE * caution * np.eye(guessed)
@@ -70,6 +71,14 @@ class Consensus:
         """(classes, samples) log posteriors up to a constant, from each view's samples."""
         pairs = zip(self._views, self._regressions)
         return self._pooled([each.predict(self._targets, views[view]) for view, each in pairs])
+
+    def _first_scores(self, training: TrainingSet, pool: Sequence[np.ndarray]) -> np.ndarray:
+        """The `scores` of the `pool` from the labels alone, with nearness on the map counted in."""
+        scores = self.scores(pool)
+        if nearby := nearby_scores(training, self.weighting, self._targets, self.pixels):
+            tied, belief = nearby
+            scores += belief * (tuning.CONSENSUS_SHARPNESS * tied.T - scores)
+        return scores
 
     def _from_class_means(self, training: TrainingSet, pool: Sequence[np.ndarray]) -> np.ndarray:
         """(classes, pixels): how far each pixel lies from the mean of each class's groups."""

@@ -19,14 +19,15 @@ class KernelRidge:
     Args:
         x: (samples, features), of an image whose features are centred on 0.
         noise: (samples, samples), the covariance of the errors in their targets.
+        ties: (samples, samples), a factor on the likeness of each pair.
     """
 
-    def __init__(self, x: np.ndarray, noise: np.ndarray) -> None:
+    def __init__(self, x: np.ndarray, noise: np.ndarray, ties: np.ndarray | None = None) -> None:
         from scipy.linalg import cho_factor, cho_solve
 
         x = drawn_in(x.astype(float))
         self._x, self._noise = x.astype(np.float32), noise
-        covariance = _kernel(x, x)
+        covariance = _kernel(x, x, ties)
         covariance += noise
         # It is symmetric, and LAPACK works on the transpose in place.
         self._factor, _ = cho_factor(covariance.T, lower=True, overwrite_a=True, check_finite=False)
@@ -36,11 +37,18 @@ class KernelRidge:
         """As `predict` for the samples themselves, which needs no kernel."""
         return targets - self._noise @ self._solve(targets)
 
-    def predict(self, targets: np.ndarray, x: np.ndarray) -> np.ndarray:
-        """Scores for the rows of `x`, after learning the (samples, classes) `targets`."""
+    def predict(
+        self, targets: np.ndarray, x: np.ndarray, ties: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Scores for the rows of `x`, after learning the (samples, classes) `targets`.
+
+        `ties` are those of each row with each sample.
+        """
         dual, x = self._solve(targets).astype(np.float32), drawn_in(x.astype(np.float32))
         parts = [slice(start, start + _PART_ROWS) for start in range(0, len(x) + 1, _PART_ROWS)]
-        return np.vstack([_kernel(x[at], self._x) @ dual for at in parts])
+        return np.vstack(
+            [_kernel(x[at], self._x, None if ties is None else ties[at]) @ dual for at in parts]
+        )
 
     def predict_left_out(self, targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
         """Each sample's scores, as if its group's `targets` had not been learned."""
@@ -68,12 +76,14 @@ def drawn_in(x: np.ndarray) -> np.ndarray:
     return x * ((tuning.CROWDED_RADIUS + tuning.FEATURE_SPREAD) / (tuning.CROWDED_RADIUS + lengths))
 
 
-def _kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def _kernel(first: np.ndarray, second: np.ndarray, ties: np.ndarray | None = None) -> np.ndarray:
     likeness = distances(first, second)
     # The distance to the power 3/4 gives a sharper peak, so a sample counts most where it lies.
     likeness *= np.sqrt(likeness)
     np.sqrt(likeness, out=likeness)
     likeness *= -1 / tuning.KERNEL_WIDTH
     np.exp(likeness, out=likeness)
+    if ties is not None:
+        likeness *= ties
     likeness += 1
     return likeness

@@ -5,11 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from . import tuning
 from .grouping import places_in_group, spread_evenly
+
+
+class Places(NamedTuple):
+    """The (pixels, 2) rows and columns of a training set's pixels."""
+
+    labelled: np.ndarray
+    unlabelled: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,7 @@ class TrainingSet:
         unlabelled: for each view, (pixels, features), from all over the image.
         is_textured: whether each view's last feature is the texture.
         priors: (classes,), what the labels' shapes add to the score of each class, if anything.
+        places: where the pixels lie in the image, if that is known.
     """
 
     labelled: Sequence[np.ndarray]
@@ -31,6 +40,7 @@ class TrainingSet:
     unlabelled: Sequence[np.ndarray]
     is_textured: bool = False
     priors: np.ndarray | None = None
+    places: Places | None = None
 
     @property
     def class_count(self) -> int:

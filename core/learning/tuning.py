@@ -87,6 +87,12 @@ ROOMY_POLYGON = 100
 # A class's score in a guess loses this times the distance from the mean of its labels. That keeps
 # a class from creeping, round by round, to pixels that are ever less like it.
 CLASS_MEAN_PULL = 0.2
+# In the first guesses, two like pixels far apart on the map count as this much less alike,
+NEARNESS_STRENGTH = 0.4
+# where far is this many times the usual gap between labels.
+NEARNESS_REACH = 3.3
+# Nearness helps more often than not, so it counts nearly in full until the labels say otherwise.
+NEARNESS_HEAD_START = 1.0
 # On its own labels, a class must lead by this score. A few corrections come near enough.
 CLASS_LEAD = 1.0
 UPHOLDING_STEPS = 4

@@ -17,7 +17,7 @@ from ..learning.network import NetworkLearner
 from ..learning.plain_objects import PlainObjects
 from ..learning.refinement import fit_refinement
 from ..learning.svm import SvmLearner
-from ..learning.training_set import TrainingSet
+from ..learning.training_set import Places, TrainingSet
 from ..model.extraction import FeatureTile
 from ..model.model import Model
 from ..output.table import Table
@@ -60,6 +60,7 @@ def fit_bagging(
         space.views(space.pool_features),
         is_textured=settings.context == "auto",
         priors=patch_priors(pixels.classes, pixels.shapes, pixels.polygon_areas),
+        places=Places(*(np.column_stack([at.rows, at.columns]) for at in (pixels, space.pool))),
     )
 
     def make_learner(seed: int) -> Learner:
