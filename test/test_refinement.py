@@ -63,6 +63,15 @@ def test_single_pixels_have_more_say_on_rough_ground(texture, bonus):
     assert found[:, 0] == pytest.approx([bonus, 0], abs=1e-4)
 
 
+def test_the_samples_highway_survives(tmp_path):
+    image, path = Image([SAMPLES / "landsat.tif"]), tmp_path / "map.tif"
+    result = classify_by_bagging(image, read_labels(SAMPLES / "training.gpkg", "class"), path)
+    paved = [each.code for each in result.model.legend if each.name in ("developed", "sediment")]
+    stretch = np.isin(read(path)[180:215, 115:205], paved)
+    assert stretch.any(axis=0).sum() >= 85  # of 90 columns; in a few, it is faint in the image too
+    assert stretch.mean() < 0.2
+
+
 @settings(max_examples=8)
 @given(st.integers(0, 59), st.integers(0, 71), st.integers(1, 2))
 def test_a_label_is_honoured_and_disturbs_little_else(tmp_path_factory, row, column, shift):

@@ -39,8 +39,8 @@ FIRST_EDGE = 3.5
 EDGE_DECLINE = 0.65
 # In a busy image that would erase roads. So where change is at least this coherent, the squared
 # difference LINE_EDGE is an edge in any case.
-LINE_COHERENCE = 0.4
-LINE_EDGE = 0.7
+LINE_COHERENCE = 0.3
+LINE_EDGE = 0.35
 
 # Weighting the views
 
