@@ -13,6 +13,7 @@ DRAWS = {
     POINTS: lambda scene, rng: scene.per_class(5, rng),
     POLYGONS: lambda scene, rng: scene.polygons(3, rng),
     "2 points per class": lambda scene, rng: scene.per_class(2, rng),
+    "5 points per class, close together": lambda scene, rng: scene.close_together(5, rng),
     "10 points per class": lambda scene, rng: scene.per_class(10, rng),
     "10 points per class, 10% wrong": lambda scene, rng: scene.with_mistakes(
         scene.per_class(10, rng), 0.1, rng

@@ -71,6 +71,18 @@ class Scene:
             chosen.extend(rng.choice(pixels, min(count, len(pixels) // 2), replace=False))
         return self.points(chosen)
 
+    def close_together(self, count, rng):
+        """As `per_class`, from the fifth of each class that is nearest to one of its pixels."""
+        chosen = []
+        for code in self.codes:
+            own = np.argwhere(self.truth == code)
+            nearest_first = own[
+                np.argsort(np.square(own - rng.choice(own)).sum(axis=1), kind="stable")
+            ]
+            near = nearest_first[: max(len(own) // 5, 2 * count)]
+            chosen.extend(rng.choice(near, min(count, len(own) // 2), replace=False))
+        return self.points(np.ravel_multi_index(np.transpose(chosen), self.truth.shape))
+
     def in_proportion(self, total, rng):
         """At least one pixel a class, as Chi and Bruzzone drew theirs."""
         sizes = np.array([(self.truth == code).sum() for code in self.codes])
