@@ -33,7 +33,8 @@ class Bagging(Entry):
             tr(
                 "Small neural networks learn in turn from your labels and from pixels that the "
                 "one before was sure of, and then vote (Chi and Bruzzone 2005). They also see each "
-                "pixel's surroundings, at the scales that predict your labels best."
+                "pixel's surroundings, at the scales that predict your labels best, and a "
+                "regression over all those scales checks and steadies their vote."
             ),
             tr(
                 "The map takes its colours from the training layer's style. The log gives a rough "
