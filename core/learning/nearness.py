@@ -1,7 +1,7 @@
 """Lets a label count for more on the pixels that lie near it on the map.
 
-In farmland, a label says much of its own field and of the next. That only guides the first guesses
-for unlabelled pixels. The model that learns from them holds no position.
+A label says much of its own field, and a class labelled in one corner may be rare elsewhere.
+That only guides the first guesses for unlabelled pixels. The model holds no position.
 """
 
 from __future__ import annotations
