@@ -65,7 +65,7 @@ SUSPECT_MARGIN = 0.5
 
 # The consensus
 
-# More unlabelled pixels than this take longer, and gain nothing.
+# More unlabelled pixels than this take longer, and gain little.
 CONSENSUS_PIXELS = 450
 # As LABEL_NOISE, for their guessed classes. Eleven like guesses weigh as much as a label.
 GUESS_NOISE = 0.85
