@@ -14,6 +14,7 @@ from ..geometry.crs import WGS84
 from ..inputs import FilePath, Labels
 from ..legend import name_key
 from ..runtime.errors import LabelError
+from ..runtime.gdal_closing import closing
 from ..runtime.gdal_errors import gdal_failures, raising, side_files_enabled
 from ..runtime.sources import without_secrets
 from ..runtime.translation import tr
@@ -130,8 +131,7 @@ def _unreadable(path: FilePath, reason: str) -> LabelError:
 
 def layer_sizes(path: FilePath) -> dict[str, int]:
     """Each layer's number of features; nothing if the file cannot be read."""
-    with gdal_failures():
-        dataset = gdal.OpenEx(os.fspath(path), gdal.OF_VECTOR)
+    with gdal_failures(), closing(gdal.OpenEx(os.fspath(path), gdal.OF_VECTOR)) as dataset:
         layers = map(dataset.GetLayer, range(dataset.GetLayerCount())) if dataset else ()
         return {layer.GetName(): layer.GetFeatureCount() for layer in layers}
     return {}

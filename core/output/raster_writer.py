@@ -14,6 +14,7 @@ from ..legend import Legend
 from ..maps.stored_legend import write_legend
 from ..runtime.errors import OutputError
 from ..runtime.feedback import Progress
+from ..runtime.gdal_closing import close, closing
 from ..runtime.gdal_errors import gdal_failures, raising
 from ..runtime.translation import tr
 from .publishing import unwritable
@@ -86,11 +87,7 @@ class RasterWriter:
         self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
         with gdal_failures():
-            dataset, self.dataset = self.dataset, None
-            # From GDAL 3.8, a band in an error's traceback would keep its file open.
-            if hasattr(dataset, "Close"):
-                dataset.Close()
-            del dataset
+            self._close()
 
     def write(self, window: Window, layers: np.ndarray) -> None:
         """`layers` is (bands, rows, columns). What is never written is nodata."""
@@ -129,11 +126,10 @@ class RasterWriter:
             if factors:
                 self._add_overviews(factors, progress)
             self.dataset.FlushCache()
-            self.dataset = None
-        with raising(self._failure):
-            if not _is_whole(
-                self.path, factors, has_legend, np.array(self._written).reshape(-1, 4)
-            ):
+            self._close()
+        written = np.array(self._written).reshape(-1, 4)
+        with raising(self._failure), closing(gdal.Open(str(self.path))) as stored:
+            if not _is_whole(stored, self.path.stat().st_size, factors, has_legend, written):
                 raise self._failure(tr("the file is incomplete"))
         progress.advance(1)
 
@@ -161,16 +157,24 @@ class RasterWriter:
                     finer.FlushCache()
                     coarser.FlushCache()
 
+    def _close(self) -> None:
+        dataset, self.dataset = self.dataset, None
+        close(dataset)
+
     def _failure(self, reason: str) -> OutputError:
         return unwritable(self.path.name, reason)
 
 
-def _is_whole(path: Path, factors: Sequence[int], has_legend: bool, written: np.ndarray) -> bool:
+def _is_whole(
+    dataset: gdal.Dataset | None,
+    file_size: int,
+    factors: Sequence[int],
+    has_legend: bool,
+    written: np.ndarray,
+) -> bool:
     """GDAL does not always report that its last write failed, so look at what is on the disk."""
-    dataset = gdal.Open(str(path))
     if dataset is None or (has_legend and dataset.GetRasterBand(1).GetDefaultRAT() is None):
         return False
-    size = path.stat().st_size
     for number in range(1, dataset.RasterCount + 1):
         band = dataset.GetRasterBand(number)
         if band.GetOverviewCount() != len(factors):
@@ -186,7 +190,7 @@ def _is_whole(path: Path, factors: Sequence[int], has_legend: bool, written: np.
                 )
                 # Older GDAL leaves out the blocks that nothing was written to.
                 is_lost = not length and block.touches(written / scale).any()
-                if is_lost or start + length > size:
+                if is_lost or start + length > file_size:
                     return False
     return True
 

@@ -14,6 +14,7 @@ from ..geometry.crs import spatial_reference
 from ..inputs import FilePath
 from ..labels.vector_files import layer_sizes
 from ..runtime.errors import OutputError
+from ..runtime.gdal_closing import close, closing
 from ..runtime.gdal_errors import gdal_failures, raising
 from ..runtime.translation import tr
 from .publishing import Outputs, also_an_input, unwritable
@@ -88,20 +89,21 @@ class TableFile:
             driver = ogr.GetDriverByName(_FORMATS[self._suffix][0])
             # With its metadata tables, SQLite would hide a table that has no geometry.
             is_plain = self._suffix == ".sqlite" and table.points is None
-            dataset = driver.CreateDataSource(str(self._staged), ["METADATA=NO"] * is_plain)
-            if dataset is not None:
-                self._commit_layer(dataset, self._layer)
-            del dataset  # closes the file, and may fail without a word
+            options = ["METADATA=NO"] * is_plain
+            with closing(driver.CreateDataSource(str(self._staged), options)) as dataset:
+                if dataset is not None:
+                    self._commit_layer(dataset, self._layer)
+        # Closing may fail without a word.
         if table.rows and len(table.rows) not in layer_sizes(self._staged).values():
             raise self._failure(tr("the file is incomplete"))
 
     def _check_database(self, outputs: Outputs) -> None:
         if not os.access(self._path, os.W_OK):
             raise self._failure(tr("it is a folder or is read-only"))
-        dataset = self._open_database()
-        query = dataset.ExecuteSQL("SELECT name FROM sqlite_master")
-        taken = self._layer.lower() in [row.GetField(0).lower() for row in query]
-        dataset.ReleaseResultSet(query)
+        with closing(self._open_database()) as dataset:
+            query = dataset.ExecuteSQL("SELECT name FROM sqlite_master")
+            taken = self._layer.lower() in [row.GetField(0).lower() for row in query]
+            dataset.ReleaseResultSet(query)
         if taken and outputs.is_input(self._path):
             raise also_an_input(f"{self._path} ({self._layer})")
         is_table = self._layer.lower() in map(str.lower, layer_sizes(self._path))
@@ -123,9 +125,16 @@ class TableFile:
 
     def _insert(self) -> None:
         dataset = self._open_database()
-        if self._suffix == ".sqlite":
-            self._commit_layer(dataset, self._layer)
-            return
+        try:
+            if self._suffix == ".sqlite":
+                self._commit_layer(dataset, self._layer)
+            else:
+                self._replace_in_geopackage(dataset)
+        finally:
+            with gdal_failures():  # the layer is committed, or its own failure is being raised
+                close(dataset)
+
+    def _replace_in_geopackage(self, dataset: gdal.Dataset) -> None:
         # Undoing a failed overwrite leaves a GeoPackage's layer damaged, so the old one goes last.
         quoted = self._layer.replace('"', '""')
         try:
