@@ -1,5 +1,6 @@
 """What a user expects of the map, beyond its accuracy."""
 
+import json
 import re
 
 import numpy as np
@@ -29,11 +30,13 @@ from semilabel.core import (
     MapFiles,
     classify_by_bagging,
     classify_by_bkm_svm,
+    load_model,
     read_labels,
 )
 from semilabel.core.learning.features import View
 from semilabel.core.learning.network import Network
 from semilabel.core.learning.plain_objects import PlainObjects
+from semilabel.core.runtime.errors import ModelError
 
 
 def mapped(folder, values, rows, chosen=None, feedback=None):
@@ -61,6 +64,20 @@ def test_single_pixels_have_more_say_on_rough_ground(texture, bonus):
     channels = np.full((2, 1, 5, 5), texture, np.float32)
     found = objects.scores(channels, np.ones((1, 5, 5), bool))
     assert found[:, 0] == pytest.approx([bonus, 0], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("key", "numbers"),
+    [("bonuses", [-5, 9]), ("bonuses", [2, 0]), ("textures", [2, 1]), ("textures", [1, 1])],
+)
+def test_a_model_with_damaged_objects_is_refused(tmp_path, key, numbers):
+    image, path = Image([write_raster(tmp_path / "image.tif")]), tmp_path / "model.json"
+    classify_by_bagging(image, labels(points()), MapFiles(model=path), BaggingSettings(members=1))
+    document = json.loads(path.read_text(encoding="utf-8"))
+    document["refinement"]["objects"][key] = numbers
+    path.write_text(json.dumps(document), encoding="utf-8")
+    with pytest.raises(ModelError, match=f"bad {key}"):
+        load_model(path)
 
 
 def test_the_samples_highway_survives(tmp_path):

@@ -157,12 +157,15 @@ def _scorer(entry: Document) -> Scorer:
 def _refinement(entry: Document) -> Refinement:
     objects = anchors = None
     if (part := entry["objects"]) is not None:
+        bonuses, textures = _array(part["bonuses"], 1), _array(part["textures"], 1)
+        check(bonuses.min() > 0, "bonuses")
+        check(textures[0] < textures[-1], "textures")
         objects = PlainObjects(
             View(0, _array(part["projection"], 2)),
             _scorer(part["scorer"]),
             _positive(part["sharpness"]),
-            _array(part["bonuses"], 1),
-            _array(part["textures"], 1),
+            bonuses,
+            textures,
         )
     if (part := entry["anchors"]) is not None:
         arrays = _array(part["centres"], 2), _array(part["widths"], 1), _array(part["bonuses"], 2)
