@@ -81,6 +81,15 @@ def project(qgis_app):
 
 
 @pytest.fixture
+def beside_an_image_and_a_map(tmp_path, monkeypatch):
+    from scenery import TRUTH, write_raster
+
+    monkeypatch.chdir(tmp_path)
+    write_raster("image.tif")
+    write_raster("classes.tif", TRUTH.astype("uint8"))
+
+
+@pytest.fixture
 def toolbox(project, tmp_path):
     from harness import Toolbox
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from osgeo import gdal
-from scenery import TRUTH, labels, points, read, write_raster, write_vector
+from scenery import TRUTH, labels, points, read, write_vector
 
 from semilabel.core import (
     BaggingSettings,
@@ -21,12 +21,7 @@ from semilabel.core.labels.vector_files import layer_sizes
 from semilabel.core.output.table_file import POINT_SUFFIXES
 from semilabel.core.runtime.gdal_closing import close
 
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    write_raster("image.tif")
-    write_raster("classes.tif", np.uint8(TRUTH))
+pytestmark = pytest.mark.usefixtures("beside_an_image_and_a_map")
 
 
 @contextmanager

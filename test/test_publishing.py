@@ -38,11 +38,7 @@ from semilabel.core.output.table_file import POINT_SUFFIXES, TABLE_SUFFIXES
 QUICK = BaggingSettings(members=1)
 
 
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    write_raster("image.tif")
-    write_raster("classes.tif", np.uint8(TRUTH))
+pytestmark = pytest.mark.usefixtures("beside_an_image_and_a_map")
 
 
 def contents():
