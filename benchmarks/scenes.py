@@ -97,17 +97,21 @@ class Scene:
             classes[wrong] = rng.choice(self.codes[self.codes != classes[wrong]])
         return self.points(draw.pixels, classes)
 
-    def polygons(self, count, rng):
-        """As people draw them: the class's connected pixels in a 9 × 9 window, inside a patch."""
+    def strokes(self, count, rng):
+        """As people paint on fine imagery: polygons of up to 31 × 31 pixels."""
+        return self.polygons(count, rng, reach=15, depth=3)
+
+    def polygons(self, count, rng, reach=4, depth=1):
+        """As people draw them: the class's connected pixels around one `depth` inside a patch."""
         chosen = np.zeros_like(self.truth)
         for code in self.codes:
             own = self.truth == code
-            inside = ndimage.binary_erosion(own, np.ones((3, 3)))
+            inside = ndimage.binary_erosion(own, np.ones((3, 3)), depth)
             room, drawn = own.sum() // 2, 0
             for centre in rng.permutation(np.argwhere(inside if inside.sum() >= 20 else own)):
-                window = tuple(slice(max(at - 4, 0), at + 5) for at in centre)
+                window = tuple(slice(max(at - reach, 0), at + reach + 1) for at in centre)
                 patches = ndimage.label(own[window])[0]
-                polygon = patches == patches[tuple(np.minimum(centre, 4))]
+                polygon = patches == patches[tuple(np.minimum(centre, reach))]
                 if polygon.sum() <= room and not chosen[window][polygon].any():
                     chosen[window][polygon] = code + 1000 * drawn
                     room, drawn = room - polygon.sum(), drawn + 1
