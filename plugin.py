@@ -14,6 +14,8 @@ from qgis.PyQt.QtGui import QIcon
 from . import core  # noqa: F401
 from .algorithms.base import ICONS
 from .algorithms.provider import SemilabelProvider
+from .algorithms.proxy import qgis_proxy
+from .core.runtime.network import proxy_finders
 from .core.runtime.translation import tr, use_language
 
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ class SemilabelPlugin:
     def initProcessing(self) -> None:
         if self._provider is None:
             use_language(QgsApplication.locale())
+            proxy_finders.append(qgis_proxy)
             self._provider = SemilabelProvider()
             QgsApplication.processingRegistry().addProvider(self._provider)
 
@@ -58,4 +61,5 @@ class SemilabelPlugin:
             self.dock = None
         if self._provider is not None:
             QgsApplication.processingRegistry().removeProvider(self._provider)
+            proxy_finders.remove(qgis_proxy)
             self._provider = None

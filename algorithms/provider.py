@@ -14,6 +14,7 @@ from .bagging import Bagging
 from .base import ICONS
 from .bkm_svm import BkmSvm
 from .compat import raster_format
+from .download_encoder import DownloadEncoder
 from .load_sample import LoadSample
 from .merge_classes import MergeClasses
 from .open_imagery import OpenImagery
@@ -32,6 +33,7 @@ ENTRIES = (
     SuggestLabels,
     ReferenceSample,
     Accuracy,
+    DownloadEncoder,
 )
 
 

@@ -5,6 +5,7 @@ from .jobs.accuracy import assess_accuracy
 from .jobs.apply_model import apply_model, fit_correction
 from .jobs.bagging import classify_by_bagging
 from .jobs.bkm_svm import classify_by_bkm_svm
+from .jobs.download_encoder import download_encoder
 from .jobs.merge_classes import merge_classes
 from .jobs.mosaic import write_mosaic
 from .jobs.open_imagery import open_imagery
@@ -39,6 +40,7 @@ __all__ = [
     "assess_accuracy",
     "classify_by_bagging",
     "classify_by_bkm_svm",
+    "download_encoder",
     "draw_reference_sample",
     "fit_correction",
     "load_model",

@@ -14,6 +14,10 @@ ROOT = Path(__file__).resolve().parents[1]
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("QGIS_CUSTOM_CONFIG_PATH", tempfile.mkdtemp())
+# Whatever this user has installed, a test has the encoder only if it asks for it.
+WEIGHTS = Path(os.environ.get("SEMILABEL_ENCODER", ""), "dinov2-small.safetensors")
+os.environ["SEMILABEL_ENCODER"] = tempfile.mkdtemp()
+os.environ["HF_ENDPOINT"] = "file:///no-hub"
 # The package has its name whatever the checkout is called.
 spec = importlib.util.spec_from_file_location("semilabel", ROOT / "__init__.py")
 sys.modules["semilabel"] = importlib.util.module_from_spec(spec)
@@ -87,6 +91,48 @@ def beside_an_image_and_a_map(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_raster("image.tif")
     write_raster("classes.tif", TRUTH.astype("uint8"))
+
+
+@pytest.fixture(scope="session")
+def weights():
+    """The encoder's real file, which scripts/test has fetched."""
+    return WEIGHTS
+
+
+@pytest.fixture(scope="session")
+def shared_encoder_folder(weights, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("encoder")
+    shutil.copy(weights, folder)
+    return folder
+
+
+@pytest.fixture
+def with_encoder(shared_encoder_folder, monkeypatch):
+    monkeypatch.setenv("SEMILABEL_ENCODER", str(shared_encoder_folder))
+
+
+@pytest.fixture
+def encoder_folder(tmp_path_factory, monkeypatch):
+    """An empty one, for this test alone."""
+    folder = tmp_path_factory.mktemp("encoder")
+    monkeypatch.setenv("SEMILABEL_ENCODER", str(folder))
+    return folder
+
+
+@pytest.fixture
+def server():
+    from loopback import Server
+
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def hub(server, weights, monkeypatch):
+    """Serves the weights in place of the Hugging Face hub."""
+    monkeypatch.setenv("HF_ENDPOINT", server.url)
+    server.answer = lambda request: request.send(weights.read_bytes())
+    return server
 
 
 @pytest.fixture

@@ -26,6 +26,10 @@ class ModelError(SemilabelError):
     """A saved model is damaged, too new, or made for another kind of image."""
 
 
+class EncoderError(SemilabelError):
+    """The encoder's weights are missing or damaged, or cannot be fetched."""
+
+
 class OutputError(SemilabelError):
     """A result cannot be written where it was asked for."""
 

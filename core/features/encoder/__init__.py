@@ -1,0 +1,1 @@
+"""Features from a pretrained network, which tell land cover apart by its shapes."""
