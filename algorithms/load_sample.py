@@ -26,16 +26,24 @@ from .layers.styling import style_raster, when_loaded
 from .request import Request
 
 SAMPLES = Path(__file__).resolve().parents[1] / "samples"
-_FILES = {"IMAGE": "landsat.tif", "TRAINING": "training.gpkg", "REFERENCE": "reference.gpkg"}
+_FILES = {
+    "satellite": {
+        "IMAGE": "landsat.tif",
+        "TRAINING": "training.gpkg",
+        "REFERENCE": "reference.gpkg",
+    },
+    "aerial": {"IMAGE": "aerial.tif", "TRAINING": "aerial-training.gpkg"},
+}
 
-# Each is called with the layers IMAGE, TRAINING and REFERENCE once all are in the project.
-sample_listeners: list[Callable[[dict[str, QgsMapLayer]], None]] = []
+Layers = dict[str, QgsMapLayer]
+# Each is called with a sample's layers, by their outputs' names, once all are in the project.
+sample_listeners: list[Callable[[Layers], None]] = []
 
 
-def _on_loaded(name: str, style: str, loaded: dict[str, QgsMapLayer], layer: QgsMapLayer) -> None:
-    layer.loadNamedStyle(style)
+def _on_loaded(name: str, files: dict[str, str], loaded: Layers, layer: QgsMapLayer) -> None:
+    layer.loadNamedStyle(str((SAMPLES / files[name]).with_suffix(".qml")))
     loaded[name] = layer
-    for listener in sample_listeners if len(loaded) == len(_FILES) else ():
+    for listener in sample_listeners if len(loaded) == len(files) else ():
         listener(loaded)
 
 
@@ -59,7 +67,10 @@ class LoadSample(Entry):
                 "In the other entries, “class” is the class field. The layers are temporary "
                 "copies, so edit them freely."
             ),
-            tr("The data is from the GRASS GIS North Carolina data set (CC BY-SA 3.0)."),
+            tr(
+                "The satellite sample is from the GRASS GIS North Carolina data set (CC BY-SA "
+                "3.0). The aerial image is from NEON (CC0), and its labels are model-labelled."
+            ),
         )
 
     def initAlgorithm(self, configuration: object = None) -> None:
@@ -67,9 +78,14 @@ class LoadSample(Entry):
             "OUTPUT", tr("First map"), tr("Skip this output to load only the sample's layers.")
         )
         first_map.setCreateByDefault(True)
-        self.add(first_map)
-        self.addOutput(QgsProcessingOutputRasterLayer("IMAGE", tr("Landsat 7 image")))
-        self.addOutput(QgsProcessingOutputVectorLayer("TRAINING", tr("Training polygons")))
+        sample = p.choice(
+            "SAMPLE",
+            tr("Sample"),
+            tr("aerial is a 10 cm photograph of a forest road, with no reference points."),
+        )
+        self.add(sample, first_map)
+        self.addOutput(QgsProcessingOutputRasterLayer("IMAGE", tr("Sample image")))
+        self.addOutput(QgsProcessingOutputVectorLayer("TRAINING", tr("Training labels")))
         self.addOutput(QgsProcessingOutputVectorLayer("REFERENCE", tr("Reference points")))
 
     def plan(self, request: Request) -> Work:
@@ -79,15 +95,15 @@ class LoadSample(Entry):
         context = request.context
         # Results load in the order of their paths, so this prefix puts the image under the map.
         folder = tempfile.mkdtemp(prefix="+sample-", dir=QgsProcessingUtils.tempFolder())
-        results, loaded = {}, dict[str, QgsMapLayer]()
-        for name, file in _FILES.items():
+        files, results, loaded = _FILES[request.choice("SAMPLE")], {}, Layers()
+        titles = {"landsat.tif": tr("Landsat 7 image"), "training.gpkg": tr("Training polygons")}
+        for name, file in files.items():
             results[name] = str(shutil.copyfile(SAMPLES / file, Path(folder, file)))
-            style = str((SAMPLES / file).with_suffix(".qml"))
-            title = self.outputDefinition(name).description()
+            title = titles.get(file) or self.outputDefinition(name).description()
             details = QgsProcessingContext.LayerDetails(title, context.project(), name)
             details.forceName = True
             context.addLayerToLoadOnCompletion(results[name], details)
-            when_loaded(context, results[name], partial(_on_loaded, name, style, loaded))
+            when_loaded(context, results[name], partial(_on_loaded, name, files, loaded))
         if path := request.raster_output("OUTPUT"):
             labels = read_labels(results["TRAINING"], "class", color_field="color")
             image = Image([results["IMAGE"]])

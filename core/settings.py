@@ -16,11 +16,13 @@ MOST_SEMILABELED = 500  # for one member: more take longer, and map no better
 
 CHOICES: dict[str, Sequence[str]] = {
     "context": ("auto", "off"),
+    "encoder": ("auto", "on", "off"),
     "gaps": ("fill", "skip"),
     "clouds": ("mask", "keep"),
     "adapt": ("auto", "off"),
     "learner": ("kernel", "mlp", "svm"),
     "voting": ("soft", "majority"),
+    "sample": ("satellite", "aerial"),
     "method": ("bkm", "kmeans"),
     "matching": ("auto", "code", "name", "clusters"),
 }
@@ -55,6 +57,7 @@ class BaggingSettings:
     hidden_units: int = 0
     voting: str = "soft"
     seed: int = DEFAULT_SEED
+    encoder: str = "auto"
 
     def __post_init__(self) -> None:
         check_settings(**vars(self))
@@ -70,6 +73,7 @@ class BkmSvmSettings:
     method: str = "bkm"
     seed: int = DEFAULT_SEED
     context: str = "auto"
+    encoder: str = "auto"
 
     def __post_init__(self) -> None:
         check_settings(**vars(self))

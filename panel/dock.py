@@ -104,15 +104,16 @@ class LabellingDock(QgsDockWidget):
             self.start_page.offer(image, path)
         forget_state(self._project)
 
-    def _load_sample(self) -> None:
+    def _load_sample(self, sample: str) -> None:
         import processing
 
-        processing.runAndLoadResults("semilabel:loadsample", {})
+        processing.runAndLoadResults("semilabel:loadsample", {"SAMPLE": sample})
 
     def _on_sample(self, layers: dict[str, QgsMapLayer]) -> None:
         path = str(Path(layer_file(layers["IMAGE"])).with_name("sample-labels.gpkg"))
         state = new_state(self._project, layers["IMAGE"], layers["TRAINING"], "class", path)
-        state.reference, state.reference_field = layers["REFERENCE"].id(), "class"
+        if "REFERENCE" in layers:
+            state.reference, state.reference_field = layers["REFERENCE"].id(), "class"
 
         def start() -> None:
             # A thousand points would hide the image, and give the answers away.

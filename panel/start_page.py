@@ -30,7 +30,7 @@ class StartPage(QWidget):
     """`state` reads the form."""
 
     started = pyqtSignal()
-    sample_wanted = pyqtSignal()
+    sample_wanted = pyqtSignal(str)
 
     def __init__(self, project: QgsProject) -> None:
         super().__init__()
@@ -50,6 +50,7 @@ class StartPage(QWidget):
             QPushButton(tr("Start labelling")),
             QPushButton(tr("Try the sample")),
         )
+        self.aerial_sample = QPushButton(tr("Try the aerial sample"))
         form = QFormLayout(self)
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         form.addRow(tr("Image"), self.image)
@@ -59,11 +60,13 @@ class StartPage(QWidget):
         form.addRow(tr("Save new labels in"), self.file)
         form.addRow(self.start)
         form.addRow(self.sample)
+        form.addRow(self.aerial_sample)
         self.image.layerChanged.connect(self._propose_file)
         self.labels.layerChanged.connect(self._offer_fields)
         self.start.clicked.connect(self.started)
         self.classes.returnPressed.connect(self.started)
-        self.sample.clicked.connect(self.sample_wanted)
+        self.sample.clicked.connect(lambda: self.sample_wanted.emit("satellite"))
+        self.aerial_sample.clicked.connect(lambda: self.sample_wanted.emit("aerial"))
         self._propose_file(self.image.currentLayer())
         self._offer_fields(None)
 
