@@ -98,7 +98,9 @@ class Bagging(Entry):
                 ),
             ),
         )
-        self.add(p.image(), *p.training(optional=False), *p.image_limits(), *p.validation())
+        self.add(
+            p.image(), *p.training(optional=False), p.encoder(), *p.image_limits(), *p.validation()
+        )
         self.add(*map(p.advanced, settings), p.seed(), *p.map_outputs(), *p.training_outputs())
         suspects = p.point_output(
             "SUSPECTS",
@@ -118,6 +120,7 @@ class Bagging(Entry):
             learner=request.choice("LEARNER"),
             hidden_units=request.integer("HIDDEN_UNITS"),
             voting=request.choice("VOTING"),
+            encoder=request.choice("ENCODER"),
             seed=request.integer("SEED"),
         )
         return plan_classification(request, classify_by_bagging, settings)

@@ -78,7 +78,7 @@ class BkmSvm(Entry):
         cluster_map = p.raster_output(
             "CLUSTERS", tr("Clusters"), tr("The clusters that the samples were taken from.")
         )
-        self.add(p.image(), clusters, *p.training(optional=True), *p.image_limits())
+        self.add(p.image(), clusters, *p.training(optional=True), p.encoder(), *p.image_limits())
         self.add(*p.validation(), *map(p.advanced, settings), p.seed())
         self.add(*p.map_outputs(), p.advanced(cluster_map), *p.training_outputs())
         self.addOutput(validation_accuracy_output())
@@ -89,6 +89,7 @@ class BkmSvm(Entry):
             sample_count=request.integer("SAMPLE_COUNT"),
             ellipse_scale=request.number("ELLIPSE_SCALE"),
             method=request.choice("METHOD"),
+            encoder=request.choice("ENCODER"),
             seed=request.integer("SEED"),
             context=request.choice("CONTEXT"),
         )

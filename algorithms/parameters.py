@@ -121,6 +121,15 @@ def seed() -> Parameter:
     return advanced(number("SEED", tr("Random seed"), DEFAULT_SEED, help_text))
 
 
+def encoder() -> Parameter:
+    """`ENCODER`."""
+    help_text = tr(
+        "A pretrained network that tells roofs, roads and trees apart by their shapes. auto uses "
+        "it on pixels of 2 m or less, if it is installed. on downloads its 88 MB if need be."
+    )
+    return choice("ENCODER", tr("Use the pretrained encoder"), help_text)
+
+
 def class_map() -> Parameter:
     """`MAP`, a raster of classes to read."""
     return explained(

@@ -63,7 +63,7 @@ class SuggestLabels(Entry):
             tr("With rank, predicted class, runner-up, confidence and an empty class field."),
         )
         self.add(p.image(), *p.training(optional=True), count, candidates)
-        self.add(*p.image_limits(), p.seed(), points)
+        self.add(p.encoder(), *p.image_limits(), p.seed(), points)
 
     def plan(self, request: Request) -> Work:
         image, labels = read_image(request), read_training(request)
@@ -78,6 +78,7 @@ class SuggestLabels(Entry):
                 candidates=candidates,
                 output=output.file,
                 seed=request.integer("SEED"),
+                encoder=request.choice("ENCODER"),
                 feedback=feedback,
                 threads=thread_count(),
             )

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from ..geometry.grid import Window
 from ..imagery.stack import Stack
-from ..imagery.tile import Tile
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
 from .extraction import Extractor, FeatureTile, joined
+from .reading import Pending, read_features
 
 # Pixels this near each other share a window. Larger windows would be mostly wasted on few labels.
 _CELL = 128
@@ -30,16 +28,15 @@ def features_at(
     order = np.argsort(cell_of, kind="stable")
     batches = np.split(order, np.flatnonzero(np.diff(cell_of[order])) + 1)
 
-    def read() -> Iterator[tuple[Tile, np.ndarray, np.ndarray]]:
-        for done, batch in enumerate(batches):
-            progress.advance(done / len(batches))
-            window = Window.around(rows[batch], columns[batch])
-            tile = stack.read(window.grown(extractor.halo))
-            yield tile, rows[batch] - window.row, columns[batch] - window.column
+    windows = [Window.around(rows[batch], columns[batch]) for batch in batches]
 
-    def pick(batch: tuple[Tile, np.ndarray, np.ndarray]) -> FeatureTile:
-        tile, down, across = batch
-        return extractor.extract(tile).at(down, across)
+    def pick(work: tuple[Pending, Window, np.ndarray]) -> FeatureTile:
+        features, window, batch = work
+        return features().at(rows[batch] - window.row, columns[batch] - window.column)
 
-    found = joined(list(map_in_order(pick, read(), threads)))
+    pending, picked = read_features(stack, extractor, windows, threads, progress), []
+    for tile in map_in_order(pick, zip(pending, windows, batches), threads):
+        picked.append(tile)
+        progress.advance(len(picked) / len(batches))
+    found = joined(picked)
     return found.at(np.zeros(len(order), int), np.argsort(order))

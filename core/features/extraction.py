@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..geometry.grid import Window
 from ..imagery.gaps import GapModel
 from ..imagery.tile import Tile
+from .encoder.features import Cells, EncoderFeatures
 from .views import Features
 
 
@@ -48,25 +50,34 @@ class FeatureTile:
 
 @dataclass(frozen=True)
 class Extractor:
-    """Fills a tile's `gaps`, unless that is None, and computes its `features`."""
+    """Fills a tile's `gaps`, unless that is None, and computes its `features`.
+
+    The channels of the `encoder`, if there is one, follow theirs.
+    """
 
     features: Features
     gaps: GapModel | None = None
+    encoder: EncoderFeatures | None = None
 
     @property
     def halo(self) -> int:
         """How many pixels a tile needs on each side."""
         return self.features.halo
 
-    def extract(self, tile: Tile) -> FeatureTile:
-        """The features inside the halo of `tile`."""
+    def extract(self, tile: Tile, window: Window, cells: Cells | None) -> FeatureTile:
+        """The features of `window`, from a `tile` of it with its halo, and its `cells`."""
         values, completeness = tile.filled(self.gaps)
-        inner = completeness[
-            tuple(slice(self.halo, side - self.halo) for side in completeness.shape)
-        ]
+        down, across = window.slices_in(window.grown(self.halo))
+        inner = completeness[down, across]
         if not inner.any():
             return FeatureTile(np.empty((0, inner.size), np.float32), inner)
-        return FeatureTile(self.features.channels(values, completeness > 0), inner)
+        channels = self.features.channels(values, completeness > 0)
+        if self.encoder and cells:
+            own = len(channels)
+            channels = np.pad(channels, ((0, len(self.encoder.projection)), (0, 0)), "empty")
+            encoded = channels[own:].reshape(-1, *window.shape)
+            self.encoder.upsample(values[:, down, across], window, cells, encoded)
+        return FeatureTile(channels, inner)
 
 
 def joined(tiles: list[FeatureTile]) -> FeatureTile:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from ..imagery.scene import Scene
 from ..imagery.tile import Tile
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
-from .context import ContextFeatures
 from .context_fitting import ViewPlan, fit_context, standardised
+from .encoder.fitting import choose_encoder
 from .extraction import Extractor, FeatureTile, joined
-from .scaling import standard_scores
+from .reading import read_features
+from .scaling import FEATURE_SPREAD, BandScaling, standard_scores
 from .views import BandFeatures, View
 
 # Noise-fraction components pay off only once smoothed, where they tell similar crops apart.
@@ -38,12 +39,14 @@ class FeatureSpace:
         views: the ways to see a pixel through them, from the narrowest.
         pool: unlabelled pixels from all over the image.
         pool_features: their features, as a tile of one row.
+        encoder_note: tells the user whether the encoder is used, and how or why not.
     """
 
     extractor: Extractor
     views: Sequence[View]
     pool: PixelSample
     pool_features: FeatureTile
+    encoder_note: str = ""
 
     def joined_view(self, weights: np.ndarray) -> View:
         """All its views side by side, each with its share of the variance."""
@@ -55,16 +58,13 @@ class FeatureSpace:
         return View(np.linalg.qr(np.vstack(parts), mode="r")[:channels].astype(np.float32))
 
 
-def fit_feature_space(scene: Scene, context: str, progress: Progress) -> FeatureSpace:
+def fit_feature_space(scene: Scene, context: str, encoder: str, progress: Progress) -> FeatureSpace:
     """Features of single pixels if `context` is "off", and else of their surroundings too."""
-    pool = pool_of(scene, _POOL_PIXELS)
+    pool, (sampling, encoding) = pool_of(scene, _POOL_PIXELS), progress.split(1, 3)
     if context != "off":
-        features, views, found = fit_context_features(scene, VIEWS, pool, progress)
-        return FeatureSpace(Extractor(features, scene.gaps), views, pool, found)
-    extractor = Extractor(BandFeatures(standard_scores(_typical(scene).values)), scene.gaps)
-    return FeatureSpace(
-        extractor, [View()], pool, sampled_features(pool, extractor, scene.threads, progress)
-    )
+        return with_encoder(scene, context_space(scene, VIEWS, pool, sampling), encoder, encoding)
+    space = band_space(scene, standard_scores(_typical(scene).values), pool, sampling)
+    return with_encoder(scene, space, encoder, encoding)
 
 
 def pool_of(scene: Scene, size: int) -> PixelSample:
@@ -72,33 +72,78 @@ def pool_of(scene: Scene, size: int) -> PixelSample:
     return scene.sample.draw(size, seed=1)
 
 
-def fit_context_features(
-    scene: Scene, plan: Sequence[ViewPlan], pixels: PixelSample, progress: Progress
-) -> tuple[ContextFeatures, list[View], FeatureTile]:
-    """The image's context features, views that are standardised on `pixels`, and their own."""
+def band_space(
+    scene: Scene, scaling: BandScaling, pool: PixelSample, progress: Progress
+) -> FeatureSpace:
+    """One view, of each pixel's own bands."""
+    extractor = Extractor(BandFeatures(scaling), scene.gaps)
+    return FeatureSpace(
+        extractor, [View()], pool, sampled_features(scene, pool, extractor, progress)
+    )
+
+
+def context_space(
+    scene: Scene, plan: Sequence[ViewPlan], pool: PixelSample, progress: Progress
+) -> FeatureSpace:
+    """The image's context features, in views that are standardised on the `pool`."""
     features, views = fit_context(*_typical(scene).neighbourhoods(), plan)
-    found = sampled_features(pixels, Extractor(features), scene.threads, progress)
-    return features, [standardised(view, found.channels) for view in views], found
+    extractor = Extractor(features, scene.gaps)
+    found = sampled_features(scene, pool, extractor, progress)
+    return FeatureSpace(extractor, [standardised(v, found.channels) for v in views], pool, found)
+
+
+def with_encoder(
+    scene: Scene, space: FeatureSpace, setting: str, progress: Progress, emphasis: float = 1
+) -> FeatureSpace:
+    """`space`, with the encoder's features joined to each view if the `setting` says so.
+
+    Each view keeps its variance. `emphasis` multiplies the odds of the encoder's share of it.
+    """
+    fitting, sampling = progress.split(1, 2)
+    context = "off" if isinstance(space.extractor.features, BandFeatures) else "auto"
+    choice = choose_encoder(scene, setting, context, fitting)
+    if choice.features is None:
+        return replace(space, encoder_note=choice.note)
+    extractor = replace(space.extractor, encoder=choice.features)
+    found = sampled_features(scene, space.pool, extractor, sampling)
+    own, encoded = np.split(found.channels, [len(space.pool_features.channels)])
+    shapes = standardised(View(), encoded).matrix(len(encoded)) / FEATURE_SPREAD
+
+    share = emphasis * choice.share / (emphasis * choice.share + 1 - choice.share)
+
+    def joined_to(view: View) -> View:
+        spread = np.sqrt(view.of(own).var(axis=1).sum() * share)
+        colours = view.matrix(len(own)) * np.sqrt(1 - share)
+        parts = (
+            np.insert(colours, [len(own)] * len(encoded), 0, axis=1),
+            np.pad(shapes * spread, ((0, 0), (len(own), 0))),
+        )
+        return replace(view, projection=np.vstack(parts).astype(np.float32))
+
+    return FeatureSpace(extractor, [*map(joined_to, space.views)], space.pool, found, choice.note)
 
 
 def window_features(
-    sample: ImageSample, extractor: Extractor, threads: int | None, progress: Progress
+    scene: Scene, sample: ImageSample, extractor: Extractor, progress: Progress
 ) -> Iterator[FeatureTile]:
-    """The features of each sampled window, taken as an image of its own."""
+    """The features of each sampled window. Only the encoder looks beyond its edges."""
 
     def tiles() -> Iterator[Tile]:
         for done, (values, valid) in enumerate(zip(sample.values, sample.valid)):
             progress.advance(done / len(sample.windows))
             yield Tile(np.where(valid, values, np.float32(np.nan))).padded(extractor.halo)
 
-    return map_in_order(extractor.extract, tiles(), threads)
+    pending = read_features(
+        scene.stack, extractor, sample.windows, scene.threads, progress, tiles()
+    )
+    return map_in_order(lambda features: features(), pending, scene.threads)
 
 
 def sampled_features(
-    pixels: PixelSample, extractor: Extractor, threads: int | None, progress: Progress
+    scene: Scene, pixels: PixelSample, extractor: Extractor, progress: Progress
 ) -> FeatureTile:
     """The features of sampled `pixels`, as a tile of one row."""
-    tiles = window_features(pixels.source, extractor, threads, progress)
+    tiles = window_features(scene, pixels.source, extractor, progress)
     return joined([tile.at(*picks) for tile, picks in zip(tiles, pixels.picks) if len(picks[0])])
 
 

@@ -73,6 +73,16 @@ class Window:
         """The same size, further down and to the right."""
         return Window(self.row + rows, self.column + columns, self.rows, self.columns)
 
+    def scaled(self, step: int) -> Window:
+        """The same ground, in pixels that are `step` times smaller."""
+        return Window(self.row * step, self.column * step, self.rows * step, self.columns * step)
+
+    def coarsened(self, step: int) -> Window:
+        """The least window that covers it, in pixels that are `step` times larger."""
+        top, left = self.row // step, self.column // step
+        bottom, right = -(-(self.row + self.rows) // step), -(-(self.column + self.columns) // step)
+        return Window(top, left, bottom - top, right - left)
+
     def intersection(self, other: Window) -> Window:
         """The pixels in both, which may be none."""
         top, left = max(self.row, other.row), max(self.column, other.column)

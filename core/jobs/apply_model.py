@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..features.encoder.weights import require_weights
 from ..inputs import FilePath, Image, sources_of
 from ..model.adaptation import adapt_image
 from ..model.correction import Correction
@@ -47,6 +48,8 @@ def apply_model(
         staged = StagedFiles(files, outputs)
         adapting, mapping = progress.split(1, 9)
         fitted = model if isinstance(model, Model) else load_model(model)
+        if fitted.extractor.encoder:
+            require_weights()
         stack = adapt_image(image, fitted, adapt, adapting)
         gaps = fitted.extractor.gaps if image.gaps == "fill" else None
         as_asked = replace(fitted, extractor=replace(fitted.extractor, gaps=gaps))

@@ -60,7 +60,7 @@ def classify_by_bagging(
         sampling, extracting, fitting, writing = working.split(
             0.15, 0.1, 0.75, inputs.mapping_effort
         )
-        space = fit_feature_space(scene, settings.context, sampling)
+        space = fit_feature_space(scene, settings.context, settings.encoder, sampling)
         features = features_at(
             scene.stack, space.extractor, pixels.rows, pixels.columns, threads, extracting
         )

@@ -38,6 +38,7 @@ def suggest_labels(
     candidates: Area | None = None,
     output: FilePath | None = None,
     seed: int = DEFAULT_SEED,
+    encoder: str = "auto",
     feedback: Feedback | None = None,
     threads: int | None = None,
 ) -> Table:
@@ -46,7 +47,7 @@ def suggest_labels(
     `labels` are those made so far, if any. `output` is a file to write the points to.
     """
     check_settings(suggestion_count=count)
-    settings = BaggingSettings(seed=seed)
+    settings = BaggingSettings(seed=seed, encoder=encoder)
     require("scipy")
     sources = sources_of(image, labels, candidates)
     with running(feedback) as progress, Outputs(sources, progress) as outputs:
@@ -54,7 +55,8 @@ def suggest_labels(
         opening, sampling, offering, reading, fitting, choosing = progress.split(1, 1, 2, 1, 4, 2)
         known = sort_into_classes(labels, progress) if labels else None
         scene = open_scene(image, known, threads, opening)
-        space = fit_feature_space(scene, settings.context, sampling)
+        space = fit_feature_space(scene, settings.context, settings.encoder, sampling)
+        progress.info(space.encoder_note)
         suggester = prepare_suggester(scene, space, candidates, count, seed, offering)
         offered = suggester.candidates.pixels
         is_free, features, fit = np.ones(len(offered.rows), bool), None, None

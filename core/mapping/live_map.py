@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import Callable
 
 import numpy as np
 
 from ..features.at_pixels import features_at
 from ..features.extraction import FeatureTile, joined
+from ..features.reading import Pending, read_features
 from ..features.space import FeatureSpace, fit_feature_space
 from ..geometry.grid import Grid, Window
 from ..imagery.bounded_cache import BoundedCache
 from ..imagery.opening import open_image
 from ..imagery.scene import Scene, sample_scene
-from ..imagery.tile import Tile
 from ..inputs import Image, Labels
 from ..labels.classes import sort_into_classes
 from ..labels.labelled_pixels import LabelledPixels
@@ -97,6 +98,11 @@ class LiveMap:
         return self._fit.model if self._fit else None
 
     @property
+    def encoder_note(self) -> str:
+        """A sentence on whether the encoder is used."""
+        return self._image.space.encoder_note
+
+    @property
     def legend(self) -> Legend:
         """The classes that `read` gives."""
         return self._fitted().legend
@@ -168,7 +174,8 @@ class LiveMap:
         stack = self._stack.with_as_data(real_values, progress) if real_values else self._stack
         sampling, fitting = progress.split(1, 1)
         scene = sample_scene(stack, self._gaps, self._threads, sampling)
-        space = fit_feature_space(scene, self._settings.context, fitting)
+        space = fit_feature_space(scene, self._settings.context, self._settings.encoder, fitting)
+        progress.info(space.encoder_note)
         return _SampledImage(real_values, scene, space, self._settings.seed)
 
     def _fitted(self) -> Model:
@@ -206,27 +213,26 @@ class LiveMap:
         compute: Callable[[FeatureTile], np.ndarray],
         feedback: Feedback | None,
     ) -> None:
-        window, extractor = Window(row, column, *target.shape), self._image.space.extractor
+        window, image = Window(row, column, *target.shape), self._image
+        under = self._cells_under(window)
         # What is kept goes first, before new cells can push it out.
-        cells = sorted(self._cells_under(window), key=lambda cell: cell not in self._image.cells)
+        kept = {cell: features for cell in under if (features := image.cells.get(cell))}
+        new = [cell for cell in under if cell not in kept]
+        cells = [*kept, *new]
 
-        def sources() -> Iterator[FeatureTile | Tile]:
-            for cell in cells:
-                yield self._image.cells.get(cell) or self._image.scene.stack.read(
-                    cell.grown(extractor.halo)
-                )
-
-        def work(source: FeatureTile | Tile) -> tuple[FeatureTile, np.ndarray]:
-            features = extractor.extract(source) if isinstance(source, Tile) else source
+        def work(source: FeatureTile | Pending) -> tuple[FeatureTile, np.ndarray]:
+            features = source if isinstance(source, FeatureTile) else source()
             return features, compute(features)
 
         with running(feedback) as progress:
-            for done, (features, values) in enumerate(
-                map_in_order(work, sources(), self._image.scene.threads)
-            ):
+            stack, extractor = image.scene.stack, image.space.extractor
+            sources: Iterable[FeatureTile | Pending] = chain(
+                kept.values(), read_features(stack, extractor, new, self._threads, progress)
+            )
+            for done, (features, values) in enumerate(map_in_order(work, sources, self._threads)):
                 cell, shared = cells[done], cells[done].intersection(window)
-                if cell not in self._image.cells:
-                    self._image.cells.put(cell, features, features.nbytes)
+                if cell not in kept:
+                    image.cells.put(cell, features, features.nbytes)
                 target[shared.slices_in(window)] = values[shared.slices_in(cell)]
                 progress.advance((done + 1) / len(cells))
 

@@ -96,7 +96,7 @@ def _check_bands(
 def _coarsening(model: Model, stack: Stack, progress: Progress) -> int:
     trained, found = model.pixel_metres, pixel_metres(stack.grid)
     if (
-        not (model.halo and trained and found)
+        not ((model.halo or model.extractor.encoder) and trained and found)
         or max(trained / found, found / trained) < _SIZE_TOLERANCE
     ):
         return 1

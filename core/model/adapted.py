@@ -39,25 +39,23 @@ class AdaptedStack:
         """The stack's grid, with larger pixels if it is coarsened."""
         fine, step = self.stack.grid, self.coarsening
         x, a, b, y, d, e = fine.geotransform
-        whole = self._coarse(fine.window)
+        whole = fine.window.coarsened(step)
         return Grid((x, a * step, b * step, y, d * step, e * step), *whole.shape, fine.crs)
 
     @property
     def extent(self) -> Window:
         """The part of `grid` to map."""
-        return self._coarse(self.stack.extent)
+        return self.stack.extent.coarsened(self.coarsening)
 
     def read(self, window: Window) -> Tile:
         """The model's bands in `window`."""
         step = self.coarsening
-        fine = Window(
-            window.row * step, window.column * step, window.rows * step, window.columns * step
-        )
+        fine = window.scaled(step)
         if step == 1:
             return self.adapt(self.stack.read(fine))
         values = np.empty((len(self.present), *window.shape), np.float32)
         for part in fine.tiles(max(self.stack.tile_size(0) // step, 1) * step):
-            down, across = self._coarse(part).slices_in(window)
+            down, across = part.coarsened(step).slices_in(window)
             values[:, down, across] = self.adapt(self.stack.read(part)).values
         return Tile(values)
 
@@ -81,12 +79,6 @@ class AdaptedStack:
         if self.coarsening == 1:
             return self.stack.tiles_to_map(size)
         return self.stack.tiles(self.extent, size)
-
-    def _coarse(self, window: Window) -> Window:
-        corners = np.array([[0, window.rows - 1], [0, window.columns - 1]])
-        return Window.around(
-            *(corners + np.array([[window.row], [window.column]])) // self.coarsening
-        )
 
 
 def _averaged(values: np.ndarray, step: int) -> np.ndarray:

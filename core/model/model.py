@@ -9,7 +9,6 @@ import numpy as np
 
 from ..features.extraction import Extractor, FeatureTile
 from ..imagery.band import Band
-from ..imagery.tile import Tile
 from ..legend import Legend
 from .appearance import Appearance
 from .calibration import Calibration
@@ -54,16 +53,17 @@ class Model:
     real_values: tuple[float, ...] = ()  # they looked like fill in the training image, but were not
 
     @property
+    def rim(self) -> int:
+        """How many pixels of features `classify` needs around those that it maps."""
+        return RIM * bool(self.objects)
+
+    @property
     def halo(self) -> int:
         """How many pixels a tile needs on each side."""
-        return self.extractor.halo + RIM * bool(self.objects)
-
-    def predict(self, tile: Tile, with_probabilities: bool = False) -> Prediction:
-        """The classes inside the halo of a tile of the model's `bands`."""
-        return self.classify(self.extractor.extract(tile), with_probabilities)
+        return self.extractor.halo + self.rim
 
     def classify(self, features: FeatureTile, with_probabilities: bool = False) -> Prediction:
-        """As `predict`, from features that `extractor` has computed."""
+        """The classes inside the rim of `features` that `extractor` has computed."""
         bonus = None
         if self.objects:
             bonus = self.objects.scores(features) if features.valid.any() else None

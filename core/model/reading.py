@@ -9,9 +9,13 @@ from typing import Any
 import numpy as np
 
 from ..features.context import ContextFeatures, DiffusionStep
-from ..features.extraction import Extractor
+from ..features.encoder.dinov2 import PATCH, WIDTH
+from ..features.encoder.features import Cells, EncoderFeatures
+from ..features.encoder.weights import NAME, SHA256
+from ..features.extraction import Extractor, FeatureTile
 from ..features.scaling import BandScaling
 from ..features.views import BandFeatures, Features, View
+from ..geometry.grid import Window
 from ..imagery.band import Band
 from ..imagery.band_table import ALL_BANDS, ANYWHERE, EDGE, PIXELS, Fill
 from ..imagery.gaps import GapModel
@@ -47,7 +51,11 @@ def read_model(document: Document) -> Model:
         bands,
         _appearance(document["appearance"], len(bands)),
         None if document["pixel_metres"] is None else _positive(document["pixel_metres"]),
-        Extractor(_features(document["features"]), _gaps(document["gaps"], len(bands))),
+        Extractor(
+            _features(document["features"]),
+            _gaps(document["gaps"], len(bands)),
+            _encoder(document["encoder"]),
+        ),
         _ensemble(document["ensemble"]),
         _legend(document["legend"]),
         None if document["calibration"] is None else _calibration(document["calibration"]),
@@ -55,11 +63,9 @@ def read_model(document: Document) -> Model:
         _choice(document["reads_as_stored"], (True, False)),
         tuple(map(_number, document["real_values"])),
     )
-    side = 2 * model.halo + 1
-    values = np.zeros((len(bands), side, side), np.float32)
     with np.errstate(all="ignore"):
-        probabilities = model.predict(Tile(values), with_probabilities=True).probabilities
-    check(probabilities is not None and bool(np.isfinite(probabilities).all()), "members")
+        probabilities = model.probabilities(_blank_features(model))
+    check(bool(np.isfinite(probabilities).all()), "members")
     return model
 
 
@@ -67,6 +73,18 @@ def check(holds: bool, part: str) -> None:
     """Raises a `ValueError` that names `part` unless the condition `holds`."""
     if not holds:
         raise ValueError(f"bad {part}")
+
+
+def _blank_features(model: Model) -> FeatureTile:
+    window, encoder, cells = Window(0, 0, 1, 1).grown(model.rim), model.extractor.encoder, None
+    if encoder:
+        around = encoder.cells_for(window)
+        features, colours = (
+            np.zeros((*around.shape, len(each))) for each in (encoder.projection, encoder.pictures)
+        )
+        cells = Cells(around, features, colours, np.ones(around.shape, bool))
+    values = np.zeros((len(model.bands), *window.grown(model.extractor.halo).shape), np.float32)
+    return model.extractor.extract(Tile(values), window, cells)
 
 
 def _band(entry: Document, band_count: int) -> Band:
@@ -127,6 +145,16 @@ def _features(entry: Document) -> Features:
         _number(entry["line_keenness"]),
         stages,
     )
+
+
+def _encoder(entry: Document | None) -> EncoderFeatures | None:
+    if entry is None:
+        return None
+    check((entry["name"], entry["sha256"]) == (NAME, SHA256), f"encoder: not {NAME}")
+    pictures, projection = _array(entry["pictures"], 2), _array(entry["projection"], 2)
+    check(len(pictures) in (3, 6) and len(projection) <= _MOST_CHANNELS, "encoder")
+    check(projection.shape[1] == len(pictures) // 3 * WIDTH, "encoder")
+    return EncoderFeatures(_whole(entry["cell"], 1, PATCH), pictures, projection)
 
 
 def _gaps(entry: Document | None, bands: int) -> GapModel | None:

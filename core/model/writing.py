@@ -5,6 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from ..features.context import ContextFeatures
+from ..features.encoder.features import EncoderFeatures
+from ..features.encoder.weights import NAME, SHA256
 from ..features.scaling import BandScaling
 from ..features.views import BandFeatures, Features, View
 from ..imagery.band import Band
@@ -33,6 +35,7 @@ def write_model(model: Model) -> Document:
         "pixel_metres": model.pixel_metres,
         "reads_as_stored": model.reads_as_stored,
         "features": _features(model.extractor.features),
+        "encoder": _encoder(model.extractor.encoder) if model.extractor.encoder else None,
         "gaps": _gaps(model.extractor.gaps) if model.extractor.gaps else None,
         "ensemble": _ensemble(model.ensemble),
         "calibration": _calibration(model.calibration) if model.calibration else None,
@@ -70,6 +73,16 @@ def _features(features: Features) -> Document:
         "line_coherence": features.line_coherence,
         "line_keenness": features.line_sensitivity,
         "stages": list(features.stages),
+    }
+
+
+def _encoder(encoder: EncoderFeatures) -> Document:
+    return {
+        "name": NAME,
+        "sha256": SHA256,
+        "cell": encoder.cell,
+        "pictures": encoder.pictures.tolist(),
+        "projection": encoder.projection.tolist(),
     }
 
 

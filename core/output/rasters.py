@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ..features.reading import Pending, read_features
 from ..imagery.stack import Stack
 from ..imagery.survey import no_valid_pixel
-from ..imagery.tile import Tile
 from ..mapping.codes import code_table
 from ..model.adapted import AdaptedStack
 from ..model.model import Model
@@ -33,12 +33,13 @@ def write_rasters(
     Returns how many pixels each class got.
     """
     legend, extent = model.legend, stack.extent
-    size = stack.tile_size(model.halo, len(legend))
+    encoded = len(model.extractor.encoder.projection) if model.extractor.encoder else 0
+    size = stack.tile_size(model.halo, max(len(legend), encoded))
     windows, grid = stack.tiles_to_map(size), stack.grid.cropped(extent)
     codes = code_table(legend.codes)
 
-    def predict(tile: Tile) -> tuple[list[np.ndarray], list[int]]:
-        found = model.predict(tile, with_probabilities=bool(confidence or probabilities))
+    def predict(features: Pending) -> tuple[list[np.ndarray], list[int]]:
+        found = model.classify(features(), with_probabilities=bool(confidence or probabilities))
         layers = [codes.take(found.classes)[None]] if class_map else []
         if found.probabilities is not None:
             shares = stored_probabilities(found.probabilities)
@@ -59,7 +60,8 @@ def write_rasters(
         ):
             if path:
                 writers.append(files.enter_context(probability_writer(path, grid, names, size)))
-        tiles = (stack.read(window.grown(model.halo)) for window in windows)
+        rimmed = [window.grown(model.rim) for window in windows]
+        tiles = read_features(stack, model.extractor, rimmed, threads, mapping)
         for done, (layers, counts) in enumerate(map_in_order(predict, tiles, threads)):
             for writer, layer in zip(writers, layers):
                 writer.write(windows[done].moved(-extent.row, -extent.column), layer)

@@ -38,7 +38,7 @@ def describe_bagging(
     warn_of_suspects(suspects, progress)
     mapped = fit.model.classify(features).classes[0]
     warn_of_outvoted_classes(pixels.legend, pixels.classes, mapped, progress)
-    notes = describe_views(space.views, fit.view_weights, grid)
+    notes = [space.encoder_note, *describe_views(space.views, fit.view_weights, grid)]
     learned = len(telling_rows(fit.labelled))
     if fit.model.settings["learner"] == "kernel" and learned < len(pixels):
         notes.append(

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
 from ...features.at_pixels import features_at
 from ...features.context_fitting import ViewPlan
-from ...features.extraction import Extractor
 from ...features.scaling import unit_range
-from ...features.space import fit_context_features, pool_of, window_features
-from ...features.views import BandFeatures, View
+from ...features.space import (
+    FeatureSpace,
+    band_space,
+    context_space,
+    pool_of,
+    window_features,
+    with_encoder,
+)
+from ...features.views import View
+from ...imagery.sampling import PixelSample
 from ...imagery.scene import Scene
 from ...labels.labelled_pixels import LabelledPixels
 from ...legend import Legend, cluster_legend
@@ -31,6 +38,8 @@ from .estimator import BkmSvm
 CLUSTERING_VIEWS = (ViewPlan(3, "principal"), ViewPlan(3, "noise fraction"))
 # Brings the features near the unit range, for which the paper's values of gamma are meant.
 CLUSTERING_SCALE = 0.2
+# Left to colour, k-means splits a cover into its sunlit and shaded parts.
+_ENCODER_EMPHASIS = 3
 _POOL_PIXELS = 5000
 _CLUSTERED_PIXELS, _CLUSTERED_VALUES = 40_000, 2**21
 
@@ -42,15 +51,9 @@ def fit_bkm_svm(
     smoothing, extracting, labelling, fitting = progress.split(0.5, 0.5, 0.1, 5)
     size = min(_CLUSTERED_PIXELS, _CLUSTERED_VALUES // len(scene.stack.bands))
     drawn = scene.sample.draw(size, settings.seed).with_rare_values()
-    if settings.context == "off":
-        extractor, view = Extractor(BandFeatures(unit_range(drawn.values)), scene.gaps), View()
-    else:
-        pool = pool_of(scene, _POOL_PIXELS).with_rare_values()
-        context, views, found = fit_context_features(scene, CLUSTERING_VIEWS, pool, smoothing)
-        projection = np.vstack([each.matrix(len(found.channels)) for each in views])
-        extractor = Extractor(context, scene.gaps)
-        view = View(projection * np.float32(CLUSTERING_SCALE))
-    tiles = window_features(scene.sample, extractor, scene.threads, extracting)
+    space = _clustering_space(scene, drawn, settings, smoothing)
+    extractor, (view,) = space.extractor, space.views
+    tiles = window_features(scene, scene.sample, extractor, extracting)
     windows = [(view.of(t.channels).reshape(-1, *t.valid.shape), t.valid) for t in tiles]
     x = np.hstack(
         [each[:, rows, columns] for (each, _), (rows, columns) in zip(windows, drawn.picks)]
@@ -78,7 +81,7 @@ def fit_bkm_svm(
         Ensemble.of_equals(view, [method.scorer_]),
         legend,
     )
-    notes = [tr("Found {count} clusters.").format(count=len(clusters))]
+    notes = [space.encoder_note, tr("Found {count} clusters.").format(count=len(clusters))]
     if pixels:
         notes += _describe_names(legend, method.cluster_classes_)
         warn_of_outvoted_classes(legend, pixels.classes, model.classify(found).classes[0], progress)
@@ -92,6 +95,24 @@ def fit_bkm_svm(
         ),
     )
     return fitted, method
+
+
+def _clustering_space(
+    scene: Scene, drawn: PixelSample, settings: BkmSvmSettings, progress: Progress
+) -> FeatureSpace:
+    """With a single view, since there may be no labels by which to weigh several."""
+    pool, (sampling, encoding) = (
+        pool_of(scene, _POOL_PIXELS).with_rare_values(),
+        progress.split(1, 3),
+    )
+    if settings.context == "off":
+        space = band_space(scene, unit_range(drawn.values), pool, sampling)
+    else:
+        space = context_space(scene, CLUSTERING_VIEWS, pool, sampling)
+        channels = len(space.pool_features.channels)
+        projection = np.vstack([each.matrix(channels) for each in space.views])
+        space = replace(space, views=[View(projection * np.float32(CLUSTERING_SCALE))])
+    return with_encoder(scene, space, settings.encoder, encoding, _ENCODER_EMPHASIS)
 
 
 def _cluster_count(

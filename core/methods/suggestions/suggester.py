@@ -84,9 +84,7 @@ def prepare_suggester(
     measured = contrasts[1][np.isfinite(contrasts[1])]
     usual = max(float(np.median(measured)), 1e-3) if len(measured) else 1.0
     places = [
-        Places(
-            each, sampled_features(each, space.extractor, scene.threads, step), clarity(own, usual)
-        )
+        Places(each, sampled_features(scene, each, space.extractor, step), clarity(own, usual))
         for each, own, step in zip((offered, typical), contrasts, extracting)
     ]
     return Suggester(space, *places)

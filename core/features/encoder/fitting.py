@@ -1,0 +1,124 @@
+"""Decides whether and how to use the encoder on an image, and fits its features."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...geometry.ground_area import distance_text, pixel_metres
+from ...imagery.scene import Scene
+from ...imagery.stack import Stack
+from ...runtime.feedback import Progress
+from ...runtime.translation import tr
+from .dinov2 import PATCH, WIDTH
+from .features import EncoderFeatures
+from .picture import fit_picture
+from .weights import NAME, SIZE, install_weights, is_installed
+from .windows import encoded_cells
+
+# Up to this pixel size, land cover has shapes that the network knows from photographs.
+_FINE_METRES = 2.0
+_FEWEST_PIXELS = 200**2
+# Its share of the features' variance.
+_FINE_SHARE, _COARSE_SHARE = 0.65, 0.15
+# Large images with small pixels are shown at half their resolution, in a quarter of the time.
+_HALVED_METRES, _HALVED_PIXELS = 0.35, 30e6
+# A field of a satellite image is smaller than a patch, unless the image is enlarged.
+_ENLARGED_CELL, _ENLARGED_PIXELS = 2, 1e6
+_COMPONENTS = 48
+# Components that change from patch to patch outline things. Smooth ones mostly tell places apart.
+_DETAIL_POWER = 0.25
+_FITTED_PIECES, _PIECE_CELLS = 64, 14
+_STRETCHED_PIXELS = 20_000
+
+
+@dataclass(frozen=True)
+class EncoderChoice:
+    """The `features`, or None; their `share` of the variance; and a `note` for the user."""
+
+    features: EncoderFeatures | None
+    share: float
+    note: str
+
+
+def is_fine(stack: Stack) -> bool:
+    """Whether `auto` would use the encoder. Without a pixel size, a photograph counts as fine."""
+    if sum(site.size for site in stack.sites) < _FEWEST_PIXELS:
+        return False
+    if (metres := pixel_metres(stack.grid)) is not None:
+        return metres <= _FINE_METRES * 1.01
+    return {band.kind for band in stack.bands} - {"nir"} == {"red", "green", "blue"}
+
+
+def offer() -> str:
+    """For fine imagery, where the weights are missing."""
+    return tr(
+        "Imagery this fine is mapped far better with the encoder: run “Download the encoder” "
+        "once ({size:.0f} MB)."
+    ).format(size=SIZE / 1e6)
+
+
+def choose_encoder(scene: Scene, setting: str, context: str, progress: Progress) -> EncoderChoice:
+    """What the setting `encoder` means for this image. Only "on" ever downloads."""
+    fetching, fitting = progress.split(setting == "on" and not is_installed(), 1)
+    if note := _reason_against(scene.stack, setting, context):
+        return EncoderChoice(None, 0, tr("The encoder is not used. {reason}").format(reason=note))
+    if not is_installed():
+        install_weights(None, fetching)
+    pictures, phrase = fit_picture(scene.stack.bands, scene.sample.draw(_STRETCHED_PIXELS).values)
+    unfitted = EncoderFeatures(_cell(scene.stack), pictures, np.eye(WIDTH, dtype=np.float32))
+    note = tr("The encoder {name} is used. It sees {colours} in patches of {size}.").format(
+        name=NAME, colours=phrase, size=distance_text(scene.stack.grid, 2 * unfitted.cell)
+    )
+    features = replace(unfitted, projection=_fit_projection(scene, unfitted, fitting))
+    return EncoderChoice(features, _FINE_SHARE if is_fine(scene.stack) else _COARSE_SHARE, note)
+
+
+def _reason_against(stack: Stack, setting: str, context: str) -> str:
+    if setting != "auto":
+        return tr("ENCODER is off.") if setting == "off" else ""
+    if context == "off":
+        return tr("CONTEXT is off.")
+    if not is_fine(stack):
+        return tr(
+            "It pays only on images of over 200 × 200 pixels of {metres:g} m or less."
+        ).format(metres=_FINE_METRES)
+    return "" if is_installed() else offer()
+
+
+def _cell(stack: Stack) -> int:
+    pixels = sum(site.size for site in stack.sites)
+    if not is_fine(stack):
+        return _ENLARGED_CELL if pixels <= _ENLARGED_PIXELS else PATCH // 2
+    is_small = (pixel_metres(stack.grid) or np.inf) <= _HALVED_METRES
+    return PATCH if is_small and pixels > _HALVED_PIXELS else PATCH // 2
+
+
+def _fit_projection(scene: Scene, unreduced: EncoderFeatures, progress: Progress) -> np.ndarray:
+    """The principal components of the standardised tokens, weighted by their detail."""
+    # The unlabelled pixels lie in the sampled windows, so those are encoded in any case.
+    pieces = [p for each in scene.sample.windows for p in each.tiles(_PIECE_CELLS * unreduced.cell)]
+    pieces = pieces[:: -(-len(pieces) // _FITTED_PIECES)]
+    encoded = encoded_cells(scene.stack, scene.gaps, unreduced, pieces, scene.threads, progress)
+    values, steps = [], []
+    for done, cells in enumerate(encoded):
+        progress.advance(done / len(pieces))
+        values.append(cells.features[cells.valid])
+        steps.append(np.diff(cells.features, axis=0)[cells.valid[1:] & cells.valid[:-1]])
+        steps.append(np.diff(cells.features, axis=1)[cells.valid[:, 1:] & cells.valid[:, :-1]])
+    tokens = np.vstack(values)
+    covariance = _mean_products(tokens - tokens.mean(axis=0))
+    spreads = np.sqrt(np.diag(covariance)) + 1e-3
+    axes = (
+        np.linalg.eigh(covariance / np.outer(spreads, spreads))[1].T[::-1][:_COMPONENTS] / spreads
+    )
+    details, directions = np.linalg.eigh(
+        _mean_products(np.vstack(steps) @ axes.T.astype(np.float32))
+    )
+    weighting = directions * (np.maximum(details, 0) + 1e-6) ** _DETAIL_POWER @ directions.T
+    return (weighting @ axes).astype(np.float32)
+
+
+def _mean_products(rows: np.ndarray) -> np.ndarray:
+    return (rows.T @ rows).astype(float) / max(len(rows), 1)
