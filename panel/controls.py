@@ -49,6 +49,7 @@ class Controls(QObject):
         page.shows_preview.clicked.connect(session.show_preview)
         page.shows_doubt.clicked.connect(session.show_doubt)
         page.opacity.valueChanged.connect(session.fade)
+        page.encoder.textActivated.connect(session.use_encoder)
         page.picked.connect(session.pick)
         page.added.connect(self._add)
         page.renamed.connect(self._rename)

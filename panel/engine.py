@@ -12,7 +12,16 @@ import numpy as np
 from qgis.core import QgsMessageLog
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ..core import CanceledError, Extent, Feedback, Image, Labels, LiveMap, SemilabelError
+from ..core import (
+    BaggingSettings,
+    CanceledError,
+    Extent,
+    Feedback,
+    Image,
+    Labels,
+    LiveMap,
+    SemilabelError,
+)
 from ..core.geometry.grid import Grid, Window, window_of
 from ..core.legend import Legend
 from ..core.methods.label_checks import Suspect
@@ -44,6 +53,7 @@ class Answer:
 
     wish: Wish
     warnings: list[str] = field(default_factory=list)
+    encoder_note: str = ""
     legend: Legend | None = None
     values: np.ndarray | None = None
     nodata: float = 0
@@ -71,9 +81,9 @@ class Engine(QObject):
     answered = pyqtSignal(object)
     failed = pyqtSignal(str)
 
-    def __init__(self, image: Image, threads: int | None) -> None:
+    def __init__(self, image: Image, settings: BaggingSettings, threads: int | None) -> None:
         super().__init__()
-        self._image, self._threads = image, threads
+        self._image, self._settings, self._threads = image, settings, threads
         self._worker = ThreadPoolExecutor(1)
         self.wish: Wish | None = None
         # The rest belongs to the worker.
@@ -109,13 +119,15 @@ class Engine(QObject):
     def _answer(self, wish: Wish) -> Answer:
         if self._live is None:  # any wish needs this, so only closing cancels it
             opening = _Listener(lambda: self.wish is None, [])
-            self._live = LiveMap(self._image, feedback=opening, threads=self._threads)
+            self._live = LiveMap(
+                self._image, self._settings, feedback=opening, threads=self._threads
+            )
         live, warnings = self._live, list[str]()
         feedback = _Listener(lambda: wish is not self.wish, warnings)
         if wish.labels is not self._labels:
             live.update(wish.labels, feedback=feedback)
             self._labels, self._warnings = wish.labels, warnings
-        answer = Answer(wish, self._warnings)
+        answer = Answer(wish, self._warnings, live.encoder_note)
         if wish.passed_over is not None:
             answer.suggestion = live.suggest(wish.passed_over, feedback=feedback)
         if live.model is None:

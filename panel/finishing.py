@@ -50,6 +50,7 @@ class Finishing(QObject):
             "TRAINING": first,
             "MORE_TRAINING": more or None,
             "CLASS_FIELD": self._labels.field,
+            "ENCODER": self._state.encoder,
             "OUTPUT": unused_path(self._state.path, "map.tif"),
         }
 

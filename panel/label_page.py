@@ -9,6 +9,7 @@ from qgis.PyQt.QtGui import QColor, QIcon, QPixmap
 from qgis.PyQt.QtWidgets import (
     QCheckBox,
     QColorDialog,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QInputDialog,
@@ -23,8 +24,10 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
+from ..core.features.encoder.weights import SIZE
 from ..core.jobs.reference_sample import DEFAULT_COUNT
 from ..core.runtime.translation import tr
+from ..core.settings import CHOICES
 from .classes import LabelClass
 
 
@@ -64,6 +67,14 @@ class LabelPage(QWidget):
         self.opacity.setRange(0, 100)
         self.opacity.setToolTip(tr("Fades the preview"))
         self.status = text_label()
+        self.encoder, self.encoder_offer = QComboBox(), text_label()
+        self.encoder.addItems(CHOICES["encoder"])
+        self.encoder_offer.setText(
+            tr(
+                "Imagery this fine is mapped far better with the encoder: choose “on” to "
+                "download it once ({size:.0f} MB)."
+            ).format(size=SIZE / 1e6)
+        )
 
         self.next_place = _button(tr("Next place (N)"), tr("Goes to where a label would help most"))
         self.check = _button(tr("Check labels"), tr("Goes through the labels that look wrong"))
@@ -110,6 +121,8 @@ class LabelPage(QWidget):
         page.addLayout(_row(*self.modes.values()))
         page.addLayout(_row(self.undo, self.redo))
         page.addLayout(_row(self.shows_preview, self.opacity, self.shows_doubt))
+        page.addLayout(_row(QLabel(tr("Encoder")), self.encoder))
+        page.addWidget(self.encoder_offer)
         page.addLayout(_row(self.next_place, self.check))
         page.addWidget(self.walk_box)
         page.addWidget(self.make_map)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from html import escape
 
 from qgis.core import QgsCsException, QgsGeometry, QgsProject, QgsRasterLayer
 from qgis.gui import QgsMapCanvas
@@ -13,7 +14,9 @@ from ..algorithms.base import thread_count
 from ..algorithms.compat import POINT_LAYER
 from ..algorithms.layers.rasters import describe_raster
 from ..algorithms.layers.sources import crs_text
-from ..core import Extent, Image, Labels, SemilabelError
+from ..core import BaggingSettings, Extent, Image, Labels, SemilabelError
+from ..core.features.encoder.fitting import offer
+from ..core.features.encoder.weights import is_installed
 from ..core.runtime.errors import LabelError
 from ..core.runtime.translation import tr
 from .engine import Answer, Engine, Wish
@@ -40,14 +43,14 @@ class Session(QObject):
         super().__init__()
         self._project, self._canvas, self.state = project, canvas, state
         self.labels = LabelSet(project, state)
-        image = Image([describe_raster(self.image)])
+        self._source = Image([describe_raster(self.image)])
         self.labels.layer_for(POINT_LAYER, self.image.crs())
         self.labels.restyle()
         self.page, self.tool, self.preview = LabelPage(), LabelTool(canvas), Preview(project)
         self.finishing = Finishing(project, state, self.labels)
         self._stepper = Stepper(canvas, project, state.hidden)
         self._stepper.end()  # the project may have been saved in the middle of a walk
-        self._engine = Engine(image, thread_count())
+        self._engine = self._new_engine()
         self.walk: Walk | None = None
         self.answer: Answer | None = None
         self._described: Sequence[Labels] = ()
@@ -57,8 +60,6 @@ class Session(QObject):
         self.tool.drawn.connect(self._draw)
         self.tool.erased.connect(self._erase)
         canvas.mapToolSet.connect(self._show_mode)
-        self._engine.answered.connect(self._show)
-        self._engine.failed.connect(self.failed)
         self.finishing.said.connect(self._say)
         self.finishing.map_made.connect(lambda: self.show_preview(False))
         self.finishing.runner.failed.connect(self._on_run_failed)
@@ -167,6 +168,25 @@ class Session(QObject):
         self.preview.fade(percent / 100)
         self.refresh()
 
+    def use_encoder(self, setting: str) -> None:
+        """Learns again with this setting of `ENCODER`, after a download if "on" needs one."""
+
+        def switch(*_: object) -> None:
+            self.state.encoder, self.state.map_labels = setting, ""
+            self._engine.close()
+            self._engine, self.answer = self._new_engine(), None
+            self._say(tr("Reading the image…"))
+            self._leave_saved_map()
+            self._ask()
+
+        self.end_walk()
+        self._canvas.setFocus()
+        if setting == "on" and not is_installed():
+            self.finishing.runner.run("downloadencoder", {}, switch)
+            self._say(tr("Downloading the encoder…"))
+        elif setting != self.state.encoder:
+            switch()
+
     def next_place(self) -> None:
         """Skips the walk's stop, or starts a walk through the suggestions."""
         if self.walk is None:
@@ -234,6 +254,11 @@ class Session(QObject):
         page.shows_preview.setChecked(state.shows_preview)
         page.shows_doubt.setChecked(state.shows_doubt)
         page.opacity.setValue(state.opacity)
+        note = self.answer.encoder_note if self.answer else ""
+        page.encoder.setCurrentText(state.encoder)
+        page.encoder.setEnabled(not is_busy)
+        page.encoder.setToolTip(escape(note))
+        page.encoder_offer.setVisible(offer() in note)
         suspects = len(self.answer.suspects) if self.answer else 0
         page.check.setText(tr("Check labels ({count})").format(count=suspects))
         page.check.setEnabled(bool(suspects))
@@ -244,6 +269,14 @@ class Session(QObject):
         page.sample_size.setVisible(self.finishing.reference is None)
         for widget in (page.progress, page.cancel):
             widget.setVisible(is_busy)
+
+    def _new_engine(self) -> Engine:
+        if self.state.encoder == "on" and not is_installed():
+            self.state.encoder = "auto"  # opening a project is no request for a download
+        engine = Engine(self._source, BaggingSettings(encoder=self.state.encoder), thread_count())
+        engine.answered.connect(self._show)
+        engine.failed.connect(self.failed)
+        return engine
 
     def _draw(self, shape: QgsGeometry) -> None:
         with self.editing() as labels:

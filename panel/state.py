@@ -31,6 +31,7 @@ class State:
     reference: str = ""
     reference_field: str = "reference"
     hidden: list[str] = field(default_factory=list)
+    encoder: str = "auto"
 
     def save(self, project: QgsProject) -> None:
         """Stores it in `project`."""

@@ -9,6 +9,7 @@ from qgis.gui import QgsMapToolPan
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QEvent, QObject, Qt, QUrl, pyqtSlot
 from qgis.PyQt.QtGui import QDesktopServices
+from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QToolButton
 from scenery import (
     NAMES,
@@ -297,3 +298,21 @@ def test_a_temporary_image_never_adopts_the_labels_of_another(user, project, tmp
         paths.append(Path(user.session.state.path).name)
         user.press(user.page.restart)
     assert paths == ["June-imagery-labels.gpkg", "June-imagery-labels-2.gpkg"]
+
+
+def test_the_encoder_is_offered_fetched_on_request_and_used(user, project, hub, encoder_folder):
+    user.press(user.dock.start_page.aerial_sample)
+    wait(lambda: user.session)
+    user.look_at(user.session.image)
+    user.settle()
+    without = previewed(user)
+    assert user.page.encoder_offer.isVisible()
+    assert not hub.requests
+    QTest.keyClick(user.page.encoder, Qt.Key.Key_Down)
+    user.settle()
+    assert (user.page.encoder.currentText(), user.page.encoder_offer.isVisible()) == ("on", False)
+    shown = previewed(user)
+    assert 0.05 < np.mean(shown != without) < 0.4
+    user.press(user.page.make_map)
+    user.settle()
+    assert np.array_equal(read(project.mapLayer(user.session.state.map).source()), shown)
