@@ -8,6 +8,7 @@ from ..runtime.translation import tr
 from .crs import reproject, spatial_reference, transformation
 from .grid import Grid, Window, interpolate
 
+SQUARE_METRES_PER_HECTARE = 10_000
 _NODES = 129
 # UTM and national grids stay within this, and people expect their 30 m pixel to be 900 m².
 _TOLERATED_DISTORTION = 0.01
@@ -69,7 +70,7 @@ def pixel_metres(grid: Grid) -> float | None:
     return float(np.sqrt(GroundArea(grid.cropped(middle), nodes=2).of(Window(0, 0, 1, 1))[0, 0]))
 
 
-def distance_text(grid: Grid, pixels: int) -> str:
+def distance_text(grid: Grid, pixels: float) -> str:
     """A distance for the user to read: in metres where the grid tells them."""
     metres = pixel_metres(grid)
     if metres is None:

@@ -9,11 +9,12 @@ import numpy as np
 from ..runtime.feedback import Progress
 from .description import describe_gaps, describe_stack
 from .gaps import GapModel, fit_gap_model
+from .misregistration import warn_of_shifted_dates
 from .sampling import ImageSample, filled_sample, pixels_of
 from .stack import Stack
 from .survey import no_valid_pixel, survey, without_idle_bands
 
-_STATISTICS_PIXELS = 5000
+STATISTICS_PIXELS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +39,11 @@ def sample_scene(stack: Stack, gaps: str, threads: int | None, progress: Progres
     """Describes and samples `stack`. No seed is involved, so every run sees the same sample."""
     describe_stack(stack, progress)
     stack, tiles = without_idle_bands(stack, survey(stack, progress), progress)
-    pixels = pixels_of(tiles, _STATISTICS_PIXELS)
+    pixels = pixels_of(tiles, STATISTICS_PIXELS)
     model = fit_gap_model(pixels) if gaps == "fill" else None
     sample = filled_sample(tiles, model)
     if sample is None:
         raise no_valid_pixel(stack.title)
     describe_gaps(stack.bands, pixels, model, progress)
+    warn_of_shifted_dates(stack, sample, progress)
     return Scene(stack, model, sample, pixels, threads)
