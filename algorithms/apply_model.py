@@ -27,7 +27,10 @@ class ApplyModel(Entry):
 
     def help_paragraphs(self) -> Sequence[str]:
         return (
-            tr("Maps another date or tile with a model that either method has saved."),
+            tr(
+                "Maps another date or tile with a model that either method has saved. "
+                "A model of change takes two inputs: the earlier date, and then the later."
+            ),
             tr(
                 "Bands are found by their names, in any order. Other units, an offset or haze are "
                 "corrected. If the image is too unlike the one trained on, the run stops."

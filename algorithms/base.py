@@ -59,7 +59,7 @@ def thread_count() -> int | None:
 
 def _subject(request: Request) -> str:
     """The name of the image or map that a run is about. A model's earlier step has none."""
-    given = [name for name in ("INPUT", "MAP", "FOLDER") if request.has(name)]
+    given = [name for name in ("INPUT", "AFTER", "MAP", "FOLDER") if request.has(name)]
     first = request.layers_or_paths(given[0])[0] if given else ""
     file = first if isinstance(first, str) else layer_file(first)
     is_named = not isinstance(first, str) and is_in_project(request.context, first)

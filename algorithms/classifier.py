@@ -1,7 +1,8 @@
-"""What the two methods' toolbox entries share."""
+"""What the toolbox entries that train share."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import Callable
 
 from qgis.core import QgsProcessingOutputNumber
@@ -41,48 +42,49 @@ def plan_classification(
     request: Request, classify: Callable[..., Classification], settings: object
 ) -> Work:
     """Reads the inputs that both methods share, and returns the work of running one."""
-    image, labels, validation = (
-        read_image(request),
-        read_training(request),
-        read_validation(request),
+    inputs, options = (
+        (read_image(request), read_training(request)),
+        {"validation": read_validation(request)},
+    )
+    return lambda request, feedback: run_classification(
+        request, feedback, classify, inputs, settings, options
     )
 
-    def work(request: Request, feedback: Feedback) -> Results:
-        samples_output, suspects_output = (TableOutput(request, n) for n in ("SAMPLES", "SUSPECTS"))
-        files = MapFiles(
-            map=request.raster_output("OUTPUT"),
-            confidence=request.raster_output("CONFIDENCE"),
-            probabilities=request.raster_output("PROBABILITIES"),
-            clusters=request.raster_output("CLUSTERS"),
-            model=request.file_output("MODEL"),
-            report=request.file_output("REPORT"),
-            samples=samples_output.file,
-            suspects=suspects_output.file,
-        )
-        result = classify(
-            image,
-            labels,
-            files,
-            settings,
-            validation=validation,
-            feedback=feedback,
-            threads=thread_count(),
-        )
-        samples = samples_output.finish(result.samples)
-        style_map_files(request.context, files, result.model.legend)
-        style_by_code(request.context, samples, result.model.legend)
-        if result.clusters:
-            style_raster(
-                request.context, files.clusters, class_style(result.clusters), visible=False
-            )
-        suspects = suspects_output.finish(result.suspects) if result.suspects else None
-        if result.suspects:
-            style_to_visit(request.context, suspects, result.suspects)
-        extras = {
-            "SAMPLES": samples,
-            "SUSPECTS": suspects,
-            "VALIDATION_ACCURACY": result.validation_accuracy,
-        }
-        return map_results(files) | {k: v for k, v in extras.items() if v is not None}
 
-    return work
+def run_classification(
+    request: Request,
+    feedback: Feedback,
+    classify: Callable[..., Classification],
+    inputs: Sequence[object],
+    settings: object,
+    options: Mapping[str, object],
+) -> Results:
+    """Calls `classify` with the files that are asked for, and styles those as they load."""
+    samples_output, suspects_output = (TableOutput(request, n) for n in ("SAMPLES", "SUSPECTS"))
+    files = MapFiles(
+        map=request.raster_output("OUTPUT"),
+        confidence=request.raster_output("CONFIDENCE"),
+        probabilities=request.raster_output("PROBABILITIES"),
+        clusters=request.raster_output("CLUSTERS"),
+        model=request.file_output("MODEL"),
+        report=request.file_output("REPORT"),
+        samples=samples_output.file,
+        suspects=suspects_output.file,
+    )
+    result = classify(
+        *inputs, files, settings, **options, feedback=feedback, threads=thread_count()
+    )
+    samples = samples_output.finish(result.samples)
+    style_map_files(request.context, files, result.model.legend)
+    style_by_code(request.context, samples, result.model.legend)
+    if result.clusters:
+        style_raster(request.context, files.clusters, class_style(result.clusters), visible=False)
+    suspects = suspects_output.finish(result.suspects) if result.suspects else None
+    if result.suspects:
+        style_to_visit(request.context, suspects, result.suspects)
+    extras = {
+        "SAMPLES": samples,
+        "SUSPECTS": suspects,
+        "VALIDATION_ACCURACY": result.validation_accuracy,
+    }
+    return map_results(files) | {k: v for k, v in extras.items() if v is not None}

@@ -145,23 +145,44 @@ class _Imagery(QgsProcessingParameterMultipleLayers):
         return bool(super().checkValueIsAcceptable(value, None))
 
 
+def imagery(name: str, label: str, help_text: str, optional: bool = False) -> Parameter:
+    """Rasters, folders or archives that make one image."""
+    return explained(_Imagery(name, label, RASTER, optional=optional), help_text)
+
+
 def image(optional: bool = False) -> Parameter:
     """INPUT."""
-    return explained(
-        _Imagery("INPUT", tr("Image (one or more rasters)"), RASTER, optional=optional),
-        tr(
-            "One raster or several, or folders or archives of downloads. Files with the same date "
-            "and band are joined as tiles, and the others are stacked."
-        ),
+    help_text = tr(
+        "One raster or several, or folders or archives of downloads. Files with the same date "
+        "and band are joined as tiles, and the others are stacked."
     )
+    return imagery("INPUT", tr("Image (one or more rasters)"), help_text, optional)
+
+
+def unchanged_class() -> Parameter:
+    """UNCHANGED_CLASS."""
+    return explained(
+        QgsProcessingParameterString("UNCHANGED_CLASS", tr("Class for no change"), optional=True),
+        tr("By default, the class named “no change” or “unchanged”, or else the lowest code."),
+    )
+
+
+def after_bands_from() -> Parameter:
+    """AFTER_BANDS_FROM."""
+    help_text = tr(
+        "For AFTER, where it has a table of its own. By default, BANDS_FROM serves both."
+    )
+    return _band_table("AFTER_BANDS_FROM", tr("Corrected band table of AFTER"), help_text)
 
 
 def bands_from() -> Parameter:
     """BANDS_FROM."""
-    parameter = QgsProcessingParameterFile(
-        "BANDS_FROM", tr("Corrected band table"), optional=True, fileFilter=csv_filter()
-    )
     help_text = tr("A band table from “Open downloaded imagery”, whose cells overrule every guess.")
+    return _band_table("BANDS_FROM", tr("Corrected band table"), help_text)
+
+
+def _band_table(name: str, label: str, help_text: str) -> Parameter:
+    parameter = QgsProcessingParameterFile(name, label, optional=True, fileFilter=csv_filter())
     return advanced(explained(parameter, help_text))
 
 

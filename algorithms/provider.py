@@ -14,6 +14,7 @@ from .bagging import Bagging
 from .base import ICONS
 from .bkm_svm import BkmSvm
 from .compat import raster_format
+from .detect_change import DetectChange
 from .download_encoder import DownloadEncoder
 from .load_sample import LoadSample
 from .merge_classes import MergeClasses
@@ -21,6 +22,7 @@ from .open_imagery import OpenImagery
 from .reference_sample import ReferenceSample
 from .sieve import Sieve
 from .suggest_labels import SuggestLabels
+from .transitions import Transitions
 
 ENTRIES = (
     LoadSample,
@@ -28,6 +30,8 @@ ENTRIES = (
     Bagging,
     BkmSvm,
     ApplyModel,
+    DetectChange,
+    Transitions,
     Sieve,
     MergeClasses,
     SuggestLabels,

@@ -5,6 +5,7 @@ from .jobs.accuracy import assess_accuracy
 from .jobs.apply_model import apply_model, fit_correction
 from .jobs.bagging import classify_by_bagging
 from .jobs.bkm_svm import classify_by_bkm_svm
+from .jobs.detect_change import detect_change
 from .jobs.download_encoder import download_encoder
 from .jobs.merge_classes import merge_classes
 from .jobs.mosaic import write_mosaic
@@ -12,6 +13,7 @@ from .jobs.open_imagery import open_imagery
 from .jobs.reference_sample import draw_reference_sample
 from .jobs.sieve import sieve
 from .jobs.suggest_labels import suggest_labels
+from .jobs.transitions import find_transitions
 from .labels.vector_files import read_labels
 from .mapping.live_map import LiveMap
 from .model.model import Model
@@ -19,12 +21,13 @@ from .model.model_file import load_model, save_model
 from .output.map_files import MapFiles
 from .runtime.errors import CanceledError, SemilabelError
 from .runtime.feedback import Feedback
-from .settings import BaggingSettings, BkmSvmSettings
+from .settings import BaggingSettings, BkmSvmSettings, ChangeSettings
 
 __all__ = [
     "BaggingSettings",
     "BkmSvmSettings",
     "CanceledError",
+    "ChangeSettings",
     "Extent",
     "Feedback",
     "Image",
@@ -40,8 +43,10 @@ __all__ = [
     "assess_accuracy",
     "classify_by_bagging",
     "classify_by_bkm_svm",
+    "detect_change",
     "download_encoder",
     "draw_reference_sample",
+    "find_transitions",
     "fit_correction",
     "load_model",
     "merge_classes",

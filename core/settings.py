@@ -19,6 +19,8 @@ CHOICES: dict[str, Sequence[str]] = {
     "encoder": ("auto", "on", "off"),
     "gaps": ("fill", "skip"),
     "clouds": ("mask", "keep"),
+    "align": ("auto", "off"),
+    "logarithm": ("auto", "on", "off"),
     "adapt": ("auto", "off"),
     "learner": ("kernel", "mlp", "svm"),
     "voting": ("soft", "majority"),
@@ -33,6 +35,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "threshold": (0, 1.0),
     "hidden_units": (0, 256),
     "cluster_count": (2, MAX_CLASSES),
+    "kinds_of_change": (1, 40),
     "sample_count": (2, 5000),
     "ellipse_scale": (0.1, 1.0),
     "seed": (0, 2**31 - 1),
@@ -42,7 +45,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "minimum_pixels": (2, 1_000_000),
     "threads": (1, 4096),
 }
-_MAY_BE_AUTOMATIC = ("cluster_count", "threads")
+_MAY_BE_AUTOMATIC = ("cluster_count", "kinds_of_change", "threads")
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,28 @@ class BkmSvmSettings:
 
     def __post_init__(self) -> None:
         check_settings(**vars(self))
+
+
+@dataclass(frozen=True)
+class ChangeSettings:
+    """The settings of `semilabel:detectchange`, in lower case. docs/reference.md explains each."""
+
+    cluster_count: int | None = None
+    unchanged_class: str | int | None = None
+    align: str = "auto"
+    logarithm: str = "auto"
+    encoder: str = "auto"
+    seed: int = DEFAULT_SEED
+
+    def __post_init__(self) -> None:
+        check_type("unchanged_class", self.unchanged_class, str, int, type(None))
+        check_settings(
+            kinds_of_change=self.cluster_count,
+            align=self.align,
+            logarithm=self.logarithm,
+            encoder=self.encoder,
+            seed=self.seed,
+        )
 
 
 def check_settings(**settings: object) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+UNCHANGED_COLOR = "#e6e6e6"
 # The first entry with a word of the name wins, so the more particular words come first.
 _USUAL_COLORS = (
     ("wetlands?|marsh|swamp|bog|mangroves?|reeds?", "#44bbaa"),
@@ -24,6 +25,8 @@ _USUAL_COLORS = (
 def usual_color(name: str) -> str:
     """The colour of a class with this English `name`, or "" if it has no usual one."""
     words = re.findall(r"[a-z]+", name.lower())
+    if "".join(words) in ("nochange", "unchanged"):
+        return UNCHANGED_COLOR
     if {"non", "not", "no"} & set(words):
         return ""
     fitting = (

@@ -78,4 +78,4 @@ def test_batch_mode(notes):
 def test_unloads_and_reloads(notes):
     assert notes["unloaded"]
     assert notes["panel is back"]
-    assert notes["reloaded"] == 11
+    assert notes["reloaded"] == 13

@@ -93,7 +93,8 @@ def meant_layer(request: Request, layer: QgsVectorLayer, field: str) -> QgsVecto
 
 
 def _image_layers(request: Request) -> list[QgsMapLayer]:
-    return [each for each in request.layers_or_paths("INPUT") if not isinstance(each, str)]
+    given = (request.layers_or_paths(name) for name in ("INPUT", "BEFORE") if request.has(name))
+    return [each for each in next(given, []) if not isinstance(each, str)]
 
 
 def _open(

@@ -23,10 +23,10 @@ from .labels import meant_layer
 from .sources import crs_text, gdal_source, is_in_project, layer_file, layer_title
 
 
-def read_image(request: Request) -> Image:
-    """INPUT, with the parameters that say how to read it."""
+def read_image(request: Request, name: str = "INPUT") -> Image:
+    """The rasters of `name`, with the parameters that say how to read it."""
     return Image(
-        read_rasters(request),
+        read_rasters(request, name),
         read_area(request, "MASK"),
         _read_extent(request),
         request.flag("KEEP_ZEROS"),
@@ -37,11 +37,11 @@ def read_image(request: Request) -> Image:
     )
 
 
-def read_rasters(request: Request) -> list[Raster]:
-    """The layers, files and folders of INPUT."""
+def read_rasters(request: Request, name: str = "INPUT") -> list[Raster]:
+    """The layers, files and folders of `name`."""
     return [
         Raster(each, Path(each).stem) if isinstance(each, str) else describe_raster(each)
-        for each in request.layers_or_paths("INPUT")
+        for each in request.layers_or_paths(name)
     ]
 
 

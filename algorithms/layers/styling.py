@@ -15,7 +15,7 @@ from qgis.PyQt.QtXml import QDomDocument
 
 from ...core import MapFiles
 from ...core.legend import Legend
-from ...core.output.styles import class_style, probability_style
+from ...core.output.styles import class_style, ramp_style
 from ...core.table import Table
 from .placement import show_above_rasters
 from .vector_styles import categorize, style_numbered_points
@@ -71,8 +71,8 @@ def style_raster(
 def style_map_files(context: QgsProcessingContext, files: MapFiles, legend: Legend) -> None:
     """Confidence and probabilities load switched off, since they would hide the map."""
     style_raster(context, files.map, class_style(legend))
-    style_raster(context, files.confidence, probability_style(), visible=False)
-    style_raster(context, files.probabilities, probability_style(), visible=False)
+    style_raster(context, files.confidence, ramp_style(), visible=False)
+    style_raster(context, files.probabilities, ramp_style(), visible=False)
 
 
 def style_by_code(context: QgsProcessingContext, source: str | None, legend: Legend) -> None:

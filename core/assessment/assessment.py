@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..geometry.ground_area import SQUARE_METRES_PER_HECTARE
 from ..table import Table
 from .area_estimates import AreaEstimates
 from .confusion import Confusion
-
-SQUARE_METRES_PER_HECTARE = 10_000
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,10 @@ class ViewPlan(NamedTuple):
 
 
 def fit_context(
-    neighbourhoods: np.ndarray, valid: np.ndarray, views: Sequence[ViewPlan]
+    neighbourhoods: np.ndarray,
+    valid: np.ndarray,
+    views: Sequence[ViewPlan],
+    weights: np.ndarray | float = 1.0,
 ) -> tuple[ContextFeatures, list[View]]:
     """Context features, and views of them that are still to be `standardised`.
 
@@ -58,11 +61,12 @@ def fit_context(
         neighbourhoods: (bands, pixels, 3, 3), the finite values around each sampled pixel.
         valid: (pixels, 3, 3), true at least in the middle.
         views: from the narrowest.
+        weights: how much each band counts.
     """
     scaling = robust_scores(neighbourhoods[:, :, 1, 1])
     scores = compress_tails(scaling.apply(neighbourhoods.reshape(len(neighbourhoods), -1)))
     scores = scores.reshape(neighbourhoods.shape)
-    components, mixings = _fit_components(scores, valid)
+    components, mixings = _fit_components(scores, valid, weights)
     channels = np.tensordot(components[:, :-1], scores, 1)
 
     distances = [
@@ -111,11 +115,11 @@ def standardised(view: View, sample: np.ndarray) -> View:
 
 
 def _fit_components(
-    scores: np.ndarray, valid: np.ndarray
+    scores: np.ndarray, valid: np.ndarray, band_weights: np.ndarray | float
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """The (components, bands + 1) rotation, and the mixing that gives each kind of component."""
     centres = scores[:, :, 1, 1].astype(float)
-    mean, spread = centres.mean(axis=1), np.maximum(centres.std(axis=1), _TINY)
+    mean, spread = centres.mean(axis=1), np.maximum(centres.std(axis=1), _TINY) / band_weights
     standard = (centres - mean[:, None]) / spread[:, None]
     covariance = standard @ standard.T / standard.shape[1]
 

@@ -52,12 +52,13 @@ class FeatureTile:
 class Extractor:
     """Fills a tile's `gaps`, unless that is None, and computes its `features`.
 
-    The channels of the `encoder`, if there is one, follow theirs.
+    The channels of the `encoder`, if there is one, follow theirs, and then the `raw_bands`.
     """
 
     features: Features
     gaps: GapModel | None = None
     encoder: EncoderFeatures | None = None
+    raw_bands: tuple[int, ...] = ()
 
     @property
     def halo(self) -> int:
@@ -77,6 +78,9 @@ class Extractor:
             channels = np.pad(channels, ((0, len(self.encoder.projection)), (0, 0)), "empty")
             encoded = channels[own:].reshape(-1, *window.shape)
             self.encoder.upsample(values[:, down, across], window, cells, encoded)
+        if self.raw_bands:
+            raw = values[self.raw_bands, down, across]
+            channels = np.vstack([channels, raw.reshape(len(raw), -1)])
         return FeatureTile(channels, inner)
 
 

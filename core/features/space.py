@@ -86,7 +86,7 @@ def context_space(
     scene: Scene, plan: Sequence[ViewPlan], pool: PixelSample, progress: Progress
 ) -> FeatureSpace:
     """The image's context features, in views that are standardised on the `pool`."""
-    features, views = fit_context(*_typical(scene).neighbourhoods(), plan)
+    features, views = fit_context(*_typical(scene).neighbourhoods(), plan, scene.stack.weights)
     extractor = Extractor(features, scene.gaps)
     found = sampled_features(scene, pool, extractor, progress)
     return FeatureSpace(extractor, [standardised(v, found.channels) for v in views], pool, found)

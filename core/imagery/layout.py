@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -55,6 +56,20 @@ def common_grid(rows: Sequence[BandSource], readers: Readers) -> Grid:
     grid = whole.cropped(window)
     crs = grid.crs or next((each.crs for each in grids if each.crs), "")
     return Grid(grid.geotransform, grid.rows, grid.columns, crs)
+
+
+def shared_grid(dates: Sequence[tuple[str, Grid]]) -> Grid:
+    """From two titles and grids, the finer grid, where it overlaps the other."""
+    (_, first), (_, second) = dates
+    finer, coarser = (second, first) if pixel_area(second, first) < _SAME_SIZE else (first, second)
+    shared = footprint(coarser, finer)
+    if not shared.size:
+        named = (f"“{title}” ({crs_name(grid.crs)})" for title, grid in dates)
+        problem = tr(
+            "{} and {} do not overlap. Choose two dates of one place, and check their CRSs."
+        )
+        raise ImageError(problem.format(*named))
+    return replace(finer.cropped(shared), crs=finer.crs or coarser.crs)
 
 
 def sites_in(whole: Window, footprints: Sequence[Window]) -> list[Window]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import TypeVar
 
 from ..geometry.crs import crs_name
 from ..geometry.grid import window_of
@@ -20,6 +21,8 @@ from .sources.mask_rows import mask_rows
 from .stack import Stack, open_stack
 
 MAX_BANDS = 2000
+
+AnyStack = TypeVar("AnyStack", bound=Stack)
 
 
 def open_image(image: Image, progress: Progress) -> Stack:
@@ -49,6 +52,11 @@ def open_table(table: BandTable, image: Image, readers: Readers, progress: Progr
                 layer=stack.title, count=len(chosen), limit=MAX_BANDS
             )
         )
+    return within_limits(replace(stack, bands=tuple(chosen)), image, progress)
+
+
+def within_limits(stack: AnyStack, image: Image, progress: Progress) -> AnyStack:
+    """`stack`, with the mask and the extent of `image`."""
     extent = window_of(image.extent, stack.grid) if image.extent else stack.extent
     if not extent.size:
         raise ImageError(
@@ -58,7 +66,7 @@ def open_table(table: BandTable, image: Image, readers: Readers, progress: Progr
             ).format(layer=stack.title, crs=crs_name(stack.grid.crs))
         )
     mask = open_mask(image.mask, stack, progress) if image.mask else None
-    return replace(stack, bands=tuple(chosen), mask=mask, extent=extent)
+    return replace(stack, mask=mask, extent=extent)
 
 
 def open_mask(area: Area, stack: Stack, progress: Progress) -> Mask:

@@ -152,14 +152,6 @@ class RasterReader:
                 np.copyto(layer, np.nan, where=gap)
         return values
 
-    def read_first(self, window: Window) -> np.ndarray:
-        """The first band as float64, for a map of codes. NaN also where it is transparent."""
-        alphas = [replace(band, nodata=()) for band in self.bands if band.is_alpha]
-        values, *opacities = self.read(window, [self.stored_bands[0], *alphas], np.float64)
-        for opacity in opacities:
-            values[opacity == 0] = np.nan
-        return values
-
     def unreadable(self, reason: str) -> ImageError:
         """The error for a read that failed."""
         return unreadable(self.raster, reason)

@@ -66,6 +66,22 @@ class Stack:
         """The part of the grid that can hold data."""
         return self.mask.bounds if self.mask else self.grid.window
 
+    @property
+    def parts(self) -> Sequence[Stack]:
+        """The images whose bands come first in it, in order: just itself, unless it is a pair."""
+        return [self]
+
+    @property
+    def weights(self) -> np.ndarray:
+        """How much each of its bands counts, once all have the same spread."""
+        return np.ones(len(self.bands))
+
+    def on(self, grid: Grid, progress: Progress) -> Stack:
+        """The same bands on another `grid`, with no mask or extent."""
+        if grid == self.grid:
+            return self
+        return open_stack(self.table, self.readers, progress, grid).using(self.bands)
+
     def using(self, bands: Sequence[Band]) -> Stack:
         """The same image, of which `bands` are read, in that order."""
         return replace(self, bands=tuple(bands), recent=None)
@@ -190,14 +206,16 @@ class Stack:
         return not any(unmasked.read(Window(c.row, c.column, 1, 1)).known.any() for c in corners)
 
 
-def open_stack(table: BandTable, readers: Readers, progress: Progress) -> Stack:
-    """All bands of `table`, on their common grid."""
+def open_stack(
+    table: BandTable, readers: Readers, progress: Progress, grid: Grid | None = None
+) -> Stack:
+    """All bands of `table`, on `grid` or else on their common one."""
     data = table.having(DATA)
     if not data:
         reasons = [f"“{row.raster.title}”: {row.reason}." for row in table.having(IGNORED)]
         problem = tr("No raster with bands to classify was given. Choose at least one.")
         raise ImageError(" ".join([problem, *table.warnings, *[*dict.fromkeys(reasons)][:5]]))
-    grid = common_grid(data, readers)
+    grid = grid or common_grid(data, readers)
     by_key = grouped(data, lambda row: row.key).values()
     bands = tuple(Band.of(index, rows) for index, rows in enumerate(by_key))
     used = grouped(data, lambda row: row.acquisition)

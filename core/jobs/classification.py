@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..assessment.validation import validate
+from ..imagery.pairs.stack import PairStack
 from ..imagery.stack import Stack
 from ..inputs import Raster
 from ..labels.classes import SortedLabels
@@ -22,6 +23,7 @@ from ..output.map_files import StagedFiles
 from ..output.rasters import write_rasters
 from ..output.reports import classification as report
 from ..output.reports.bands import bands_section, image_section
+from ..output.reports.change import dates_beside
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from ..table import Table
@@ -103,6 +105,10 @@ def write_map_files(
     if files.model:
         save_model(model, files.model)
     if files.report and files.map:
-        image = image_section(stack.stack if isinstance(stack, AdaptedStack) else stack, reporting)
-        body = [report.map_section(ClassMap(Raster(files.map)), reporting), image, *sections]
+        source = stack.stack if isinstance(stack, AdaptedStack) else stack
+        mapped = ClassMap(Raster(files.map))
+        dates = dates_beside(source, mapped, reporting) if isinstance(source, PairStack) else ""
+        titles = [tr("The earlier date"), tr("The later date")] if dates else [tr("The image")]
+        images = [image_section(*each, reporting) for each in zip(titles, source.parts)]
+        body = [report.map_section(mapped, dates, reporting), *images, *sections]
         report.write_report(files.report, model, stack.title, labels, body, progress.warnings)

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..assessment.assessment import SQUARE_METRES_PER_HECTARE
 from ..assessment.sampling_design import allocate, draw_pixels
+from ..geometry.ground_area import SQUARE_METRES_PER_HECTARE
 from ..inputs import FilePath, Raster, as_raster, sources_of
 from ..labels.fields import STRATUM_FIELDS
 from ..legend import MapClass

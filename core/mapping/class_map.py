@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Callable
 
 import numpy as np
 
-from ..geometry.grid import Window
+from ..geometry.grid import Grid, Window
 from ..geometry.ground_area import GroundArea
+from ..imagery.alignment import AlignedReader
 from ..imagery.reader import RasterReader
 from ..inputs import Raster
 from ..legend import MAX_CLASSES, Legend, MapClass, complete_colors, name_key
@@ -69,6 +71,8 @@ class ClassMap:
         self.title, self.grid = raster.title, self._reader.grid
         if (count := len(self._reader.stored_bands)) != 1:
             raise self._not_classes(tr("has {count} bands").format(count=count))
+        alphas = [replace(band, nodata=()) for band in self._reader.bands if band.is_alpha]
+        self._bands = [*self._reader.stored_bands, *alphas]
         self.ground_area = GroundArea(self.grid)
         self.stored = read_legend(self._reader.dataset)
         self._shown = shown
@@ -87,9 +91,14 @@ class ClassMap:
 
     def read(self, window: Window) -> np.ndarray:
         """Codes as floats, with NaN for nodata."""
-        codes = self._reader.read_first(window)
-        self._reader.files.close()
-        return np.where(codes == 0, np.nan, codes) if self._has_background else codes
+        return self._codes(self._reader.read(window, self._bands, np.float64))
+
+    def reader_on(self, grid: Grid) -> Callable[[Window], np.ndarray]:
+        """As `read`, for windows of another `grid`."""
+        if grid == self.grid:
+            return self.read
+        aligned = AlignedReader(self._reader, grid)
+        return lambda window: self._codes(aligned.read(window, self._bands))
 
     def chunks(self, progress: Progress) -> Iterator[tuple[Window, np.ndarray]]:
         """Each window of the map with its values."""
@@ -139,6 +148,13 @@ class ClassMap:
         band = self._reader.dataset.GetRasterBand(1)
         with raising(self._reader.unreadable):
             return band.ReadAsArray(buf_xsize=columns, buf_ysize=rows)
+
+    def _codes(self, layers: np.ndarray) -> np.ndarray:
+        self._reader.files.close()
+        codes, *opacities = layers
+        for opacity in [*opacities, *[codes] * self._has_background]:
+            codes[opacity == 0] = np.nan
+        return codes
 
     def _zero_is_background(self) -> bool:
         names = [name_key(each.name) for each in (*self.stored, *self._shown) if each.code == 0]

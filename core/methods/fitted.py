@@ -62,4 +62,13 @@ def model_of(
         _appearances[scene] = describe_appearance(scene.sample.draw(_DESCRIBED_PIXELS).values)
     image = len(stack.all_bands), stack.bands, _appearances[scene], pixel_metres(stack.grid)
     real = stack.table.real_values
-    return Model(method, settings, *image, extractor, ensemble, legend, real_values=real)
+    return Model(
+        method,
+        settings,
+        *image,
+        extractor,
+        ensemble,
+        legend,
+        real_values=real,
+        is_of_change=len(stack.parts) > 1,
+    )

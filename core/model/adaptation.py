@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Optional
 
 import numpy as np
 
@@ -11,15 +12,21 @@ from ..geometry.ground_area import pixel_metres
 from ..imagery.band import Band
 from ..imagery.description import describe_gaps, describe_stack
 from ..imagery.gaps import fit_gap_model
+from ..imagery.opening import open_image
+from ..imagery.pairs.pairing import pair_scenes
 from ..imagery.sampling import pixels_of
+from ..imagery.scene import sample_scene
 from ..imagery.stack import Stack
-from ..imagery.survey import no_valid_pixel, survey
+from ..imagery.survey import Tiles, no_valid_pixel, survey
 from ..inputs import Image
+from ..runtime.dependencies import require
 from ..runtime.errors import ModelError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
+from ..settings import ChangeSettings
 from .adapted import AdaptedStack
 from .appearance import Appearance
+from .band_matching import match_bands
 from .correction import Correction, UnlikeError, find_correction, strange_share
 from .joining import as_the_model_stored, open_for_model
 from .model import Model
@@ -30,6 +37,9 @@ _SAMPLED_PIXELS = 5000
 _MOSTLY_STRANGE = 0.3
 _MOST_BANDS_NAMED = 12
 
+# The stack, its band for each of the model's, whether names decided that, and a sample of it.
+Opened = tuple[Stack, Sequence[Optional[Band]], bool, Tiles]
+
 
 def adapt_image(
     image: Image, model: Model, adapt: str | Correction, progress: Progress
@@ -38,15 +48,8 @@ def adapt_image(
 
     The whole image is sampled, whatever its extent, so that every part gets the same correction.
     """
-    opening, sampling = progress.split(1, 1)
-    stack, found, by_name = open_for_model(image, model, opening)
-    _check_bands(model, stack, found, image.gaps, progress)
-    stack = stack.using([band for band in found if band])
-    tiles = survey(stack, sampling)
-    stored = as_the_model_stored(stack, model, found, pixels_of(tiles, _SAMPLED_PIXELS), progress)
-    if stored is not stack:
-        stack, tiles = stored, survey(stored, progress.split(1, 0)[1])
-    describe_stack(stack, progress)
+    opener = _open_pair if model.is_of_change else _open_image
+    stack, found, by_name, tiles = opener(image, model, progress)
     coarsening = 1 if adapt == "off" else _coarsening(model, stack, progress)
     adapted = AdaptedStack(stack, [bool(band) for band in found], coarsening)
     pixels = pixels_of({w: adapted.adapt(tile) for w, tile in tiles.items()}, _SAMPLED_PIXELS)
@@ -56,6 +59,42 @@ def adapt_image(
     gaps = model.extractor.gaps if image.gaps == "fill" else None
     describe_gaps(model.bands, pixels, gaps, progress)
     return replace(adapted, correction=correction)
+
+
+def _open_image(image: Image, model: Model, progress: Progress) -> Opened:
+    opening, sampling = progress.split(1, 1)
+    stack, found, by_name = open_for_model(image, model, opening)
+    _check_bands(model, stack, found, image.gaps, progress)
+    stack = stack.using([band for band in found if band])
+    tiles = survey(stack, sampling)
+    stored = as_the_model_stored(stack, model, found, pixels_of(tiles, _SAMPLED_PIXELS), progress)
+    if stored is not stack:
+        stack, tiles = stored, survey(stored, progress.split(1, 0)[1])
+    describe_stack(stack, progress)
+    return stack, found, by_name, tiles
+
+
+def _open_pair(image: Image, model: Model, progress: Progress) -> Opened:
+    """The dates are aligned and compared anew, since each pair has its own shift and haze."""
+    if len(image.rasters) != 2:
+        raise ModelError(
+            tr("This model maps change. Give it two inputs: the earlier date, and then the later.")
+        )
+    require("scipy")
+    *opening, pairing, sampling = progress.split(1, 1, 2, 1)
+    scenes = []
+    for raster, step in zip(image.rasters, opening):
+        date = open_image(replace(image, rasters=[raster], mask=None, extent=None), step)
+        if real := set(model.real_values) & set(date.table.guessed_fill):
+            date = date.with_as_data([*real], step)
+        scenes.append(sample_scene(date, image.gaps, None, step))
+    align, logarithm = (str(model.settings.get(name, "auto")) for name in ("align", "logarithm"))
+    settings = ChangeSettings(align=align, logarithm=logarithm)
+    pair = pair_scenes(scenes[0], scenes[1], image, settings, pairing)[1]
+    found, by_name = match_bands(model, pair.bands)
+    _check_bands(model, pair, found, image.gaps, progress)
+    stack = pair.using([band for band in found if band])
+    return stack, found, by_name, survey(stack, sampling)
 
 
 def _check_bands(

@@ -41,7 +41,13 @@ def _from_version_2(document: Document) -> Document:
     darkest = min((levels[0] for band, levels in pairs if band["unit"]), default=0)
     for band in document["bands"] if not -0.02 < darkest < 0.1 else ():
         band["unit"] = ""
-    return document | {"real_values": [], "encoder": None, **_vote_of_version_2(document)}
+    return document | {
+        "real_values": [],
+        "encoder": None,
+        "raw_bands": [],
+        "is_of_change": False,
+        **_vote_of_version_2(document),
+    }
 
 
 def _vote_of_version_2(document: Document) -> Document:

@@ -51,6 +51,7 @@ class Model:
     objects: PlainObjects | None = None
     reads_as_stored: bool = False  # it learned the files' own numbers, and not products
     real_values: tuple[float, ...] = ()  # they looked like fill in the training image, but were not
+    is_of_change: bool = False  # its bands are those of a pair of dates
 
     @property
     def rim(self) -> int:

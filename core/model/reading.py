@@ -55,6 +55,7 @@ def read_model(document: Document) -> Model:
             _features(document["features"]),
             _gaps(document["gaps"], len(bands)),
             _encoder(document["encoder"]),
+            tuple(_whole(at, 0, len(bands) - 1) for at in document["raw_bands"][:_MOST_CHANNELS]),
         ),
         _ensemble(document["ensemble"]),
         _legend(document["legend"]),
@@ -62,6 +63,7 @@ def read_model(document: Document) -> Model:
         None if document["objects"] is None else _objects(document["objects"]),
         _choice(document["reads_as_stored"], (True, False)),
         tuple(map(_number, document["real_values"])),
+        _choice(document["is_of_change"], (True, False)),
     )
     with np.errstate(all="ignore"):
         probabilities = model.probabilities(_blank_features(model))

@@ -19,7 +19,7 @@ from ..runtime.gdal_closing import close, closing
 from ..runtime.gdal_errors import gdal_failures, raising
 from ..runtime.translation import tr
 from .publishing import unwritable
-from .styles import class_style, probability_style
+from .styles import class_style, ramp_style
 
 PROBABILITY_NODATA = -1.0
 # Far finer than any probability is known, and the zeros after it compress quickly and well.
@@ -190,11 +190,11 @@ def class_writer(path: Path, grid: Grid, legend: Legend, tile_size: int = _BLOCK
     return writer
 
 
-def probability_writer(
-    path: Path, grid: Grid, names: Sequence[str], tile_size: int
+def ramp_writer(
+    path: Path, grid: Grid, names: Sequence[str], tile_size: int, highest: float = 1
 ) -> RasterWriter:
-    """A writer of one band of probabilities for each of `names`."""
-    path.with_suffix(".qml").write_text(probability_style(), encoding="utf-8")
+    """A writer of a band for each of `names`, whose values are shown from 0 to `highest`."""
+    path.with_suffix(".qml").write_text(ramp_style(highest), encoding="utf-8")
     writer = RasterWriter(path, grid, len(names), np.float32, PROBABILITY_NODATA, tile_size)
     for number, name in enumerate(names, 1):
         writer.dataset.GetRasterBand(number).SetDescription(name)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..features.reading import Pending, read_features
+from ..imagery.pairs.stack import PairStack
 from ..imagery.stack import Stack
 from ..imagery.survey import no_valid_pixel
 from ..mapping.codes import code_table
@@ -16,7 +17,8 @@ from ..model.model import Model
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
 from ..runtime.translation import tr
-from .raster_writer import class_writer, probability_writer, stored_probabilities
+from .raster_writer import class_writer, ramp_writer, stored_probabilities
+from .styles import HIGHEST_MAGNITUDE
 
 
 def write_rasters(
@@ -59,7 +61,7 @@ def write_rasters(
             (probabilities, [c.name for c in legend]),
         ):
             if path:
-                writers.append(files.enter_context(probability_writer(path, grid, names, size)))
+                writers.append(files.enter_context(ramp_writer(path, grid, names, size)))
         rimmed = [window.grown(model.rim) for window in windows]
         tiles = read_features(stack, model.extractor, rimmed, threads, mapping)
         for done, (layers, counts) in enumerate(map_in_order(predict, tiles, threads)):
@@ -72,3 +74,16 @@ def write_rasters(
         for writer, step in zip(writers, finishing.split(*[1] * len(writers))):
             writer.finish(step)
     return pixel_counts
+
+
+def write_magnitude(pair: PairStack, path: Path, progress: Progress) -> None:
+    """Writes how much each pixel of the pair's extent changed."""
+    stack, extent, size = pair.using(pair.bands[-1:]), pair.extent, pair.tile_size(0)
+    windows, (reading, finishing) = pair.tiles_to_map(size), progress.split(12, 1)
+    grid, names = pair.grid.cropped(extent), [tr("magnitude of change")]
+    with ramp_writer(path, grid, names, size, HIGHEST_MAGNITUDE) as writer:
+        for done, window in enumerate(windows):
+            reading.advance(done / len(windows))
+            values = np.nan_to_num(stack.read(window).values, nan=writer.nodata)
+            writer.write(window.moved(-extent.row, -extent.column), values)
+        writer.finish(finishing)

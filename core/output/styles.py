@@ -5,9 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from html import escape
 
+import numpy as np
+
 from ..legend import Legend
 
 _VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
+# Unchanged ground has a magnitude of about 1.
+HIGHEST_MAGNITUDE = 6
 COLOURS = ("red", "green", "blue")
 
 
@@ -21,21 +25,21 @@ def class_style(legend: Legend) -> str:
     return _document("paletted", "", f"<colorPalette>\n{entries}</colorPalette>")
 
 
-def probability_style() -> str:
-    """Shows the first band from 0 to 1."""
+def ramp_style(highest: float = 1) -> str:
+    """Shows the first band from 0 to `highest`."""
     stops = "".join(
-        f'<item value="{step / 4}" color="{color}" alpha="255" label="{step / 4}"/>\n'
-        for step, color in enumerate(_VIRIDIS)
+        f'<item value="{value}" color="{color}" alpha="255" label="{value}"/>\n'
+        for value, color in zip(np.linspace(0, highest, len(_VIRIDIS)).tolist(), _VIRIDIS)
     )
-    return _ramp(stops)
+    return _ramp(stops, highest)
 
 
-def _ramp(stops: str) -> str:
+def _ramp(stops: str, highest: float = 1) -> str:
     return _document(
         "singlebandpseudocolor",
-        ' classificationMin="0" classificationMax="1"',
+        f' classificationMin="0" classificationMax="{highest}"',
         '<rastershader><colorrampshader colorRampType="INTERPOLATED" minimumValue="0" '
-        f'maximumValue="1" labelPrecision="1">\n{stops}</colorrampshader></rastershader>',
+        f'maximumValue="{highest}" labelPrecision="1">\n{stops}</colorrampshader></rastershader>',
     )
 
 

@@ -48,7 +48,7 @@ def is_fine(stack: Stack) -> bool:
         return False
     if (metres := pixel_metres(stack.grid)) is not None:
         return metres <= _FINE_METRES * 1.01
-    return {band.kind for band in stack.bands} - {"nir"} == {"red", "green", "blue"}
+    return {band.kind for band in stack.parts[0].bands} - {"nir"} == {"red", "green", "blue"}
 
 
 def offer() -> str:
@@ -66,8 +66,10 @@ def choose_encoder(scene: Scene, setting: str, context: str, progress: Progress)
         return EncoderChoice(None, 0, tr("The encoder is not used. {reason}").format(reason=note))
     if not is_installed():
         install_weights(None, fetching)
-    pictures, phrase = fit_picture(scene.stack.bands, scene.sample.draw(_STRETCHED_PIXELS).values)
-    unfitted = EncoderFeatures(_cell(scene.stack), pictures, np.eye(WIDTH, dtype=np.float32))
+    pictures, phrase = _fit_pictures(scene)
+    unfitted = EncoderFeatures(
+        _cell(scene.stack), pictures, np.eye(WIDTH * len(pictures) // 3, dtype=np.float32)
+    )
     note = tr("The encoder {name} is used. It sees {colours} in patches of {size}.").format(
         name=NAME, colours=phrase, size=distance_text(scene.stack.grid, 2 * unfitted.cell)
     )
@@ -85,6 +87,17 @@ def _reason_against(stack: Stack, setting: str, context: str) -> str:
             "It pays only on images of over 200 × 200 pixels of {metres:g} m or less."
         ).format(metres=_FINE_METRES)
     return "" if is_installed() else offer()
+
+
+def _fit_pictures(scene: Scene) -> tuple[np.ndarray, str]:
+    """One for the image, or for each date of a pair."""
+    pixels, parts = scene.sample.draw(_STRETCHED_PIXELS).values, scene.stack.parts
+    pictures, phrases, start = np.zeros((len(parts), 3, len(pixels) + 1), np.float32), [], 0
+    for picture, part in zip(pictures, parts):
+        own = np.arange(start, start := start + len(part.bands))
+        picture[:, [*own, -1]], phrase = fit_picture(part.bands, pixels[own])
+        phrases.append(phrase)
+    return np.vstack([*pictures]), "; ".join(dict.fromkeys(phrases))
 
 
 def _cell(stack: Stack) -> int:

@@ -28,6 +28,7 @@ from .distillation import distil
 from .kernel_ridge import telling_rows
 from .learners import learner_for
 from .nearness import nearness_scores
+from .true_share import with_true_share
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,12 @@ def fit_bagging(
     features: FeatureTile,
     settings: BaggingSettings,
     progress: Progress,
+    unchanged: int | None = None,
 ) -> BaggingFit:
-    """Weighs the views, trains the chain, distils its vote, and calibrates the result."""
+    """Weighs the views, trains the chain, distils its vote, and calibrates the result.
+
+    In a map of change, the class `unchanged` is as likely as the image shows, not the labels.
+    """
     groups = touching_groups(pixels.rows, pixels.columns, pixels.classes, pixels.shapes)
 
     def seen_in(view: View) -> Samples:
@@ -80,6 +85,9 @@ def fit_bagging(
     for link in train_chain(learner_for(settings, progress.check), labelled, pool, settings, hint):
         chain.append(link)
         progress.advance(len(chain) / (settings.members + 1))
+
+    if unchanged is not None:
+        chain = with_true_share(chain, labelled, unchanged)
 
     left_out = leave_out(labelled)
     shares = softmax(np.mean([link.scores for link in chain], axis=0)).mean(axis=1)

@@ -20,12 +20,12 @@ from .page import paragraphs, percent, section, table
 _MOST_ROWS = 40
 
 
-def image_section(stack: Stack, progress: Progress) -> str:
+def image_section(title: str, stack: Stack, progress: Progress) -> str:
     """The band table folded by date, and what was left out."""
     key = tr("In square brackets is how each thing is known.")
     notes = [key, *layout_notes(stack, progress), *(note for _, note in ignored_notes(stack))]
     lines = folded_table(stack, progress)
-    return section(tr("The image"), table(folded_header(), lines, "text"), paragraphs(notes))
+    return section(title, table(folded_header(), lines, "text"), paragraphs(notes))
 
 
 def bands_section(scene: Scene, pixels: LabelledPixels) -> str:

@@ -20,7 +20,11 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 12, 28, 42
 
 def color_key(classes: Iterable[Any]) -> str:
     """A line of swatches for anything with a `color` and a `name`."""
-    return "<p>" + " &emsp;".join(swatch(c.color, c.name).markup for c in classes) + "</p>\n"
+    return (
+        "<p>"
+        + " ".join(f'<span class="key">{swatch(c.color, c.name).markup}</span>' for c in classes)
+        + "</p>\n"
+    )
 
 
 def side_by_side(*charts: str) -> str:
@@ -36,7 +40,17 @@ def class_picture(
     for each in legend:
         for part in (each, *each.joined):
             pixels[:, codes == part.code] = np.array([*each.rgb, alpha])[:, None]
-    rows, columns = codes.shape
+    return colour_picture(pixels, description, overlay)
+
+
+def captioned(caption: str, picture: str) -> str:
+    """A `picture` under its `caption`, for `side_by_side`."""
+    return f"<div><p>{escape(caption)}</p>{picture}</div>"
+
+
+def colour_picture(pixels: np.ndarray, description: str, overlay: str = "") -> str:
+    """From (4, rows, columns) bytes of red, green, blue and opacity."""
+    rows, columns = pixels.shape[1:]
     image = f'<image width="{columns}" height="{rows}" xlink:href="{_png(pixels)}"/>'
     return _svg(f"0 0 {columns} {rows}", description, image + overlay, "map")
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...assessment.assessment import SQUARE_METRES_PER_HECTARE
 from ...assessment.confusion import Confusion
+from ...geometry.ground_area import SQUARE_METRES_PER_HECTARE
 from ...labels.classes import SortedLabels
 from ...legend import Legend
 from ...mapping.class_map import ClassMap
@@ -30,6 +30,7 @@ def write_report(
 ) -> None:
     """Writes the page of a classification."""
     method = tr("Semilabeled bagging") if model.method == "bagging" else "BKM-SVM"
+    method = tr("Change") if model.is_of_change else method
     settings: dict[str, object] = {tr("Image"): image_name}
     settings[tr("Bands used")] = f"{len(model.bands)} / {model.band_count}"
     if labels:
@@ -41,8 +42,8 @@ def write_report(
     write_page(path, f"{method}: {image_name}", sections, warnings, settings, [model.method])
 
 
-def map_section(class_map: ClassMap, progress: Progress) -> str:
-    """The HTML that shows the map and its classes."""
+def map_section(class_map: ClassMap, pictures: str, progress: Progress) -> str:
+    """The HTML that shows the map, or else these `pictures` of it, and its classes."""
     census = class_map.census(progress)
     rows = [
         (
@@ -59,7 +60,7 @@ def map_section(class_map: ClassMap, progress: Progress) -> str:
     )
     return section(
         tr("Map and class areas"),
-        class_picture(class_map.overview(PREVIEW_SIZE), census.legend, tr("The map")),
+        pictures or class_picture(class_map.overview(PREVIEW_SIZE), census.legend, tr("The map")),
         table((tr("Class"), tr("Code"), tr("Pixels"), tr("Area (ha)"), tr("Share")), rows),
         paragraphs([note]),
     )
@@ -78,7 +79,8 @@ def notes_section(notes: Sequence[str]) -> str:
 
 def signatures_section(model: Model, values: np.ndarray, classes: np.ndarray) -> str:
     """The HTML that charts each class's band values."""
-    means = np.array([values[classes == each].mean(axis=0) for each in range(len(model.legend))])
+    members = classes == np.arange(len(model.legend))[:, None]
+    means = members @ values.astype(float) / members.sum(axis=1, keepdims=True)
     low, high = model.appearance.percentiles[:, [0, -1]].T
     views = {
         tr("Mean value"): means,

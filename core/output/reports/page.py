@@ -50,6 +50,7 @@ td { white-space: nowrap }
 .text td { white-space: normal }
 .swatch { display: inline-block; width: .9em; height: .9em; margin-right: .4em;
           border: 1px solid #666; vertical-align: -.1em; print-color-adjust: exact }
+.key { display: inline-block; margin-right: 1em }
 .warning { border-left: 4px solid #e90; padding-left: .7em }
 section { break-inside: avoid-page }
 """

@@ -1,0 +1,1 @@
+"""Change between two dates, with labels or without."""

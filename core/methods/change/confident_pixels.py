@@ -1,0 +1,84 @@
+"""Finds pixels that surely changed and pixels that surely did not, as BKM-SVM finds its samples."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...imagery.pairs.stack import PairStack
+from ...imagery.sampling import PixelSample
+from ...runtime.errors import SettingError
+from ...runtime.translation import tr
+from ..bkm_svm.bkm import cluster
+from .contrast import Contrast, measure_contrast
+
+# Otsu's method favours halves of equal size. A power above 1 allows for change being rare.
+_THRESHOLD_POWER = 1.3
+# Confident pixels lie beyond these multiples of the threshold.
+_SURELY_UNCHANGED, _SURELY_CHANGED = 0.7, 1.2
+# Of the pixels above the threshold, at least these shares must differ strongly, and abruptly.
+_STRONG_SHARE, _ABRUPT_SHARE = 0.5, 0.03
+_FEWEST_CHANGED, _PER_CLASS, _PER_KIND = 12, 80, 25
+_CLUSTERED_PIXELS = 5000
+
+
+@dataclass(frozen=True)
+class ConfidentPixels:
+    """Their `places` among the drawn pixels, and their `classes`, of which 0 is no change."""
+
+    places: np.ndarray
+    classes: np.ndarray
+    threshold: float
+
+
+def confident_pixels(
+    pair: PairStack, drawn: PixelSample, kinds: int, seed: int
+) -> ConfidentPixels | None:
+    """Among pixels that were `drawn` from the `pair`. None if none surely changed."""
+    magnitudes, contrast, rng = (
+        drawn.values[-1],
+        measure_contrast(pair, drawn),
+        np.random.default_rng(seed),
+    )
+    threshold = _threshold(magnitudes, contrast)
+    changed = np.flatnonzero((magnitudes > _SURELY_CHANGED * threshold) & contrast.is_strong)
+    if len(changed) < _FEWEST_CHANGED:
+        return None
+    calm = max(_SURELY_UNCHANGED * threshold, np.quantile(magnitudes[magnitudes < threshold], 0.1))
+    changed = rng.permutation(changed)[:_CLUSTERED_PIXELS]
+    kind_of, each = _kinds(contrast.vectors[changed], kinds), max(_PER_CLASS // kinds, _PER_KIND)
+    groups = [changed[kind_of == kind][:each] for kind in np.unique(kind_of)]
+    groups.insert(0, rng.permutation(np.flatnonzero(magnitudes <= calm))[: sum(map(len, groups))])
+    classes = np.repeat(np.arange(len(groups)), [*map(len, groups)])
+    return ConfidentPixels(np.concatenate(groups), classes, threshold)
+
+
+def otsu_threshold(values: np.ndarray) -> float:
+    """The value above which they split into the two most distinct parts."""
+    ordered, below = np.sort(values).astype(float), np.arange(1, len(values))
+    sums = np.cumsum(ordered)[:-1]
+    gaps = sums / below - (ordered.sum() - sums) / below[::-1]
+    return float(ordered[np.argmax(below * below[::-1] * gaps**2) + 1])
+
+
+def _threshold(magnitudes: np.ndarray, contrast: Contrast) -> float:
+    """Otsu's, raised until enough of what lies above it is real change. Infinite if it never is."""
+    order = np.argsort(-magnitudes)
+    above = np.arange(1, len(order) + 1)
+    is_enough = np.cumsum(contrast.is_strong[order]) >= _STRONG_SHARE * above
+    is_enough &= np.cumsum(contrast.is_abrupt[order]) >= _ABRUPT_SHARE * above
+    otsu = otsu_threshold(magnitudes**_THRESHOLD_POWER) ** (1 / _THRESHOLD_POWER)
+    return max(otsu, float(magnitudes[order][is_enough].min(initial=np.inf)))
+
+
+def _kinds(vectors: np.ndarray, kinds: int) -> np.ndarray:
+    if kinds == 1:
+        return np.zeros(len(vectors), int)
+    if len(np.unique(vectors, axis=0)) < kinds:
+        raise SettingError(
+            tr("Too little changed for {count} kinds. Ask for fewer.").format(count=kinds)
+        )
+    # By the direction of the difference, so that the rim of a clearing is of its kind too.
+    directions = vectors / np.sqrt(np.linalg.norm(vectors, axis=1, keepdims=True))
+    return cluster(directions, kinds).scores(directions.T).argmax(axis=0)

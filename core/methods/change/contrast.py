@@ -1,0 +1,62 @@
+"""Tells real change from haze, gain and noise, which also have a largest magnitude somewhere.
+
+Contrast is measured against that within a date, which is 1.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...imagery.pairs.comparison import REACH, smoothed
+from ...imagery.pairs.stack import PairStack
+from ...imagery.sampling import PixelSample
+
+# A contrast counts if it is so many times the usual one. It never does below the least, and it
+# always does once it is ample.
+_TIMES_THE_USUAL, _LEAST, _AMPLE = 3.5, 0.4, 0.9
+# Brightness is matched least well far from the image's mean: by this share of the distance.
+_MATCHING_ERROR = 0.2
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Of drawn pixels.
+
+    Attributes:
+        vectors: (pixels, bands), the dates' smoothed differences.
+        is_strong: where those stand out. Gain and noise do not.
+        is_abrupt: where they rise within a few pixels. Haze does not.
+    """
+
+    vectors: np.ndarray
+    is_strong: np.ndarray
+    is_abrupt: np.ndarray
+
+
+def measure_contrast(pair: PairStack, drawn: PixelSample) -> Contrast:
+    """For pixels that were `drawn` from the `pair`."""
+    from scipy.ndimage import morphological_gradient
+
+    differences, steps = [], []
+    for values, valid, picks in zip(drawn.source.values, drawn.source.valid, drawn.picks):
+        calm = smoothed(values[pair.differences], valid)
+        ranges = morphological_gradient(calm, (1, 2 * REACH + 1, 2 * REACH + 1))
+        is_whole = ~morphological_gradient(valid.astype(np.uint8), 2 * REACH + 1).astype(bool)
+        differences.append(calm[(..., *picks)])
+        steps.append((ranges * is_whole)[(..., *picks)])
+    earlier = drawn.values[: len(pair.parts[0].bands)]
+    scores = (earlier - earlier.mean(axis=1)[:, None]) / (earlier.std(axis=1)[:, None] + 1e-12)
+    vectors, leeway = np.hstack(differences), _MATCHING_ERROR * _lengths(scores)
+    return Contrast(vectors.T, *(_stands_out(e, leeway) for e in (vectors, np.hstack(steps))))
+
+
+def _stands_out(vectors: np.ndarray, leeway: np.ndarray) -> np.ndarray:
+    lengths = _lengths(vectors)
+    least = np.clip(_TIMES_THE_USUAL * np.median(lengths), _LEAST, _AMPLE)
+    return lengths > np.hypot(least, leeway)
+
+
+def _lengths(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.square(vectors).mean(axis=0))

@@ -1,0 +1,61 @@
+"""The report of the transitions between two maps."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...legend import Legend
+from ...mapping.class_map import ClassMap
+from ...mapping.transitions import Transitions
+from ...runtime.translation import tr
+from .accuracy import PREVIEW_SIZE
+from .charts import captioned, class_picture, color_key, side_by_side
+from .page import number, paragraphs, section, swatch, table, write_page
+
+
+def write_report(
+    path: Path,
+    maps: Sequence[tuple[ClassMap, Legend]],
+    found: Transitions,
+    change_title: str,
+    warnings: Sequence[str],
+) -> None:
+    """`maps` are those of before, after and the transitions."""
+    titles, unit = (
+        (tr("Before"), tr("After"), tr("Change")),
+        tr("ha") if found.has_area else tr("pixels"),
+    )
+    pictures = [
+        captioned(
+            title, class_picture(each.overview(PREVIEW_SIZE), legend, title) + color_key(legend)
+        )
+        for title, (each, legend) in zip(titles, maps)
+    ]
+    names = [swatch(each.color, each.name) for each in found.classes]
+    lost, gained = found.moves.sum(axis=1), found.moves.sum(axis=0)
+    balances = zip(found.areas.sum(axis=1), lost, gained, gained - lost, found.areas.sum(axis=0))
+    note = tr(
+        "These areas count the maps' pixels, errors and all. A reference sample on the map of "
+        "change corrects them, and gives each an interval."
+    )
+    sections = [
+        section(tr("Maps"), side_by_side(*pictures)),
+        section(
+            tr("Gains and losses ({unit})").format(unit=unit),
+            table(
+                (tr("Class"), tr("Before"), tr("Lost"), tr("Gained"), tr("Net"), tr("After")),
+                [(name, *map(number, row)) for name, row in zip(names, balances)],
+            ),
+            paragraphs([note]),
+        ),
+        section(
+            tr("From the row's class to the column's ({unit})").format(unit=unit),
+            table(
+                ("", *names), [(name, *map(number, row)) for name, row in zip(names, found.areas)]
+            ),
+        ),
+    ]
+    inputs = {"BEFORE": maps[0][0].title, "AFTER": maps[1][0].title, "CHANGE": change_title or "—"}
+    title = f"{tr('Transitions')}: {maps[0][0].title} → {maps[1][0].title}"
+    write_page(path, title, sections, warnings, inputs, ["accuracy"])
