@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from harness import qgis_process, shown_classes
 from qgis.core import QgsRasterLayer
-from scenery import SAMPLES, checks, read, records, write_vector
+from scenery import SAMPLES, TRUTH, checks, paint, read, records, write_raster, write_vector
 
 IMAGE, TRAINING, REFERENCE = (
     SAMPLES / n for n in ("landsat.tif", "training.gpkg", "reference.gpkg")
@@ -90,3 +90,23 @@ def test_the_model_from_clusters_to_polygons(installed, tmp_path):
     }
     hectares = np.count_nonzero(read(tmp_path / "map.tif")) * 28.5**2 / 1e4
     assert sum(each["hectares"] for each in patches) == pytest.approx(hectares, rel=0.002)
+
+
+def test_the_model_from_two_dates_to_hectares(installed, tmp_path):
+    cleared = TRUTH.copy()
+    cleared[5:25, 5:25] = 2
+    mistaken = np.where(np.arange(72) > 65, 3, cleared)
+    layers = {
+        "before": paint(),
+        "after": paint(cleared, seed=1),
+        "before_map": TRUTH.astype(np.uint8),
+        "after_map": mistaken.astype(np.uint8),
+    }
+    inputs = {name: write_raster(tmp_path / f"{name}.tif", each) for name, each in layers.items()}
+    names = {"sieve:change": "c.tif", "count:transitions": "t.tif", "count:hectares": "ha.gpkg"}
+    outputs = {key: tmp_path / name for key, name in (names | {"sample:points": "p.gpkg"}).items()}
+    results(
+        qgis_process(str(SAMPLES / "change_to_hectares.model3"), installed, **inputs, **outputs)
+    )
+    forest = records(tmp_path / "ha.gpkg")[0]
+    assert (forest["to 2"], forest["to 3"]) == (pytest.approx(4, abs=0.2), 0)
