@@ -32,11 +32,12 @@ class Draw:
 
 
 class Scene:
-    def __init__(self, folder):
-        self.name, self.image = folder.name, Image([folder / "scene.tif"])
-        dataset = gdal.Open(str(folder / "scene.tif"))
+    def __init__(self, folder, file="scene.tif"):
+        self.name, self.image = folder.name, Image([folder / file])
+        dataset = gdal.Open(str(folder / file))
         self.geotransform = dataset.GetGeoTransform()
         values = dataset.ReadAsArray().astype(np.float32)
+        values = values.reshape(-1, *values.shape[-2:])
         nodata = dataset.GetRasterBand(1).GetNoDataValue()
         known = np.isfinite(values) & (values != nodata)
         self.is_series = folder.name.endswith("_series")
