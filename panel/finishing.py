@@ -16,7 +16,7 @@ from ..algorithms.layers.vector_styles import style_numbered_points
 from ..core import Labels
 from ..core.jobs.reference_sample import DEFAULT_MINIMUM
 from ..core.runtime.translation import tr
-from .label_set import LabelSet
+from .document import LabelSet
 from .runner import Runner, unused_path
 from .state import State
 

@@ -23,6 +23,7 @@ from ..algorithms.compat import LINE_LAYER, POINT_LAYER, POLYGON_LAYER, plain
 from ..algorithms.layers.labels import describe_labels
 from ..algorithms.layers.placement import show_above_rasters
 from ..core import Labels
+from ..core.labels.class_list import LabelClass
 from ..core.labels.class_values import class_key
 from ..core.labels.classes import sort_into_classes
 from ..core.labels.vector_files import layer_sizes
@@ -30,7 +31,6 @@ from ..core.output.publishing import unwritable
 from ..core.runtime.errors import LabelError
 from ..core.runtime.feedback import Progress
 from ..core.runtime.translation import tr
-from .classes import LabelClass
 
 # For each kind of geometry, its table in the labels' GeoPackage.
 TABLES = {

@@ -26,9 +26,9 @@ from qgis.PyQt.QtWidgets import (
 
 from ..core.features.encoder.weights import SIZE
 from ..core.jobs.reference_sample import DEFAULT_COUNT
+from ..core.labels.class_list import LabelClass
 from ..core.runtime.translation import tr
 from ..core.settings import CHOICES
-from .classes import LabelClass
 
 
 class LabelPage(QWidget):

@@ -19,11 +19,11 @@ from ..core.features.encoder.fitting import offer
 from ..core.features.encoder.weights import is_installed
 from ..core.runtime.errors import LabelError
 from ..core.runtime.translation import tr
+from .document import LabelSet
 from .engine import Answer, Engine, Wish
 from .finishing import Finishing
 from .label_layers import read_layers
 from .label_page import LabelPage
-from .label_set import LabelSet
 from .map_tool import LabelTool
 from .preview import Preview
 from .state import State

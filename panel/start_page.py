@@ -18,9 +18,9 @@ from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QPushButton, QWidget
 
 from ..algorithms.layers.rasters import describe_raster
 from ..algorithms.layers.sources import is_temporary, layer_file
+from ..core.labels.class_list import with_classes
 from ..core.runtime.errors import LabelError
 from ..core.runtime.translation import tr
-from .classes import with_classes
 from .label_layers import check_writable, classes_in, existing_layers, in_legend_order, read_layers
 from .runner import results_stem, unused_path
 from .state import State

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 
 from qgis.core import QgsProject
 
-from .classes import LabelClass
+from ..core.labels.class_list import LabelClass
 
 _ENTRY = "Semilabel", "panel"
 

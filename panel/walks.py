@@ -14,11 +14,11 @@ from qgis.core import (
 )
 
 from ..algorithms.compat import plain
+from ..core.labels.class_list import LabelClass
 from ..core.labels.class_values import class_key
 from ..core.methods.label_checks import Suspect
 from ..core.runtime.translation import tr
-from .classes import LabelClass
-from .label_set import LabelSet
+from .document import LabelSet
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from itertools import count
 
 from qgis.core import QgsFeature, QgsProject, QgsVectorLayer
 
+from ..core.labels.class_list import LabelClass
 from ..core.runtime.errors import LabelError
 from ..core.runtime.translation import tr
-from .classes import LabelClass
 
 
 @dataclass(frozen=True)

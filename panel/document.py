@@ -19,9 +19,9 @@ from qgis.core import (
 
 from ..algorithms.compat import new_field, plain
 from ..algorithms.layers.vector_styles import categorize, offer_choices
+from ..core.labels.class_list import LabelClass, checked_name, with_class
 from ..core.labels.class_values import class_key
-from .classes import LabelClass, checked_name, with_class
-from .edits import Change, Edit, History
+from .history import Change, Edit, History
 from .label_layers import check_writable, new_layer
 from .state import State
 

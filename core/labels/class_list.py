@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Union
 
-from ..core.labels.class_values import class_key
-from ..core.legend import MAX_CLASSES, complete_colors, tidy
-from ..core.runtime.errors import LabelError
-from ..core.runtime.translation import tr
+from ..legend import MAX_CLASSES, complete_colors, tidy
+from ..runtime.errors import LabelError
+from ..runtime.translation import tr
+from .class_values import class_key
 
 Value = Union[int, str]
 
