@@ -211,7 +211,7 @@ def test_what_is_refused(pair):
         ("do not overlap where both are clear", [west, None, east]),
         ("the same image", [EARLIER]),
         ("no class for unchanged ground", [later(), marks(cleared=CLEARINGS, flooded=FLOODS)]),
-        ("No label of “unchanged”", [later(), marks(a=CLEARINGS, b=FLOODS, unchanged=[(-9, -9)])]),
+        ("No label of no change", [later(), marks(a=CLEARINGS, b=FLOODS, unchanged=[(-9, -9)])]),
     ):
         with pytest.raises(SemilabelError, match=message):
             pair.detect(*arguments)

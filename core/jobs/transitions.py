@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -30,6 +31,7 @@ from ..output.table_file import TABLE_SUFFIXES, TableFile
 from ..runtime.errors import ImageError
 from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
+from ..runtime.sources import same_file
 from ..runtime.translation import tr
 
 
@@ -65,7 +67,7 @@ def find_transitions(
         table_file = TableFile(outputs, table, TABLE_SUFFIXES)
         *counting, marking, summing, writing, finishing = progress.split(1, 1, 1, 3, 3, 1)
         maps = [ClassMap(as_raster(r), shown) for r, shown in zip((before, after), shown_legends)]
-        if as_raster(before).path == as_raster(after).path:
+        if same_file(*(os.fspath(as_raster(each).path) for each in (before, after))):
             raise ImageError(tr("BEFORE and AFTER are the same map. Choose the maps of two dates."))
         grid = shared_grid([(each.title, each.grid) for each in maps])
         first, second = (each.census(step).merged() for each, step in zip(maps, counting))

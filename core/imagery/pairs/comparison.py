@@ -16,7 +16,7 @@ _UNCHANGED_SHARE, _ROUNDS = 0.8, 10
 _LEAST_NOISE = 1e-3
 _MOST_VARIATES = 8
 # The logarithm starts this far below a band's darkest value, in its distance from the median.
-_LOG_MARGIN = 0.3
+_LOG_MARGIN, _STRAIGHT = 0.3, 100
 _FITTED_PIXELS, _FITTED_VALUES = 20_000, 2**20
 
 
@@ -48,9 +48,12 @@ class Comparison:
 
 
 def fit_comparison(
-    windows: Sequence[np.ndarray], valid: Sequence[np.ndarray], earlier: int
+    windows: Sequence[np.ndarray], valid: Sequence[np.ndarray], earlier: int, is_logged: np.ndarray
 ) -> Comparison:
-    """From (bands, rows, columns) `windows`, whose first bands are the `earlier` date's."""
+    """From (bands, rows, columns) `windows`, whose first bands are the `earlier` date's.
+
+    `is_logged` tells the bands that are logarithms already.
+    """
     count = min(_FITTED_PIXELS, _FITTED_VALUES // len(windows[0]))
     step = sum(int(each.sum()) for each in valid) // count + 1
 
@@ -60,6 +63,8 @@ def fit_comparison(
     pixels = np.hstack([*map(drawn, windows, valid)])
     darkest, median = np.percentile(pixels, [0.1, 50], axis=1).astype(np.float32)
     margins = _LOG_MARGIN * np.maximum(median - darkest, 0.1 * _spreads(pixels)).astype(np.float32)
+    # So far below the values, a second logarithm is a straight line.
+    darkest -= np.where(is_logged, _STRAIGHT * margins, 0).astype(np.float32)
     variates, is_unchanged = _reweighted_mad(pixels, earlier)
     log_variates = _reweighted_mad(_logarithms(pixels, darkest, margins), earlier)[0]
     # Noise would flatten a regression, and leave some of the landscape in its residuals.

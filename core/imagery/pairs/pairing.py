@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -29,12 +30,22 @@ _LEAST_SHIFT = 0.2
 _FEWEST_PIXELS = 100
 
 
+def without_limits(image: Image) -> Image:
+    """A date is opened whole, since the mask and the extent belong to the pair's grid."""
+    return replace(image, mask=None, extent=None)
+
+
 def pair_scenes(
-    before: Scene, after: Scene, limits: Image, settings: ChangeSettings, progress: Progress
+    before: Scene,
+    after: Scene,
+    images: Sequence[Image],
+    settings: ChangeSettings,
+    progress: Progress,
 ) -> tuple[Scene, PairStack]:
-    """On the finer of their grids, where both have data, within the mask and extent of `limits`."""
+    """On the finer of their grids, within any mask and extent of the `images`."""
     grid = shared_grid([(each.stack.title, each.stack.grid) for each in (before, after)])
-    dates = tuple(_date(each, grid, settings.logarithm, progress) for each in (before, after))
+    sides = zip((before, after), log_floors((before, after), settings.logarithm))
+    dates = tuple(_date(*each, grid, settings.logarithm, progress) for each in sides)
     first, second = (date.stack for date in dates)
     bands = pair_bands(first.bands, second.bands)
     if len(bands) > MAX_BANDS:
@@ -45,7 +56,8 @@ def pair_scenes(
     stack = PairStack(
         table, first.readers, grid, acquisitions, bands, plain, grid.window, dates=dates
     )
-    stack = within_limits(stack, limits, progress)
+    mask, extent = images[0].mask or images[-1].mask, images[0].extent or images[-1].extent
+    stack = within_limits(stack, replace(images[0], mask=mask, extent=extent), progress)
 
     finding, fitting, sampling = progress.split(1, 1, 1)
     sample = _sample(stack, finding)
@@ -53,7 +65,8 @@ def pair_scenes(
     stack = _aligned(stack, sample, settings.align, fitting)
     if any(stack.dates[1].shift):
         sample = _sample(stack, fitting)
-    comparison = fit_comparison(sample.values, sample.valid, len(first.bands))
+    is_logged = np.array([date.log_floors is not None for date in dates for _ in date.stack.bands])
+    comparison = fit_comparison(sample.values, sample.valid, len(first.bands), is_logged)
     stack = replace(stack, bands=bands, comparison=comparison)
     tiles = sample_tiles(stack, stack.bounds, None, sampling)
     compared = filled_sample(tiles, None) or sample
@@ -61,8 +74,9 @@ def pair_scenes(
     return Scene(stack, None, compared, pixels, before.threads), stack
 
 
-def _date(scene: Scene, grid: Grid, logarithm: str, progress: Progress) -> Date:
-    floors = log_floors(scene.sample, logarithm)
+def _date(
+    scene: Scene, floors: np.ndarray | None, grid: Grid, logarithm: str, progress: Progress
+) -> Date:
     if floors is not None:
         note = tr(
             "“{layer}” is compared in logarithms, as suits radar. LOGARITHM=off prevents that."

@@ -2,34 +2,44 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from ..sampling import ImageSample
+from ..scene import Scene
 
 # The usual log ratio of nearby pixels is 0.25 or more in four-look radar, and under 0.15 in photos.
 _LEAST_SPECKLE = 0.2
 _DRAWN_PIXELS = 2000
-# Zero has no logarithm, so this share of the median is added.
-_FLOOR = 0.01
+# Noise would rule the logarithm of dark water, so this share of the median is added.
+_FLOOR = 0.1
 
 
-def log_floors(sample: ImageSample, setting: str) -> np.ndarray | None:
-    """What to add to each band before its logarithm is taken, or None to leave it as it is."""
-    if setting == "off":
-        return None
-    blocks, valid = sample.draw(_DRAWN_PIXELS).neighbourhoods()
-    darkest, median = np.percentile(blocks[:, :, 1, 1], [1, 50], axis=1)
-    if (darkest < 0).any() or (median <= 0).any():  # such as decibels, which are logarithms
-        return None
-    floors = (_FLOOR * median).astype(np.float32)
-    # Other noise fades in bright places, so those are where to look.
-    brightness = (blocks / median[:, None, None, None]).mean(axis=(0, 2, 3))
-    is_bright = valid.all(axis=(1, 2)) & (brightness >= np.quantile(brightness, 0.8))
-    ratios = np.abs(np.diff(logarithms(blocks[:, is_bright][:, :, [0, 2], [0, 2]], floors)))
-    is_speckled = bool(ratios.size) and np.median(ratios) > _LEAST_SPECKLE
-    return floors if is_speckled or setting == "on" else None
+def log_floors(dates: Sequence[Scene], setting: str) -> list[np.ndarray | None]:
+    """For each date, what to add to its bands before their logarithm is taken, or None for none.
+
+    Dates with the same bands are of one sensor, and are treated alike.
+    """
+    floors, speckle = zip(*map(_measure, dates))
+    if len({tuple(band.kind for band in each.stack.bands) for each in dates}) == 1:
+        speckle = (np.mean(speckle),) * len(dates)
+    least = {"auto": _LEAST_SPECKLE, "on": -1, "off": np.inf}[setting]
+    return [own if strength > least else None for own, strength in zip(floors, speckle)]
 
 
 def logarithms(values: np.ndarray, floors: np.ndarray) -> np.ndarray:
     """Of (bands, rows, columns)."""
     return np.log(np.maximum(values, 0) + floors[:, None, None])
+
+
+def _measure(date: Scene) -> tuple[np.ndarray | None, float]:
+    blocks, valid = date.sample.draw(_DRAWN_PIXELS).neighbourhoods()
+    darkest, median = np.percentile(blocks[:, :, 1, 1], [1, 50], axis=1)
+    if (darkest < 0).any() or (median <= 0).any():  # such as decibels, which are logarithms
+        return None, 0
+    floors = (_FLOOR * median).astype(np.float32)
+    # Other noise fades in bright places, so those are where to look.
+    brightness = (blocks / median[:, None, None, None]).mean(axis=(0, 2, 3))
+    is_bright = valid.all(axis=(1, 2)) & (brightness >= np.quantile(brightness, 0.8))
+    ratios = np.abs(np.diff(logarithms(blocks[:, is_bright][:, :, [0, 2], [0, 2]], floors)))
+    return floors, float(np.median(ratios)) if ratios.size else 0

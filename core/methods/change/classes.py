@@ -10,7 +10,9 @@ from ...labels.class_values import class_key
 from ...labels.classes import SortedLabels
 from ...legend import Legend, MapClass, name_key, spare_colors
 from ...runtime.errors import LabelError
+from ...runtime.feedback import Progress
 from ...runtime.translation import tr
+from ...settings import ChangeSettings
 from ...usual_colors import UNCHANGED_COLOR
 
 _UNCHANGED_NAMES = re.compile(r"(no|not|un)[ _-]?changed?")
@@ -32,7 +34,7 @@ def unchanged_class(legend: Legend, wanted: str | int | None, title: str) -> int
             at for at, own in enumerate(spellings) if class_key(wanted) in map(class_key, own)
         ]
     else:
-        places = [at for at, own in enumerate(spellings) if any(map(_means_unchanged, own))]
+        places = [at for at, own in enumerate(spellings) if any(map(means_unchanged, own))]
         places += [0] * (not legend[0].label)
     if not places:
         raise LabelError(
@@ -44,10 +46,18 @@ def unchanged_class(legend: Legend, wanted: str | int | None, title: str) -> int
     return places[0]
 
 
-def with_unchanged_first(labels: SortedLabels, unchanged: MapClass) -> SortedLabels:
-    """Named classes are numbered anew, so that no change has code 1. Numbers stay as they are."""
-    if not unchanged.label:
-        return labels
+def sort_change_labels(
+    labels: SortedLabels, settings: ChangeSettings, progress: Progress
+) -> tuple[SortedLabels, int]:
+    """The `labels`, and their code for no change. That is 1, unless they hold other numbers."""
+    if not labels.labels or (settings.corrects and not labels.legend[0].label):
+        return labels, 1
+    unchanged = labels.legend[unchanged_class(labels.legend, settings.unchanged_class, labels.name)]
+    progress.info(tr("The class “{name}” stands for no change.").format(name=unchanged.name))
+    return (_with_first(labels, unchanged), 1) if unchanged.label else (labels, unchanged.code)
+
+
+def _with_first(labels: SortedLabels, unchanged: MapClass) -> SortedLabels:
     order = sorted(range(len(labels.legend)), key=lambda at: labels.legend[at] != unchanged)
     classes = tuple(replace(labels.legend[at], code=code) for code, at in enumerate(order, 1))
     return replace(
@@ -57,5 +67,6 @@ def with_unchanged_first(labels: SortedLabels, unchanged: MapClass) -> SortedLab
     )
 
 
-def _means_unchanged(name: object) -> bool:
+def means_unchanged(name: object) -> bool:
+    """Whether a class of this `name` is taken for no change."""
     return bool(_UNCHANGED_NAMES.fullmatch(name_key(name))) or name_key(name) == tr("no change")

@@ -20,6 +20,8 @@ _SURELY_UNCHANGED, _SURELY_CHANGED = 0.7, 1.2
 # Of the pixels above the threshold, at least these shares must differ strongly, and abruptly.
 _STRONG_SHARE, _ABRUPT_SHARE = 0.5, 0.03
 _FEWEST_CHANGED, _PER_CLASS, _PER_KIND = 12, 80, 25
+# Where nothing surely changed, this percentile of the magnitudes stands in for the threshold.
+_CALM_PERCENTILE, _LEAST_THRESHOLD = 99.5, 1.5
 _CLUSTERED_PIXELS = 5000
 
 
@@ -32,10 +34,8 @@ class ConfidentPixels:
     threshold: float
 
 
-def confident_pixels(
-    pair: PairStack, drawn: PixelSample, kinds: int, seed: int
-) -> ConfidentPixels | None:
-    """Among pixels that were `drawn` from the `pair`. None if none surely changed."""
+def confident_pixels(pair: PairStack, drawn: PixelSample, kinds: int, seed: int) -> ConfidentPixels:
+    """Among pixels that were `drawn` from the `pair`. There may be no changed ones."""
     magnitudes, contrast, rng = (
         drawn.values[-1],
         measure_contrast(pair, drawn),
@@ -44,7 +44,9 @@ def confident_pixels(
     threshold = _threshold(magnitudes, contrast)
     changed = np.flatnonzero((magnitudes > _SURELY_CHANGED * threshold) & contrast.is_strong)
     if len(changed) < _FEWEST_CHANGED:
-        return None
+        calm = max(float(np.percentile(magnitudes, _CALM_PERCENTILE)), _LEAST_THRESHOLD)
+        places = rng.permutation(np.flatnonzero(magnitudes <= calm))[:_PER_CLASS]
+        return ConfidentPixels(places, 0 * places, calm)
     calm = max(_SURELY_UNCHANGED * threshold, np.quantile(magnitudes[magnitudes < threshold], 0.1))
     changed = rng.permutation(changed)[:_CLUSTERED_PIXELS]
     kind_of, each = _kinds(contrast.vectors[changed], kinds), max(_PER_CLASS // kinds, _PER_KIND)
