@@ -30,6 +30,8 @@ CLASSES = {
     6: ("water", "#0077bb"),
     7: ("sediment", "#ddccee"),
 }
+# One lies off the image, one on its collar, and one is water that the image shows as forest.
+LEFT_OUT = (27, 29, 24)
 
 
 def write_image(datasets: str, crs: osr.SpatialReference) -> None:
@@ -62,6 +64,8 @@ def write_labels(shapefile: str, name: str, crs: osr.SpatialReference) -> None:
         feature["class"], feature["color"] = CLASSES[original["id"]]
         feature.SetGeometry(original.geometry())
         layer.CreateFeature(feature)
+    for number in LEFT_OUT if name == "training" else ():
+        layer.DeleteFeature(number)
 
 
 def style_labels(name: str, classes: Iterable[tuple[str, str]], point_size: float = 1.2) -> None:
