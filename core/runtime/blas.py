@@ -1,7 +1,7 @@
 """Keeps BLAS to one thread during a run.
 
 Its threads would fight ours, and change how sums are rounded, so that the same seed gave another
-map. threadpoolctl does the same, but QGIS on Windows does not have it.
+map. threadpoolctl finds the libraries where it is present, but QGIS on Windows lacks it.
 """
 
 from __future__ import annotations
@@ -11,6 +11,8 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +54,9 @@ def one_blas_thread() -> Iterator[None]:
 
 def thread_controls() -> list[tuple[Any, Any]]:
     """The setter and getter of the number of threads, for each BLAS that numpy and scipy use."""
+    loaded = sum(name in sys.modules for name in _LINKED_TO_BLAS)
+    if find_spec("threadpoolctl") and (found := _by_threadpoolctl(loaded)):
+        return found
     paths = []
     for name in filter(sys.modules.__contains__, _LINKED_TO_BLAS):
         module = Path(str(sys.modules[name].__file__))
@@ -63,3 +68,14 @@ def thread_controls() -> list[tuple[Any, Any]]:
         for setter, getter in _FUNCTIONS
         if hasattr(library, setter)
     ]
+
+
+@lru_cache(maxsize=1)
+def _by_threadpoolctl(loaded_modules: int) -> list[tuple[Any, Any]]:
+    """Its search takes longer than a click may, so it is repeated only when more has loaded."""
+    import threadpoolctl
+
+    if not hasattr(threadpoolctl, "ThreadpoolController"):  # before version 3
+        return []
+    libraries = threadpoolctl.ThreadpoolController().select(user_api="blas").lib_controllers
+    return [(each.set_num_threads, each.get_num_threads) for each in libraries]
