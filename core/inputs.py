@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Union
+from dataclasses import dataclass, field, replace
+from typing import Any, Union
 
 from .runtime.sources import without_secrets
 from .settings import check_settings, check_type
@@ -23,6 +23,12 @@ class Raster:
     open_options: Sequence[str] = ()
     extra_nodata: Mapping[int, Sequence[tuple[float, float]]] = field(default_factory=dict)
     ignore_nodata: Sequence[int] = ()  # numbers of the bands whose declared nodata is data
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> Raster:
+        """From its fields, as JSON gives them back."""
+        ranges = {int(band): limits for band, limits in stored["extra_nodata"].items()}
+        return replace(cls(**stored), extra_nodata=ranges)
 
     @property
     def title(self) -> str:

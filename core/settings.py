@@ -43,6 +43,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "reference_count": (1, 100_000),
     "minimum_per_class": (0, 10_000),
     "minimum_pixels": (2, 1_000_000),
+    "smallest_patch": (0, 1_000_000),
     "threads": (1, 4096),
 }
 _MAY_BE_AUTOMATIC = ("cluster_count", "kinds_of_change", "threads")
@@ -84,7 +85,10 @@ class BkmSvmSettings:
 
 @dataclass(frozen=True)
 class ChangeSettings:
-    """The settings of `semilabel:detectchange`, in lower case. docs/reference.md explains each."""
+    """The settings of `semilabel:detectchange`, in lower case. docs/reference.md explains each.
+
+    With `corrects`, a few labels correct the map without labels, in which 1 is no change.
+    """
 
     cluster_count: int | None = None
     unchanged_class: str | int | None = None
@@ -92,6 +96,7 @@ class ChangeSettings:
     logarithm: str = "auto"
     encoder: str = "auto"
     seed: int = DEFAULT_SEED
+    corrects: bool = False
 
     def __post_init__(self) -> None:
         check_type("unchanged_class", self.unchanged_class, str, int, type(None))

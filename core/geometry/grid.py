@@ -156,6 +156,12 @@ class Grid:
         """Pixel coordinates of this grid, as those of another."""
         return other.to_pixels(reproject(self.to_map(pixels), transformation(self.crs, other.crs)))
 
+    def coarsened(self, step: int) -> Grid:
+        """With pixels that are `step` times larger."""
+        x, a, b, y, d, e = self.geotransform
+        rows, columns = self.window.coarsened(step).shape
+        return Grid((x, a * step, b * step, y, d * step, e * step), rows, columns, self.crs)
+
     def cropped(self, window: Window) -> Grid:
         """The grid of a window of it."""
         x, y = self.to_map(np.array([window.column, window.row])).tolist()

@@ -24,11 +24,11 @@ class Shape:
     geometry: ogr.Geometry | None
     dimension: int
 
-    def burn(self, window: Window) -> np.ndarray:
+    def burn(self, window: Window, step: int = 1) -> np.ndarray:
         """Which pixels of `window` the shape covers: for a polygon, by their centres."""
         if self.geometry is None:
             return np.ones(window.shape, bool)
-        return burn([self.geometry], window)
+        return burn([self.geometry], window, step)
 
 
 def shapes_on(grid: Grid, geometries: Sequence[bytes | None], crs: str) -> list[Shape]:
@@ -45,13 +45,12 @@ def shapes_on(grid: Grid, geometries: Sequence[bytes | None], crs: str) -> list[
     return sorted(touching, key=position_of)
 
 
-def burn(geometries: Sequence[ogr.Geometry], window: Window) -> np.ndarray:
-    """Which pixels of the window the geometries cover."""
+def burn(geometries: Sequence[ogr.Geometry], window: Window, step: int = 1) -> np.ndarray:
+    """Which pixels of the window the geometries cover. Its pixels are `step` times as large."""
     canvas = gdal.GetDriverByName("MEM").Create("", window.columns, window.rows)
-    canvas.SetGeoTransform((window.column, 1, 0, window.row, 0, 1))
+    canvas.SetGeoTransform((window.column * step, step, 0, window.row * step, 0, step))
     with gdal_failures():  # GDAL warns that pixel coordinates have no CRS
-        # GDAL 3.11 merged the vector driver "Memory" into "MEM".
-        source = (ogr.GetDriverByName("MEM") or ogr.GetDriverByName("Memory")).CreateDataSource("")
+        source = scratch_vectors()
         layer = source.CreateLayer("shapes")
         for geometry in geometries:
             feature = ogr.Feature(layer.GetLayerDefn())
@@ -59,6 +58,11 @@ def burn(geometries: Sequence[ogr.Geometry], window: Window) -> np.ndarray:
             layer.CreateFeature(feature)
         gdal.RasterizeLayer(canvas, [1], layer, burn_values=[1])
     return canvas.ReadAsArray().astype(bool)
+
+
+def scratch_vectors() -> ogr.DataSource:
+    """An empty data source in memory. GDAL 3.11 merged the vector driver "Memory" into "MEM"."""
+    return (ogr.GetDriverByName("MEM") or ogr.GetDriverByName("Memory")).CreateDataSource("")
 
 
 def _shape(feature: int, rings: list[np.ndarray], dimension: int) -> Shape:

@@ -14,6 +14,7 @@ from ..inputs import Raster
 from ..runtime.feedback import Progress
 from .alignment import AlignedReader
 from .band_table import ANYWHERE, BandSource
+from .decoded_blocks import DecodedBlocks
 from .lattices import lattices
 from .open_files import OpenFiles
 from .reader import RasterReader, SourceBand
@@ -30,6 +31,11 @@ class Readers:
         self._readers: dict[str, RasterReader] = {}
         self._aligned: dict[tuple[RasterReader, Grid], AlignedReader] = {}
         self._counts: dict[tuple[RasterReader, SourceBand, bool], Counter[float]] = {}
+
+    def close(self) -> None:
+        """Closes the files, and forgets what was decoded."""
+        self.files.close()
+        self.files.blocks = DecodedBlocks()
 
     def of(self, raster: Raster) -> RasterReader:
         """The reader of one file."""

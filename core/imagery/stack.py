@@ -76,6 +76,11 @@ class Stack:
         """How much each of its bands counts, once all have the same spread."""
         return np.ones(len(self.bands))
 
+    def close(self) -> None:
+        """Closes its files, and frees their cached blocks. Another read opens them again."""
+        for part in self.parts:
+            part.readers.close()
+
     def on(self, grid: Grid, progress: Progress) -> Stack:
         """The same bands on another `grid`, with no mask or extent."""
         if grid == self.grid:

@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..features.encoder.weights import require_weights
-from ..inputs import FilePath, Image, sources_of
+from ..inputs import FilePath, Image, Labels, sources_of
 from ..model.adaptation import adapt_image
 from ..model.correction import Correction
 from ..model.model import Model
 from ..model.model_file import load_model
+from ..output.finishing import Finishing
 from ..output.map_files import MapFiles, StagedFiles, as_map_files
 from ..output.publishing import Outputs
 from ..runtime.errors import SettingError
@@ -28,13 +29,15 @@ def apply_model(
     files: MapFiles | FilePath,
     *,
     adapt: str | Correction = "auto",
+    edits: Labels | None = None,
     feedback: Feedback | None = None,
     threads: int | None = None,
 ) -> Model:
     """Maps `image` with `model` or the model in that file, writes `files`, and returns the model.
 
     `adapt` is "auto" to correct a shift in brightness and to stop if the image is too unlike the
-    training image, "off" to do neither, or the result of `fit_correction`.
+    training image, "off" to do neither, or the result of `fit_correction`. The ground under
+    `edits` gets their class.
     """
     files = as_map_files(files)
     check_type("image", image, Image)
@@ -43,7 +46,7 @@ def apply_model(
         raise SettingError(tr("Only training writes clusters, samples or suspects."))
     if not files.map:
         raise SettingError(tr("Name a file for the map."))
-    sources = sources_of(image, None if isinstance(model, Model) else model)
+    sources = sources_of(image, None if isinstance(model, Model) else model, edits)
     with running(feedback) as progress, Outputs(sources, progress) as outputs:
         staged = StagedFiles(files, outputs)
         adapting, mapping = progress.split(1, 9)
@@ -53,7 +56,7 @@ def apply_model(
         stack = adapt_image(image, fitted, adapt, adapting)
         gaps = fitted.extractor.gaps if image.gaps == "fill" else None
         as_asked = replace(fitted, extractor=replace(fitted.extractor, gaps=gaps))
-        write_map_files(as_asked, stack, None, (), staged, threads, mapping)
+        write_map_files(as_asked, stack, None, (), staged, Finishing(edits), threads, mapping)
     return fitted
 
 

@@ -9,6 +9,7 @@ from ..features.space import fit_feature_space
 from ..inputs import FilePath, Image, Labels, sources_of
 from ..methods.bagging.description import describe_bagging
 from ..methods.bagging.fit import fit_bagging
+from ..output.finishing import Finishing
 from ..output.map_files import MapFiles, StagedFiles, as_map_files
 from ..output.publishing import Outputs
 from ..runtime.dependencies import require
@@ -28,6 +29,8 @@ def classify_by_bagging(
     settings: BaggingSettings | None = None,
     *,
     validation: Labels | None = None,
+    edits: Labels | None = None,
+    smallest_patch: int = 0,
     feedback: Feedback | None = None,
     threads: int | None = None,
 ) -> Classification:
@@ -39,6 +42,8 @@ def classify_by_bagging(
         files: the map's path, or `MapFiles` with every file that is wanted.
         settings: the method's settings, if not the defaults.
         validation: separate labels on which to score the model.
+        edits: shapes whose ground gets their class on the map. They teach nothing.
+        smallest_patch: a patch of fewer pixels joins its neighbour.
         feedback: hears messages and progress, and can cancel.
         threads: at most this many; by default, one for each core.
     """
@@ -47,7 +52,10 @@ def classify_by_bagging(
     if files.clusters:
         raise SettingError(tr("Bagging makes no clusters. Use BKM-SVM, or leave that file out."))
     require("scipy", *["scikit-learn"] * (settings.learner == "svm"))
-    sources = sources_of(image, labels, validation)
+    finishing, sources = (
+        Finishing(edits, smallest_patch),
+        sources_of(image, labels, validation, edits),
+    )
     with running(feedback) as progress, Outputs(sources, progress) as outputs:
         staged = StagedFiles(files, outputs)
         if settings.hidden_units and settings.learner != "mlp":
@@ -66,4 +74,4 @@ def classify_by_bagging(
         )
         fit = fit_bagging(scene, space, pixels, features, settings, fitting)
         fitted = describe_bagging(scene, space, pixels, features, fit, progress)
-        return write_classification(inputs, fitted, (), staged, writing)
+        return write_classification(inputs, fitted, (), staged, finishing, writing)

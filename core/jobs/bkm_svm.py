@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ..inputs import FilePath, Image, Labels, sources_of
 from ..methods.bkm_svm.fit import fit_bkm_svm
+from ..output.finishing import Finishing
 from ..output.map_files import MapFiles, StagedFiles, as_map_files
 from ..output.publishing import Outputs
 from ..output.reports.clusters import clusters_section, parameters_section
@@ -26,6 +27,7 @@ def classify_by_bkm_svm(
     settings: BkmSvmSettings | None = None,
     *,
     validation: Labels | None = None,
+    edits: Labels | None = None,
     feedback: Feedback | None = None,
     threads: int | None = None,
 ) -> Classification:
@@ -37,6 +39,7 @@ def classify_by_bkm_svm(
         files: the map's path, or `MapFiles` with every file that is wanted.
         settings: the method's settings, if not the defaults.
         validation: separate labels on which to score the model.
+        edits: shapes whose ground gets their class on the map. They teach nothing.
         feedback: hears messages and progress, and can cancel.
         threads: at most this many; by default, one for each core.
     """
@@ -45,7 +48,7 @@ def classify_by_bkm_svm(
     if files.suspects:
         raise SettingError(tr("Only bagging finds suspect labels. Leave that file out."))
     require("scikit-learn", "scipy")
-    sources = sources_of(image, labels, validation)
+    sources = sources_of(image, labels, validation, edits)
     with running(feedback) as progress, Outputs(sources, progress) as outputs:
         staged = StagedFiles(files, outputs)
         reading, working = progress.split(1, 12)
@@ -55,4 +58,4 @@ def classify_by_bkm_svm(
         sections = []
         if files.report:
             sections = [clusters_section(method), parameters_section(method.search_)]
-        return write_classification(inputs, fitted, sections, staged, writing)
+        return write_classification(inputs, fitted, sections, staged, Finishing(edits), writing)

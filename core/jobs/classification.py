@@ -19,6 +19,7 @@ from ..methods.label_checks import label_counts
 from ..model.adapted import AdaptedStack
 from ..model.model import Model
 from ..model.model_file import save_model
+from ..output.finishing import Finishing
 from ..output.map_files import StagedFiles
 from ..output.rasters import write_rasters
 from ..output.reports import classification as report
@@ -50,7 +51,12 @@ class Classification:
 
 
 def write_classification(
-    inputs: Inputs, fitted: Fitted, sections: Sequence[str], files: StagedFiles, progress: Progress
+    inputs: Inputs,
+    fitted: Fitted,
+    sections: Sequence[str],
+    files: StagedFiles,
+    finishing: Finishing,
+    progress: Progress,
 ) -> Classification:
     """Validates the model and writes `files`. `sections` are the method's part of the report."""
     scene, pixels, held_out, model = inputs.scene, inputs.pixels, inputs.held_out, fitted.model
@@ -62,7 +68,12 @@ def write_classification(
         confusions = validate(fitted, scene, held_out.pixels, bool(files.report), validating)
     if files.clusters and fitted.cluster_model:
         write_rasters(
-            fitted.cluster_model, scene.stack, files.clusters, None, None, scene.threads, clustering
+            fitted.cluster_model,
+            scene.stack,
+            (files.clusters, None, None),
+            Finishing(),
+            scene.threads,
+            clustering,
         )
     files.samples.write(fitted.samples)
     if fitted.suspects:
@@ -77,7 +88,7 @@ def write_classification(
             report.validation_section(confusions, held_out.trained_on) if held_out else "",
         ]
     labels = pixels.labels if pixels else None
-    write_map_files(model, scene.stack, labels, sections, files, scene.threads, mapping)
+    write_map_files(model, scene.stack, labels, sections, files, finishing, scene.threads, mapping)
     accuracy = confusions[max(confusions)].overall if confusions else None
     clusters = fitted.cluster_model.legend if fitted.cluster_model else None
     return Classification(model, fitted.samples, accuracy, clusters, fitted.suspects)
@@ -89,6 +100,7 @@ def write_map_files(
     labels: SortedLabels | None,
     sections: Sequence[str],
     files: StagedFiles,
+    finishing: Finishing,
     threads: int | None,
     progress: Progress,
 ) -> None:
@@ -96,7 +108,12 @@ def write_map_files(
     mapping, reporting = progress.split(5, bool(files.report))
     if files.map or files.confidence or files.probabilities:
         counts = write_rasters(
-            model, stack, files.map, files.confidence, files.probabilities, threads, mapping
+            model,
+            stack,
+            (files.map, files.confidence, files.probabilities),
+            finishing,
+            threads,
+            mapping,
         )
         for absent in np.flatnonzero(counts == 0).tolist():
             progress.warn(

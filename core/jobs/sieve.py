@@ -10,7 +10,7 @@ from ..inputs import FilePath, Raster, as_raster, sources_of
 from ..legend import Legend, MapClass
 from ..mapping.class_map import ClassMap
 from ..output.publishing import RASTER_SUFFIXES, Outputs
-from ..output.raster_writer import class_writer
+from ..output.raster_writer import class_writer, unsieved_path
 from ..runtime.feedback import Feedback
 from ..runtime.running import running
 from ..settings import check_settings
@@ -34,9 +34,7 @@ def sieve(
         with Outputs(sources_of(class_map), progress) as outputs:
             path = outputs.stage(output, RASTER_SUFFIXES)
             legend = source.census(counting).legend
-            unsieved = path.parent / "unsieved" / path.name
-            unsieved.parent.mkdir()
-            with class_writer(unsieved, source.grid, legend) as copy:
+            with class_writer(unsieved_path(path), source.grid, legend) as copy:
                 for window, codes in source.chunks(copying):
                     copy.write(
                         window, np.nan_to_num(codes, nan=copy.nodata).astype(copy.dtype)[None]

@@ -1,50 +1,96 @@
-"""The classes on the panel's buttons."""
+"""A list of classes that owns their codes, names and colours, whatever the labels hold."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Union
 
-from ..legend import MAX_CLASSES, complete_colors, tidy
+from ..inputs import LabelFeature, Labels
+from ..legend import MAX_CLASSES, Legend, MapClass, complete_colors, tidy
 from ..runtime.errors import LabelError
+from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from .class_values import class_key
+from .classes import sort_into_classes
 
 Value = Union[int, str]
+HIGHEST_CODE = 65_534
 
 
 @dataclass(frozen=True)
 class LabelClass:
-    """`value` is what the class field holds: the `name` itself, or a code."""
+    """`value` is what the labels' class field holds, and `code` what the map's pixels do."""
 
     value: Value
     name: str
     color: str
+    code: int
 
 
-def with_class(classes: Sequence[LabelClass], name: str, uses_codes: bool) -> list[LabelClass]:
-    """`classes` and a new one of that `name`, with the next code if the field `uses_codes`."""
+def with_class(
+    classes: Sequence[LabelClass], name: str, uses_codes: bool, color: str = "", code: int = -1
+) -> list[LabelClass]:
+    """`classes` and a new one, with that `code` if it is free. `uses_codes` is of the field."""
     name = checked_name(classes, name)
     if len(classes) >= MAX_CLASSES:
         raise LabelError(tr("A map can have {limit} classes at most.").format(limit=MAX_CLASSES))
-    codes = [each.value for each in classes if isinstance(each.value, int)]
-    color = complete_colors([*(c.name for c in classes), name], [*(c.color for c in classes), ""])[
-        -1
-    ]
-    return [*classes, LabelClass(max(codes, default=0) + 1 if uses_codes else name, name, color)]
+    taken = {n for each in classes for n in (each.code, each.value) if isinstance(n, int)}
+    code = code if code >= 0 and code not in taken else max(taken, default=0) + 1
+    colors = complete_colors(
+        [*(c.name for c in classes), name], [*(c.color for c in classes), color]
+    )
+    return [*classes, LabelClass(code if uses_codes else name, name, colors[-1], code)]
 
 
-def with_classes(classes: Sequence[LabelClass], names: Sequence[str]) -> list[LabelClass]:
-    """`classes` and those of the typed `names` that are new."""
-    found, uses_codes = list(classes), any(isinstance(each.value, int) for each in classes)
-    for name in names:
-        if name.strip() and class_key(name) not in (class_key(each.name) for each in found):
-            found = with_class(found, name, uses_codes)
+def with_classes(
+    classes: Sequence[LabelClass], others: Iterable[MapClass], uses_codes: bool
+) -> list[LabelClass]:
+    """`classes`, and those of the `others` whose names are new."""
+    found, chosen = list(classes), [each.color for each in classes]
+    for other in others:
+        if class_key(other.name) not in (None, *(class_key(each.name) for each in found)):
+            found = with_class(found, other.name, uses_codes, other.color, other.code)
+            chosen.append(other.color)
     # Chosen together, so that no early class takes a colour like a later one's usual colour.
-    chosen = [each.color if each in classes else "" for each in found]
     colors = complete_colors([each.name for each in found], chosen)
     return [replace(each, color=color) for each, color in zip(found, colors)]
+
+
+def with_classes_in(classes: Sequence[LabelClass], layers: Sequence[Labels]) -> list[LabelClass]:
+    """`classes`, and any other that the `layers` hold, with the name and colour of its style."""
+    known, found = {class_key(each.value) for each in classes}, list(classes)
+    layers = [
+        replace(
+            each, features=[f for f in each.features if class_key(f.value) not in (None, *known)]
+        )
+        for each in layers
+    ]
+    if any(each.features for each in layers):
+        for each in sort_into_classes(layers, Progress()).legend:
+            is_taken = class_key(each.name) in (class_key(other.name) for other in found)
+            name = f"{each.name} ({each.label or each.code})" if is_taken else each.name
+            found = with_class(found, name, False, each.color, -1 if each.label else each.code)
+            found[-1] = replace(found[-1], value=each.label or each.code)
+    return found
+
+
+def coded(layer: Labels, classes: Sequence[LabelClass]) -> Labels:
+    """`layer`, with the code, name and colour that `classes` give each feature's value."""
+    by_value = {class_key(each.value): each for each in classes}
+
+    def recoded(feature: LabelFeature) -> LabelFeature:
+        if (own := by_value.get(class_key(feature.value))) is None:
+            return feature
+        return LabelFeature(feature.id, feature.geometry, own.code, own.name, own.color)
+
+    return replace(layer, features=[*map(recoded, layer.features)], field_type=int)
+
+
+def legend_of(classes: Sequence[LabelClass]) -> Legend:
+    """As a map shows them."""
+    ordered = sorted(classes, key=lambda each: each.code)
+    return Legend(tuple(MapClass(each.code, each.name, each.color) for each in ordered))
 
 
 def checked_name(others: Sequence[LabelClass], name: str) -> str:

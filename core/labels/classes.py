@@ -58,6 +58,8 @@ def sort_into_classes(
     `trusted` are names that are known to be classes, such as those of the map being assessed.
     """
     layers = list(given) if isinstance(given, Sequence) else [given]
+    if not layers:
+        return SortedLabels([], Legend(()), [], [])
     for layer in layers:
         check_type("labels", layer, Labels)
     labels = [label for i in range(len(layers)) for label in _labelled(layers, i, progress)]

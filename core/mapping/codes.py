@@ -17,7 +17,10 @@ def class_storage(codes: Sequence[int]) -> tuple[type, int]:
     return np.int32, np.iinfo(np.int32).max
 
 
-def code_table(codes: Sequence[int]) -> np.ndarray:
-    """What to store for each of a prediction's 256 values: the class's code, or else nodata."""
-    dtype, nodata = class_storage(codes)
+def code_table(codes: Sequence[int], all_codes: Sequence[int] = ()) -> np.ndarray:
+    """What to store for each of a prediction's 256 values: the class's code, or else nodata.
+
+    `all_codes` are the map's, where edits add some.
+    """
+    dtype, nodata = class_storage(all_codes or codes)
     return np.array([*codes, *[nodata] * (256 - len(codes))], dtype)

@@ -30,6 +30,13 @@ def write_preview(values: np.ndarray, grid: Grid, nodata: float) -> str:
     return path
 
 
+def write_virtual(xml: str) -> str:
+    """As `write_preview`, for a virtual raster."""
+    path = f"/vsimem/semilabel-{secrets.token_hex(8)}/image.vrt"
+    gdal.FileFromMemBuffer(path, xml.encode())
+    return path
+
+
 def discard(path: str) -> None:
     """Frees a preview. What is drawing it at this moment can finish."""
     gdal.RmdirRecursive(path.rpartition("/")[0])

@@ -13,7 +13,7 @@ from ..imagery.band import Band
 from ..imagery.description import describe_gaps, describe_stack
 from ..imagery.gaps import fit_gap_model
 from ..imagery.opening import open_image
-from ..imagery.pairs.pairing import pair_scenes
+from ..imagery.pairs.pairing import pair_scenes, without_limits
 from ..imagery.sampling import pixels_of
 from ..imagery.scene import sample_scene
 from ..imagery.stack import Stack
@@ -84,13 +84,13 @@ def _open_pair(image: Image, model: Model, progress: Progress) -> Opened:
     *opening, pairing, sampling = progress.split(1, 1, 2, 1)
     scenes = []
     for raster, step in zip(image.rasters, opening):
-        date = open_image(replace(image, rasters=[raster], mask=None, extent=None), step)
+        date = open_image(replace(without_limits(image), rasters=[raster]), step)
         if real := set(model.real_values) & set(date.table.guessed_fill):
             date = date.with_as_data([*real], step)
         scenes.append(sample_scene(date, image.gaps, None, step))
     align, logarithm = (str(model.settings.get(name, "auto")) for name in ("align", "logarithm"))
     settings = ChangeSettings(align=align, logarithm=logarithm)
-    pair = pair_scenes(scenes[0], scenes[1], image, settings, pairing)[1]
+    pair = pair_scenes(scenes[0], scenes[1], [image], settings, pairing)[1]
     found, by_name = match_bands(model, pair.bands)
     _check_bands(model, pair, found, image.gaps, progress)
     stack = pair.using([band for band in found if band])

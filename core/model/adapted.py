@@ -37,10 +37,7 @@ class AdaptedStack:
     @property
     def grid(self) -> Grid:
         """The stack's grid, with larger pixels if it is coarsened."""
-        fine, step = self.stack.grid, self.coarsening
-        x, a, b, y, d, e = fine.geotransform
-        whole = fine.window.coarsened(step)
-        return Grid((x, a * step, b * step, y, d * step, e * step), *whole.shape, fine.crs)
+        return self.stack.grid.coarsened(self.coarsening)
 
     @property
     def extent(self) -> Window:

@@ -52,7 +52,8 @@ class Outputs:
         try:
             if error is None:
                 self._progress.check()
-                self._publish()
+                with self._progress.feedback.released([*filter(Path.exists, self._staged)]):
+                    self._publish()
         finally:
             for staged in self._staged.values():
                 shutil.rmtree(staged.parent, ignore_errors=True)
@@ -71,7 +72,8 @@ class Outputs:
             if old.is_dir() or not os.access(old, os.W_OK):
                 raise unwritable(old, tr("it is a folder or is read-only"))
             try:
-                os.replace(old, old)  # changes nothing, but fails on Windows if the file is open
+                with self._progress.feedback.released([old]):
+                    os.replace(old, old)  # fails on Windows if another program has it open
             except OSError as error:
                 raise unwritable(old, error.strerror) from error
         return self._new_place(target)

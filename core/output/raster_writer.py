@@ -85,6 +85,12 @@ class RasterWriter:
                 band.WriteArray(layer, window.column, window.row)
                 band.FlushCache()  # or GDAL would hold the whole map in its cache
 
+    def overwrite(self, window: Window, layers: np.ndarray, where: np.ndarray) -> None:
+        """As `write`, but only `where` that says."""
+        with raising(self._failure):
+            stored = self.dataset.ReadAsArray(*window.box).reshape(-1, *window.shape)
+        self.write(window, np.where(where, layers, stored).astype(self.dtype))
+
     def write_sieved(self, source: RasterWriter, minimum_pixels: int, progress: Progress) -> None:
         """Writes all of `source`, with each patch under `minimum_pixels` given to a neighbour."""
         self._written += source._written
@@ -180,6 +186,12 @@ def _is_whole(
                 if is_lost or start + length > file_size:
                     return False
     return True
+
+
+def unsieved_path(staged: Path) -> Path:
+    """A place for a map that is still to be sieved, in a folder that is not published."""
+    (staged.parent / "unsieved").mkdir()
+    return staged.parent / "unsieved" / staged.name
 
 
 def class_writer(path: Path, grid: Grid, legend: Legend, tile_size: int = _BLOCK) -> RasterWriter:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -17,28 +18,29 @@ from ..model.model import Model
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
 from ..runtime.translation import tr
-from .raster_writer import class_writer, ramp_writer, stored_probabilities
+from .finishing import Finishing
+from .raster_writer import class_writer, ramp_writer, stored_probabilities, unsieved_path
 from .styles import HIGHEST_MAGNITUDE
 
 
 def write_rasters(
     model: Model,
     stack: Stack | AdaptedStack,
-    class_map: Path | None,
-    confidence: Path | None,
-    probabilities: Path | None,
+    paths: tuple[Path | None, Path | None, Path | None],
+    finishing: Finishing,
     threads: int | None,
     progress: Progress,
 ) -> np.ndarray:
-    """Maps the stack's extent to those of the three files that are given.
+    """Maps the stack's extent to those `paths` that are given: map, confidence, probabilities.
 
-    Returns how many pixels each class got.
+    Returns how many pixels the model gave each of its classes.
     """
-    legend, extent = model.legend, stack.extent
+    (class_map, confidence, probabilities), legend, extent = paths, model.legend, stack.extent
     encoded = len(model.extractor.encoder.projection) if model.extractor.encoder else 0
     size = stack.tile_size(model.halo, max(len(legend), encoded))
     windows, grid = stack.tiles_to_map(size), stack.grid.cropped(extent)
-    codes = code_table(legend.codes)
+    edits = finishing.placed(legend, stack.grid, progress)
+    codes = code_table(legend.codes, edits.legend.codes)
 
     def predict(features: Pending) -> tuple[list[np.ndarray], list[int]]:
         found = model.classify(features(), with_probabilities=bool(confidence or probabilities))
@@ -50,12 +52,14 @@ def write_rasters(
         # Far quicker than bincount, which would first widen every byte.
         return layers, [int(np.count_nonzero(found.classes == at)) for at in range(len(legend))]
 
-    mapping, finishing = progress.split(12, 1)
+    is_sieved = bool(class_map) and finishing.smallest_patch > 1
+    mapping, sieving, closing = progress.split(12, 6 * is_sieved, 1)
     pixel_counts = np.zeros(len(legend), np.int64)
     with ExitStack() as files:
         writers = []
         if class_map:
-            writers.append(files.enter_context(class_writer(class_map, grid, legend, size)))
+            first = unsieved_path(class_map) if is_sieved else class_map
+            writers.append(files.enter_context(class_writer(first, grid, edits.legend, size)))
         for path, names in (
             (confidence, [tr("confidence")]),
             (probabilities, [c.name for c in legend]),
@@ -71,7 +75,17 @@ def write_rasters(
             mapping.advance((done + 1) / len(windows))
         if not pixel_counts.any():
             raise no_valid_pixel(stack.title)
-        for writer, step in zip(writers, finishing.split(*[1] * len(writers))):
+        if class_map and is_sieved:
+            sieved = files.enter_context(class_writer(class_map, grid, edits.legend, size))
+            sieved.write_sieved(writers[0], finishing.smallest_patch, sieving)
+            writers[0] = sieved
+        for window in edits.touching(extent.tiles(size)) if edits.shapes else ():
+            closing.check()
+            is_edited, own = edits.read(window)
+            certain = own[None], np.ones((1, 1, 1)), own == np.reshape(legend.codes, (-1, 1, 1))
+            for writer, layer in zip(writers, compress(certain, paths)):
+                writer.overwrite(window.moved(-extent.row, -extent.column), layer, is_edited)
+        for writer, step in zip(writers, closing.split(*[1] * len(writers))):
             writer.finish(step)
     return pixel_counts
 

@@ -44,10 +44,25 @@ def _ramp(stops: str, highest: float = 1) -> str:
 
 
 def doubt_style() -> str:
-    """Clear where the map is sure, and ever more magenta where it is not."""
+    """Dims the image where the map is sure, so that yellow doubt shows over any colours."""
     return _ramp(
-        '<item value="0" color="#ff00cc" alpha="0" label="0"/>'
-        '<item value="0.6" color="#ff00cc" alpha="255" label="0.6"/>'
+        '<item value="0" color="#000000" alpha="150" label="0"/>'
+        '<item value="0.2" color="#552200" alpha="170" label="0.2"/>'
+        '<item value="0.6" color="#ffee00" alpha="255" label="0.6"/>'
+    )
+
+
+def ndvi_style() -> str:
+    """From blue water over brown soil to dense green."""
+    stops = (
+        (-0.2, "#2b5fa8"),
+        (0.0, "#b59a7a"),
+        (0.25, "#efe6b0"),
+        (0.55, "#6cb04e"),
+        (0.9, "#064d1e"),
+    )
+    return _ramp(
+        "".join(f'<item value="{v}" color="{c}" alpha="255" label="{v}"/>' for v, c in stops)
     )
 
 

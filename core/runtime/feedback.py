@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from .errors import CanceledError
 from .translation import tr
@@ -28,6 +31,10 @@ class Feedback:
     def is_canceled(self) -> bool:
         """Whether the job should stop."""
         return False
+
+    def released(self, files: Sequence[Path]) -> AbstractContextManager[None]:
+        """A block in which `files` are replaced. A host closes those that it has open."""
+        return nullcontext()
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,11 @@ def files_behind(sources: Iterable[str]) -> set[Path]:
     return {Path(source) for source in seen if os.path.isfile(source)}
 
 
+def same_file(first: str | Path, second: str | Path) -> bool:
+    """Whether both name one file that exists, whatever their case, slashes or links."""
+    return os.path.exists(first) and os.path.exists(second) and os.path.samefile(first, second)
+
+
 def without_secrets(text: str) -> str:
     """A source, or a message that quotes one, fit for a log or a report."""
     return _SECRETS.sub("", text)

@@ -60,9 +60,8 @@ def _fingerprint(dataset: gdal.Dataset) -> list[float]:
 
 
 def _row(stored: dict[str, Any]) -> BandSource:
-    ranges = {int(band): limits for band, limits in stored["raster"]["extra_nodata"].items()}
     typed: dict[str, Any] = {
-        "raster": Raster(**stored["raster"] | {"extra_nodata": ranges}),
+        "raster": Raster.of(stored["raster"]),
         "date": stored["date"] and date.fromisoformat(stored["date"]),
         "fill": tuple(Fill(**fill) for fill in stored["fill"]),
     }

@@ -43,11 +43,11 @@ h2 { border-bottom: 1px solid #ccc; margin-top: 1.8em }
 svg { font-size: 13px }
 .map { max-height: 34em; max-width: 100%; image-rendering: pixelated }
 .scroll { overflow-x: auto }
-table { border-collapse: collapse; margin: .8em 0; font-variant-numeric: tabular-nums }
-th, td { padding: .2em .7em; text-align: right; border-bottom: 1px solid #e3e3e3 }
+table { font-size: 14px; border-collapse: collapse; margin: .8em 0;
+        font-variant-numeric: tabular-nums }
+th, td { padding: .2em .5em; text-align: right; border-bottom: 1px solid #e3e3e3 }
 th:first-child, td:first-child, .text td, .text th { text-align: left }
-td { white-space: nowrap }
-.text td { white-space: normal }
+th { overflow-wrap: anywhere }
 .swatch { display: inline-block; width: .9em; height: .9em; margin-right: .4em;
           border: 1px solid #666; vertical-align: -.1em; print-color-adjust: exact }
 .key { display: inline-block; margin-right: 1em }

@@ -1,0 +1,114 @@
+"""Keeps an image's features in square cells, exactly or as a quick, coarse sketch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import Callable
+
+import numpy as np
+
+from ..features.extraction import FeatureTile
+from ..features.reading import Pending, read_features
+from ..features.space import FeatureSpace
+from ..geometry.grid import Window
+from ..imagery.bounded_cache import BoundedCache
+from ..imagery.scene import Scene
+from ..imagery.stack import Stack
+from ..imagery.tile import Tile
+from ..runtime.arrays import affine
+from ..runtime.feedback import Progress
+from ..runtime.threads import map_in_order
+
+_CELL = 256
+_EXACT_BYTES, _SKETCH_BYTES = 192 * 2**20, 80 * 2**20
+
+
+class Cells:
+    """With a `step` above 1, a sketch: the features of an image of every so-manyth pixel."""
+
+    def __init__(self, scene: Scene, space: FeatureSpace) -> None:
+        self._scene, self._space = scene, space
+        self._exact: BoundedCache[FeatureTile] = BoundedCache(
+            _EXACT_BYTES * (2 if space.extractor.encoder else 1)
+        )
+        self._sketched: BoundedCache[FeatureTile] = BoundedCache(_SKETCH_BYTES)
+
+    def missing_pixels(self, window: Window) -> int:
+        """How many exact features `window` still needs."""
+        return sum(cell.size for cell in self._under(window, 1) if (cell, 1) not in self._exact)
+
+    def map(
+        self,
+        compute: Callable[[FeatureTile], np.ndarray],
+        window: Window,
+        step: int,
+        progress: Progress,
+    ) -> Iterator[tuple[Window, np.ndarray]]:
+        """Each cell under `window`, in pixels of `step`, and what `compute` makes of it."""
+        cache, under = self._exact if step == 1 else self._sketched, self._under(window, step)
+        # What is kept goes first, before new cells can push it out.
+        kept = {cell: features for cell in under if (features := cache.get((cell, step)))}
+        new = [cell for cell in under if cell not in kept]
+        sources: Iterable[FeatureTile | Pending] = chain(
+            kept.values(), self._read(new, step, progress)
+        )
+
+        def work(source: FeatureTile | Pending) -> tuple[FeatureTile, np.ndarray]:
+            features = source if isinstance(source, FeatureTile) else source()
+            return features, compute(features)
+
+        results = map_in_order(work, sources, self._scene.threads)
+        for done, (cell, (features, values)) in enumerate(zip([*kept, *new], results), 1):
+            if cell not in kept:
+                cache.put((cell, step), features, features.nbytes)
+            yield cell, values
+            progress.advance(done / len(under))
+
+    def _read(self, cells: list[Window], step: int, progress: Progress) -> Iterator[Pending]:
+        scene, extractor = self._scene, self._space.extractor
+        if step == 1 or not cells:
+            return read_features(scene.stack, extractor, cells, scene.threads, progress)
+        # The encoder knows only the image's own scale, so its channels are guessed from the others.
+        thinned, plain = _Thinned(scene.stack, step, progress), replace(extractor, encoder=None)
+        pending = read_features(thinned, plain, cells, scene.threads, progress)
+        if extractor.encoder is None:
+            return pending
+        pool, raw = self._space.pool_features.channels, len(extractor.raw_bands)
+        encoded = np.arange(len(pool) - raw - len(extractor.encoder.projection), len(pool) - raw)
+        known = np.vstack([np.delete(pool, encoded, axis=0), np.ones(pool.shape[1])])
+        guess = np.linalg.lstsq(known.T, pool.T, rcond=1e-6)[0].T.astype(np.float32)
+        return (partial(_completed, guess, each) for each in pending)
+
+    def _under(self, window: Window, step: int) -> list[Window]:
+        whole = self._scene.stack.grid.window.coarsened(step)
+        inside = window.intersection(whole)
+        cells = inside.coarsened(_CELL).scaled(_CELL).tiles(_CELL) if inside.size else []
+        return [cell.intersection(whole) for cell in cells]
+
+
+@dataclass(frozen=True)
+class _Thinned:
+    stack: Stack
+    step: int
+    progress: Progress
+
+    def read(self, window: Window) -> Tile:
+        values = np.full((len(self.stack.bands), *window.shape), np.nan, np.float32)
+        inside = window.intersection(self.stack.grid.window.coarsened(self.step))
+        for part in inside.tiles(max(self.stack.tile_size(0) // self.step, 1)):
+            self.progress.check()
+            pixels = self.stack.read(part.scaled(self.step)).values
+            values[(..., *part.slices_in(window))] = pixels[:, :: self.step, :: self.step]
+        return Tile(values)
+
+
+def _completed(guess: np.ndarray, pending: Pending) -> FeatureTile:
+    features = pending()
+    return (
+        replace(features, channels=affine(guess, features.channels))
+        if len(features.channels)
+        else features
+    )

@@ -1,0 +1,187 @@
+"""A recipe: all that makes one map, as a JSON file. docs/panel.md describes it."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Callable
+
+from ..inputs import FilePath, Image, Raster
+from ..labels.class_list import LabelClass
+from ..legend import parse_color, tidy
+from ..runtime.errors import OutputError, SettingError
+from ..runtime.sources import without_secrets
+from ..runtime.translation import tr
+from ..settings import BaggingSettings, ChangeSettings, check_settings
+
+FORMAT, VERSION = "semilabel-recipe", 1
+TRAINING, EDITS, REFERENCE = "training", "edits", "reference"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A raster, folder or archive. `layer_id` finds it in a project, where QGIS has any login."""
+
+    raster: Raster
+    layer_id: str = ""
+
+
+@dataclass(frozen=True)
+class Imagery:
+    """What makes one image, with the user's corrected band table if there is one."""
+
+    sources: tuple[Source, ...]
+    bands_from: str = ""
+
+    @property
+    def title(self) -> str:
+        """For the user."""
+        return ", ".join(each.raster.title for each in self.sources)
+
+    def image(self) -> Image:
+        """As it is stored."""
+        return Image([each.raster for each in self.sources], bands_from=self.bands_from or None)
+
+
+@dataclass(frozen=True)
+class LabelLayer:
+    """Its `role` is TRAINING, EDITS or REFERENCE. Without a `path`, only its project has it.
+
+    `options` are what follows the path in the layer's source, such as "|layername=points".
+    """
+
+    role: str
+    path: str
+    options: str
+    field: str
+    layer_id: str
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """With `after`, it maps the change from `image`. In the file, its paths are relative.
+
+    Attributes:
+        labels_path: the GeoPackage that takes new labels, with their class in `class_field`.
+        map_path: where the panel saves the map, with the `extras` beside it.
+    """
+
+    image: Imagery
+    after: Imagery | None
+    labels_path: str
+    class_field: str
+    layers: tuple[LabelLayer, ...] = ()
+    classes: tuple[LabelClass, ...] = ()
+    encoder: str = "auto"
+    smallest_patch: int = 0
+    map_path: str = ""
+    extras: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_settings(encoder=self.encoder, smallest_patch=self.smallest_patch)
+
+    @property
+    def settings(self) -> BaggingSettings | ChangeSettings:
+        """Those of its method."""
+        if self.after:
+            return ChangeSettings(encoder=self.encoder, unchanged_class=1, corrects=True)
+        return BaggingSettings(encoder=self.encoder)
+
+    def having(self, role: str) -> list[LabelLayer]:
+        """Its layers of one role."""
+        return [each for each in self.layers if each.role == role]
+
+
+def recipe_path(labels_path: str) -> str:
+    """The recipe that belongs to a file of labels."""
+    return f"{results_stem(labels_path)}-recipe.json"
+
+
+def results_stem(labels_path: str) -> str:
+    """How the paths of the files that belong to those labels begin."""
+    return str(Path(labels_path).with_suffix("")).removesuffix("-labels")
+
+
+def save_recipe(recipe: Recipe, path: FilePath) -> None:
+    """Replaces the file in one step, so that a crash cannot leave half of it."""
+    folder, unfinished = Path(path).absolute().parent, Path(f"{os.fspath(path)}.part")
+
+    def relative(whole: str) -> str:
+        is_near = os.path.isabs(whole) and Path(whole).drive == folder.drive
+        is_file = is_near and not whole.startswith("/vsi")
+        return (
+            Path(os.path.relpath(whole, folder)).as_posix() if is_file else without_secrets(whole)
+        )
+
+    document = {"format": FORMAT, "version": VERSION, **asdict(_with_paths(recipe, relative))}
+    try:
+        unfinished.write_text(json.dumps(document, ensure_ascii=False, indent=1), encoding="utf-8")
+        unfinished.replace(path)
+    except OSError as error:
+        problem = tr("Cannot write “{path}” ({reason}). Choose another place for the labels.")
+        raise OutputError(problem.format(path=path, reason=error.strerror)) from error
+
+
+def load_recipe(path: FilePath) -> Recipe:
+    """Raises a `SettingError` if it cannot."""
+    folder = Path(path).absolute().parent
+
+    def whole(stored: str) -> str:
+        is_file = stored and ":" not in stored and not stored.startswith("/")
+        return os.path.normpath(folder / stored) if is_file else stored
+
+    try:
+        document = json.loads(Path(path).read_bytes())
+        if (document.pop("format"), document.pop("version")) != (FORMAT, VERSION):
+            raise ValueError(tr("it is of another kind, or of a newer Semilabel"))
+        return _with_paths(_recipe(document), whole)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        problem = tr("Cannot read the recipe “{path}” ({reason}). Choose one that the panel saved.")
+        raise SettingError(problem.format(path=path, reason=error)) from error
+
+
+def _with_paths(recipe: Recipe, change: Callable[[str], str]) -> Recipe:
+    def moved(imagery: Imagery) -> Imagery:
+        sources = (
+            replace(each, raster=replace(each.raster, path=change(os.fspath(each.raster.path))))
+            for each in imagery.sources
+        )
+        return Imagery(tuple(sources), change(imagery.bands_from))
+
+    return replace(
+        recipe,
+        image=moved(recipe.image),
+        after=recipe.after and moved(recipe.after),
+        labels_path=change(recipe.labels_path),
+        layers=tuple(replace(each, path=change(each.path)) for each in recipe.layers),
+        map_path=change(recipe.map_path),
+    )
+
+
+def _recipe(document: dict[str, Any]) -> Recipe:
+    typed: dict[str, Any] = {
+        "image": _imagery(document["image"]),
+        "after": document["after"] and _imagery(document["after"]),
+        "layers": tuple(LabelLayer(**each) for each in document["layers"]),
+        "classes": _classes(document["classes"]),
+        "extras": tuple(document["extras"]),
+    }
+    return Recipe(**document | typed)
+
+
+def _imagery(entry: dict[str, Any]) -> Imagery:
+    sources = (Source(Raster.of(each["raster"]), each["layer_id"]) for each in entry["sources"])
+    return Imagery(tuple(sources), entry["bands_from"])
+
+
+def _classes(entries: Sequence[dict[str, Any]]) -> tuple[LabelClass, ...]:
+    classes = [
+        LabelClass(e["value"], tidy(e["name"]), parse_color(e["color"]), int(e["code"]))
+        for e in entries
+    ]
+    if len({each.code for each in classes}) < len(classes) or not all(c.color for c in classes):
+        raise ValueError(tr("each class needs a colour, and a code of its own"))
+    return tuple(classes)
