@@ -11,6 +11,7 @@ from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work, thread_count
 from .classifier import map_results
+from .layers.labels import read_edits
 from .layers.rasters import read_image
 from .layers.styling import style_map_files
 from .request import Request
@@ -53,10 +54,12 @@ class ApplyModel(Entry):
             ),
         )
         report = p.report_output(tr("One HTML page with the map, its areas and the settings."))
-        self.add(p.image(), model, *p.image_limits(), p.advanced(adapt), *p.map_outputs(), report)
+        self.add(p.image(), model, *p.image_limits(), p.advanced(adapt), *p.edits())
+        self.add(*p.map_outputs(), report)
 
     def plan(self, request: Request) -> Work:
         image, model_file = read_image(request), request.file("MODEL")
+        edits = read_edits(request)
 
         def work(request: Request, feedback: Feedback) -> Results:
             files = MapFiles(
@@ -65,15 +68,16 @@ class ApplyModel(Entry):
                 probabilities=request.raster_output("PROBABILITIES"),
                 report=request.file_output("REPORT"),
             )
-            model = apply_model(
+            apply_model(
                 image,
                 model_file,
                 files,
                 adapt=request.choice("ADAPT"),
+                edits=edits,
                 feedback=feedback,
                 threads=thread_count(),
             )
-            style_map_files(request.context, files, model.legend)
+            style_map_files(request.context, files)
             return map_results(files)
 
         return work

@@ -101,6 +101,7 @@ class Bagging(Entry):
         self.add(
             p.image(), *p.training(optional=False), p.encoder(), *p.image_limits(), *p.validation()
         )
+        self.add(*p.edits())
         self.add(*map(p.advanced, settings), p.seed(), *p.map_outputs(), *p.training_outputs())
         suspects = p.point_output(
             "SUSPECTS",

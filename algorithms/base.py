@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from html import escape
 from pathlib import Path
 from typing import Any, Callable
@@ -22,11 +23,12 @@ from ..core.labels.vector_files import open_labels
 from ..core.runtime.sources import without_secrets
 from .layers.placement import name_results
 from .layers.refreshing import refresh_layers
+from .layers.releasing import Releaser
 from .layers.sources import is_in_project, is_temporary, layer_file, layer_title
 from .request import Request
 
 ICONS = Path(__file__).resolve().parents[1] / "icons"
-_LABEL_PARAMETERS = ("TRAINING", "MORE_TRAINING", "VALIDATION", "REFERENCE")
+_LABEL_PARAMETERS = ("TRAINING", "MORE_TRAINING", "VALIDATION", "REFERENCE", "EDITS")
 
 Results = dict[str, Any]
 Work = Callable[[Request, Feedback], Results]
@@ -35,8 +37,8 @@ Work = Callable[[Request, Feedback], Results]
 class QgisFeedback(Feedback):
     """Passes a job's messages and progress to Processing, and its cancel back."""
 
-    def __init__(self, feedback: QgsProcessingFeedback) -> None:
-        self._feedback = feedback
+    def __init__(self, feedback: QgsProcessingFeedback, releaser: Releaser | None) -> None:
+        self._feedback, self._releaser = feedback, releaser
 
     def info(self, message: str) -> None:
         self._feedback.pushInfo(message)
@@ -49,6 +51,9 @@ class QgisFeedback(Feedback):
 
     def is_canceled(self) -> bool:
         return bool(self._feedback.isCanceled())
+
+    def released(self, files: Sequence[Path]) -> AbstractContextManager[None]:
+        return self._releaser.released(files) if self._releaser and files else nullcontext()
 
 
 def thread_count() -> int | None:
@@ -111,6 +116,7 @@ class Entry(QgsProcessingAlgorithm):
     ) -> bool:
         self._work: Work | SemilabelError
         self._results: Results = {}
+        self._releaser = Releaser(context.project()) if context.project() else None
         try:
             request = Request(self, parameters, context)
             self._work, self._subject = self.plan(request), _subject(request)
@@ -125,7 +131,8 @@ class Entry(QgsProcessingAlgorithm):
         try:
             if isinstance(self._work, SemilabelError):
                 raise self._work
-            self._results = self._work(Request(self, parameters, context), QgisFeedback(feedback))
+            request = Request(self, parameters, context)
+            self._results = self._work(request, QgisFeedback(feedback, self._releaser))
         except SemilabelError as error:
             raise QgsProcessingException(str(error)) from None
         return self._results

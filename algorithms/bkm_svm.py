@@ -79,7 +79,7 @@ class BkmSvm(Entry):
             "CLUSTERS", tr("Clusters"), tr("The clusters that the samples were taken from.")
         )
         self.add(p.image(), clusters, *p.training(optional=True), p.encoder(), *p.image_limits())
-        self.add(*p.validation(), *map(p.advanced, settings), p.seed())
+        self.add(*p.validation(), *p.edits(), *map(p.advanced, settings), p.seed())
         self.add(*p.map_outputs(), p.advanced(cluster_map), *p.training_outputs())
         self.addOutput(validation_accuracy_output())
 

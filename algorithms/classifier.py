@@ -12,7 +12,7 @@ from ..core.jobs.classification import Classification
 from ..core.output.styles import class_style
 from ..core.runtime.translation import tr
 from .base import Results, Work, thread_count
-from .layers.labels import read_training, read_validation
+from .layers.labels import read_edits, read_training, read_validation
 from .layers.rasters import read_image
 from .layers.styling import style_by_code, style_map_files, style_raster, style_to_visit
 from .layers.tables import TableOutput
@@ -42,10 +42,8 @@ def plan_classification(
     request: Request, classify: Callable[..., Classification], settings: object
 ) -> Work:
     """Reads the inputs that both methods share, and returns the work of running one."""
-    inputs, options = (
-        (read_image(request), read_training(request)),
-        {"validation": read_validation(request)},
-    )
+    inputs = read_image(request), read_training(request)
+    options = {"validation": read_validation(request), "edits": read_edits(request)}
     return lambda request, feedback: run_classification(
         request, feedback, classify, inputs, settings, options
     )
@@ -75,7 +73,7 @@ def run_classification(
         *inputs, files, settings, **options, feedback=feedback, threads=thread_count()
     )
     samples = samples_output.finish(result.samples)
-    style_map_files(request.context, files, result.model.legend)
+    style_map_files(request.context, files)
     style_by_code(request.context, samples, result.model.legend)
     if result.clusters:
         style_raster(request.context, files.clusters, class_style(result.clusters), visible=False)

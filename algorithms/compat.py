@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any, Callable
+
 import numpy as np
 import qgis.core
 from qgis.core import (
     NULL,
     Qgis,
     QgsField,
+    QgsMapLayerProxyModel,
     QgsProcessing,
     QgsProcessingFeatureSource,
     QgsProcessingParameterDefinition,
@@ -17,20 +20,53 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QMetaType, QVariant
 
-ADVANCED = QgsProcessingParameterDefinition.Flag.FlagAdvanced
-INTEGER = QgsProcessingParameterNumber.Type.Integer
-DOUBLE = QgsProcessingParameterNumber.Type.Double
-FOLDER = QgsProcessingParameterFile.Behavior.Folder
-RASTER = QgsProcessing.SourceType.TypeRaster
-ANY_TABLE = QgsProcessing.SourceType.TypeVector
-POINTS = QgsProcessing.SourceType.TypeVectorPoint
-POLYGONS = QgsProcessing.SourceType.TypeVectorPolygon
-POINT_GEOMETRY = QgsWkbTypes.Type.Point
-POINT_LAYER = QgsWkbTypes.GeometryType.PointGeometry
-LINE_LAYER = QgsWkbTypes.GeometryType.LineGeometry
-POLYGON_LAYER = QgsWkbTypes.GeometryType.PolygonGeometry
-NO_GEOMETRY = QgsWkbTypes.Type.NoGeometry
-SKIP_VALIDITY_CHECKS = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
+
+def _member(enum: str, name: str, older: Callable[[], Any]) -> Any:
+    """`Qgis.enum.name` where this QGIS has it. QGIS 4 is sure to keep only that spelling."""
+    found = getattr(getattr(Qgis, enum, None), name, None)
+    return older() if found is None else found
+
+
+ADVANCED = _member(
+    "ProcessingParameterFlag",
+    "Advanced",
+    lambda: QgsProcessingParameterDefinition.Flag.FlagAdvanced,
+)
+INTEGER = _member(
+    "ProcessingNumberParameterType", "Integer", lambda: QgsProcessingParameterNumber.Type.Integer
+)
+DOUBLE = _member(
+    "ProcessingNumberParameterType", "Double", lambda: QgsProcessingParameterNumber.Type.Double
+)
+FOLDER = _member(
+    "ProcessingFileParameterBehavior", "Folder", lambda: QgsProcessingParameterFile.Behavior.Folder
+)
+RASTER = _member("ProcessingSourceType", "Raster", lambda: QgsProcessing.SourceType.TypeRaster)
+ANY_TABLE = _member("ProcessingSourceType", "Vector", lambda: QgsProcessing.SourceType.TypeVector)
+POINTS = _member(
+    "ProcessingSourceType", "VectorPoint", lambda: QgsProcessing.SourceType.TypeVectorPoint
+)
+POLYGONS = _member(
+    "ProcessingSourceType", "VectorPolygon", lambda: QgsProcessing.SourceType.TypeVectorPolygon
+)
+POINT_GEOMETRY = _member("WkbType", "Point", lambda: QgsWkbTypes.Type.Point)
+LINE_GEOMETRY = _member("WkbType", "LineString", lambda: QgsWkbTypes.Type.LineString)
+POLYGON_GEOMETRY = _member("WkbType", "Polygon", lambda: QgsWkbTypes.Type.Polygon)
+NO_GEOMETRY = _member("WkbType", "NoGeometry", lambda: QgsWkbTypes.Type.NoGeometry)
+POINT_LAYER = _member("GeometryType", "Point", lambda: QgsWkbTypes.GeometryType.PointGeometry)
+LINE_LAYER = _member("GeometryType", "Line", lambda: QgsWkbTypes.GeometryType.LineGeometry)
+POLYGON_LAYER = _member("GeometryType", "Polygon", lambda: QgsWkbTypes.GeometryType.PolygonGeometry)
+RASTER_FILTER = _member(
+    "LayerFilter", "RasterLayer", lambda: QgsMapLayerProxyModel.Filter.RasterLayer
+)
+GEOMETRY_FILTER = _member(
+    "LayerFilter", "HasGeometry", lambda: QgsMapLayerProxyModel.Filter.HasGeometry
+)
+SKIP_VALIDITY_CHECKS = _member(
+    "ProcessingFeatureSourceFlag",
+    "SkipGeometryValidityChecks",
+    lambda: QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks,
+)
 
 
 def new_field(name: str, kind: type) -> QgsField:

@@ -11,7 +11,7 @@ from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work
 from .classifier import run_classification, validation_accuracy_output
-from .layers.labels import read_training, read_validation
+from .layers.labels import read_edits, read_training, read_validation
 from .layers.rasters import read_image
 from .layers.styling import style_raster
 from .request import Request
@@ -75,6 +75,7 @@ class DetectChange(Entry):
             *p.image_limits(),
             p.after_bands_from(),
             *p.validation(),
+            *p.edits(),
             *map(p.advanced, (align, logarithm)),
             p.seed(),
         )
@@ -93,10 +94,11 @@ class DetectChange(Entry):
         before, after = read_image(request, "BEFORE"), read_image(request, "AFTER")
         after = replace(after, bands_from=request.file("AFTER_BANDS_FROM") or after.bands_from)
         inputs, validation = (before, after, read_training(request)), read_validation(request)
+        edits = read_edits(request)
 
         def work(request: Request, feedback: Feedback) -> Results:
             path = request.raster_output("MAGNITUDE")
-            options = {"validation": validation, "magnitude": path}
+            options = {"validation": validation, "edits": edits, "magnitude": path}
             results = run_classification(
                 request, feedback, detect_change, inputs, settings, options
             )

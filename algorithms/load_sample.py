@@ -22,6 +22,7 @@ from ..core.output.styles import class_style
 from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work, thread_count
+from .layers.sources import layer_file
 from .layers.styling import style_raster, when_loaded
 from .request import Request
 
@@ -35,6 +36,8 @@ _FILES = {
     "aerial": {"IMAGE": "aerial.tif", "TRAINING": "aerial-training.gpkg"},
 }
 
+_MARK = "semilabel/sample"
+
 Layers = dict[str, QgsMapLayer]
 # Each is called with a sample's layers, by their outputs' names, once all are in the project.
 sample_listeners: list[Callable[[Layers], None]] = []
@@ -43,7 +46,13 @@ sample_listeners: list[Callable[[Layers], None]] = []
 def _on_loaded(name: str, files: dict[str, str], loaded: Layers, layer: QgsMapLayer) -> None:
     layer.loadNamedStyle(str((SAMPLES / files[name]).with_suffix(".qml")))
     loaded[name] = layer
-    for listener in sample_listeners if len(loaded) == len(files) else ():
+    layer.setCustomProperty(_MARK, files[name])
+    if len(loaded) == len(files):
+        _announce(loaded)
+
+
+def _announce(loaded: Layers) -> None:
+    for listener in sample_listeners:
         listener(loaded)
 
 
@@ -65,7 +74,8 @@ class LoadSample(Entry):
             tr(
                 "The labelling panel opens on them: pick a class and click where the map is wrong. "
                 "In the other entries, “class” is the class field. The layers are temporary "
-                "copies, so edit them freely."
+                "copies, so edit them freely. The reference points come from a map of 1996, four "
+                "years before the image, so some are out of date."
             ),
             tr(
                 "The satellite sample is from the GRASS GIS North Carolina data set (CC BY-SA "
@@ -89,15 +99,30 @@ class LoadSample(Entry):
         self.addOutput(QgsProcessingOutputVectorLayer("REFERENCE", tr("Reference points")))
 
     def plan(self, request: Request) -> Work:
-        return self._load
+        project, sample = request.context.project(), request.choice("SAMPLE")
+        marked = project.mapLayers().values() if project else ()
+        loaded = {
+            name: layer
+            for layer in marked
+            for name, file in _FILES[sample].items()
+            if layer.customProperty(_MARK) == file and layer.isValid()
+        }
+        if len(loaded) == len(_FILES[sample]):
+            _announce(loaded)
+        sources = {name: layer_file(layer) for name, layer in loaded.items()}
+        return partial(self._load, loaded, sources)
 
-    def _load(self, request: Request, feedback: Feedback) -> Results:
+    def _load(
+        self, loaded: Layers, sources: Results, request: Request, feedback: Feedback
+    ) -> Results:
         context = request.context
         # Results load in the order of their paths, so this prefix puts the image under the map.
         folder = tempfile.mkdtemp(prefix="+sample-", dir=QgsProcessingUtils.tempFolder())
-        files, results, loaded = _FILES[request.choice("SAMPLE")], {}, Layers()
+        files, results = _FILES[request.choice("SAMPLE")], dict(sources)
         titles = {"landsat.tif": tr("Landsat 7 image"), "training.gpkg": tr("Training polygons")}
         for name, file in files.items():
+            if name in sources:
+                continue
             results[name] = str(shutil.copyfile(SAMPLES / file, Path(folder, file)))
             title = titles.get(file) or self.outputDefinition(name).description()
             details = QgsProcessingContext.LayerDetails(title, context.project(), name)

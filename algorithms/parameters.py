@@ -304,6 +304,16 @@ def validation() -> list[Parameter]:
     return [advanced(layer), advanced(class_field)]
 
 
+def edits() -> list[Parameter]:
+    """The layer of edits and its field."""
+    help_text = tr("Shapes whose ground gets their class, the last on top. They teach nothing.")
+    field_help = tr("Names or codes of the map. By default, the class field, or else “class”.")
+    return [
+        advanced(features("EDITS", tr("Edits"), True, help_text)),
+        advanced(field("EDITS_FIELD", tr("Edits' class field"), "EDITS", True, field_help)),
+    ]
+
+
 def map_outputs() -> list[Parameter]:
     """The rasters that any model can write."""
     return [

@@ -20,6 +20,7 @@ from .load_sample import LoadSample
 from .merge_classes import MergeClasses
 from .open_imagery import OpenImagery
 from .reference_sample import ReferenceSample
+from .run_recipe import RunRecipe
 from .sieve import Sieve
 from .suggest_labels import SuggestLabels
 from .transitions import Transitions
@@ -30,6 +31,7 @@ ENTRIES = (
     Bagging,
     BkmSvm,
     ApplyModel,
+    RunRecipe,
     DetectChange,
     Transitions,
     Sieve,

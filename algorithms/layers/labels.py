@@ -58,13 +58,19 @@ def read_training(request: Request) -> list[Labels]:
 
 def read_validation(request: Request) -> Labels | None:
     """VALIDATION, if it was given."""
-    if not request.has("VALIDATION"):
+    return _read_optional(request, "VALIDATION", request.text("CLASS_FIELD"))
+
+
+def read_edits(request: Request) -> Labels | None:
+    """EDITS, if they were given."""
+    return _read_optional(request, "EDITS", request.text("CLASS_FIELD") or "class")
+
+
+def _read_optional(request: Request, name: str, usual_field: str) -> Labels | None:
+    if not request.has(name):
         return None
-    field = request.text("VALIDATION_FIELD") or request.text("CLASS_FIELD")
-    rasters = _image_layers(request)
-    return describe_labels(
-        request.context, *_open(request, "VALIDATION", field), (field, "", ""), rasters
-    )
+    field, rasters = request.text(f"{name}_FIELD") or usual_field, _image_layers(request)
+    return describe_labels(request.context, *_open(request, name, field), (field, "", ""), rasters)
 
 
 def read_reference(request: Request) -> Labels:

@@ -9,6 +9,8 @@ from qgis.core import QgsMapLayer, QgsProcessingContext, QgsRasterLayer
 
 from .sources import is_temporary
 
+PANEL_GROUP = "semilabel/group"
+
 
 def name_results(context: QgsProcessingContext, sources: list[str], subject: str) -> None:
     """Names each loaded one of `sources` after its file or, if temporary, its `subject`."""
@@ -43,6 +45,8 @@ def show_above_rasters(
         return
     layers_between = nodes.index(top) - nodes.index(node) - 1
     if layers_between < 0 or (layers_between and isinstance(layer, QgsRasterLayer)):
+        # A result would be lost from view inside the panel's collapsed group.
+        top = top.parent() if top.parent().customProperty(PANEL_GROUP) else top
         group = top.parent()
         group.insertChildNode(group.children().index(top), node.clone())
         node.parent().removeChildNode(node)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from qgis.core import QgsDataProvider, QgsProject, QgsRasterLayer
 
+from ...core.runtime.sources import same_file
 from .sources import layer_file
 
 
 def refresh_layers(project: QgsProject | None, results: Iterable[str]) -> None:
     """Reloads every layer whose file is among a run's `results`. Call it on the main thread."""
-    files = {os.path.realpath(each.split("|")[0]) for each in results}
+    files = {each.split("|")[0] for each in results}
     for layer in project.mapLayers().values() if project else ():
-        if os.path.realpath(layer_file(layer)) not in files:
+        if not any(same_file(layer_file(layer), each) for each in files):
             continue
         if isinstance(layer, QgsRasterLayer):
             _reopen(layer)

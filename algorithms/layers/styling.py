@@ -13,8 +13,9 @@ from qgis.core import (
 from qgis.PyQt import sip
 from qgis.PyQt.QtXml import QDomDocument
 
-from ...core import MapFiles
+from ...core import MapFiles, Raster
 from ...core.legend import Legend
+from ...core.mapping.class_map import ClassMap
 from ...core.output.styles import class_style, ramp_style
 from ...core.table import Table
 from .placement import show_above_rasters
@@ -68,9 +69,10 @@ def style_raster(
     when_loaded(context, path, lambda layer: apply_style(layer, style), visible)
 
 
-def style_map_files(context: QgsProcessingContext, files: MapFiles, legend: Legend) -> None:
+def style_map_files(context: QgsProcessingContext, files: MapFiles) -> None:
     """Confidence and probabilities load switched off, since they would hide the map."""
-    style_raster(context, files.map, class_style(legend))
+    if files.map:
+        style_raster(context, files.map, class_style(ClassMap(Raster(files.map)).stored))
     style_raster(context, files.confidence, ramp_style(), visible=False)
     style_raster(context, files.probabilities, ramp_style(), visible=False)
 

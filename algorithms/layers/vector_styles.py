@@ -25,11 +25,15 @@ from ..compat import LINE_LAYER, POINT_LAYER
 
 
 def categorize(
-    layer: QgsVectorLayer, field: str, classes: Iterable[tuple[object, str, str]]
+    layer: QgsVectorLayer,
+    field: str,
+    classes: Iterable[tuple[object, str, str]],
+    is_hollow: bool = False,
 ) -> None:
     """Draws the (value, name, colour) `classes` so that each shows on a map of its colour."""
     categories = [
-        QgsRendererCategory(value, _symbol(layer, color), name) for value, name, color in classes
+        QgsRendererCategory(value, _symbol(layer, color, is_hollow), name)
+        for value, name, color in classes
     ]
     layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
     layer.triggerRepaint()
@@ -68,7 +72,10 @@ def style_numbered_points(
     layer.setAttributeTableConfig(table)
 
 
-def _symbol(layer: QgsVectorLayer, color: str) -> QgsSymbol:
+def _symbol(layer: QgsVectorLayer, color: str, is_hollow: bool) -> QgsSymbol:
+    if is_hollow:
+        dashed = {"outline_color": "#ffffff", "outline_width": "0.3", "outline_style": "dash"}
+        return QgsFillSymbol.createSimple({"color": color, "style": "no", **dashed})
     outlined = {"color": color, "outline_color": "#ffffff", "outline_width": "0.4"}
     if layer.geometryType() == POINT_LAYER:
         return QgsMarkerSymbol.createSimple(outlined | {"size": "2.8"})
