@@ -41,7 +41,9 @@ class SemilabelPlugin:
         from .panel.dock import LabellingDock  # qgis_process has no use for the widgets
 
         self.initProcessing()
-        self.dock = LabellingDock(QgsProject.instance(), self._iface.mapCanvas())
+        self.dock = LabellingDock(
+            QgsProject.instance(), self._iface.mapCanvas(), self._iface.mainWindow()
+        )
         self._iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
         self.dock.hide()
         button = self.dock.toggleViewAction()

@@ -46,7 +46,7 @@ def trial(image_path, labels_path, field, folder):
     user.look_at(image)
     form.labels.setLayer(labels)
     form.field.setField(field)
-    form.image.setLayer(image)
+    form.image.layer.setLayer(image)
     form.file.setFilePath(str(Path(folder, f"{image_path.stem}-labels.gpkg")))
     user.start(image, "")
     look(user, image, 0, 0)

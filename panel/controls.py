@@ -10,6 +10,8 @@ from qgis.PyQt.QtCore import QEvent, QObject, Qt
 from qgis.PyQt.QtGui import QKeyEvent, QKeySequence
 from qgis.PyQt.QtWidgets import QAbstractButton
 
+from .class_buttons import key_numbers
+from .document import Document
 from .session import Session
 
 _COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
@@ -28,33 +30,40 @@ class Controls(QObject):
             Qt.Key.Key_D: partial(session.use_mode, "draw"),
             Qt.Key.Key_G: partial(session.use_mode, "polygon"),
             Qt.Key.Key_X: partial(session.use_mode, "erase"),
+            Qt.Key.Key_O: page.fixes.click,
+            Qt.Key.Key_F: session.preview.flash,
+            Qt.Key.Key_T: lambda: session.show_image(session.state.date + 1),
             Qt.Key.Key_Escape: session.end_walk,
             Qt.Key.Key_Return: session.tool.close_polygon,
-            **{ord(str(number + 1)): partial(session.pick, number) for number in range(9)},
+            **{ord(str(number)): partial(self._pick, number) for number in range(1, 10)},
         }
         clicks: dict[QAbstractButton, Callable[[], None]] = {
             **{button: partial(session.use_mode, mode) for mode, button in page.modes.items()},
+            page.fixes: self._back_to_the_canvas,
+            page.snaps: self._back_to_the_canvas,
+            page.bands: session.show_bands,
             page.undo: self._undo,
             page.redo: self._redo,
+            page.flash: session.preview.flash,
             page.next_place: session.next_place,
             page.skip: session.next_place,
             page.check: session.check_labels,
             page.end_walk: session.end_walk,
             page.make_map: session.make_map,
+            page.save_as: partial(session.make_map, ask=True),
             page.assess: session.assess,
             page.cancel: session.cancel_run,
         }
         for button, action in clicks.items():
             button.clicked.connect(lambda _=False, action=action: action())
+        page.date.activated.connect(session.show_image)
+        page.composite.textActivated.connect(partial(session.show_image, None))
+        page.encoder.textActivated.connect(session.use_encoder)
         page.shows_preview.clicked.connect(session.show_preview)
         page.shows_doubt.clicked.connect(session.show_doubt)
         page.opacity.valueChanged.connect(session.fade)
-        page.encoder.textActivated.connect(session.use_encoder)
-        page.picked.connect(session.pick)
-        page.added.connect(self._add)
-        page.renamed.connect(self._rename)
-        page.recolored.connect(self._recolor)
-        page.merged.connect(self._merge)
+        page.classes.picked.connect(session.pick)
+        page.classes.changed.connect(self._change_classes)
         session.finishing.runner.progressed.connect(
             lambda done: page.progress.setValue(round(done))
         )
@@ -68,8 +77,11 @@ class Controls(QObject):
             widget.removeEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() not in (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress):
+        kinds = QEvent.Type
+        if event.type() not in (kinds.ShortcutOverride, kinds.KeyPress, kinds.KeyRelease):
             return False
+        if self._holds_space(watched, event):
+            return True
         page, tool = self._session.page, self._canvas.mapTool()
         is_idle_tool = tool is None or isinstance(tool, (QgsMapToolPan, QgsMapToolZoom))
         is_ours = (
@@ -94,30 +106,43 @@ class Controls(QObject):
             return self._redo
         return None if event.modifiers() & _COMMAND_KEYS else self._keys.get(event.key())
 
+    def _holds_space(self, watched: QObject, event: QKeyEvent) -> bool:
+        """QGIS pans on any move while the space bar is down, and a drag would draw as well."""
+        tool = self._session.tool
+        if (
+            event.key() != Qt.Key.Key_Space
+            or watched is not self._canvas
+            or self._canvas.mapTool() is not tool
+        ):
+            return False
+        if not event.isAutoRepeat():
+            tool.pans = event.type() != QEvent.Type.KeyRelease
+        event.accept()
+        return True
+
+    def _pick(self, number: int) -> None:
+        if number in (numbers := key_numbers(self._session.document.classes)):
+            self._session.pick(numbers.index(number))
+
+    def _back_to_the_canvas(self) -> None:
+        self._session.use_mode(self._session.tool.mode)
+
+    def _change_classes(self, change: Callable[[Document], None]) -> None:
+        """The chosen class stays chosen wherever it moves, and a new one takes over."""
+        session = self._session
+        before = session.document.classes
+        chosen = before[session.state.current]
+        session.edit(change)
+        after = session.document.classes
+        if len(after) > len(before) or chosen in after:
+            session.state.current = len(before) if len(after) > len(before) else after.index(chosen)
+        session.refresh()
+
     def _undo(self) -> None:
         if self._session.tool.is_drawing:
             self._session.tool.cancel()
-            return
-        with self._session.editing() as labels:
-            labels.undo()
+        else:
+            self._session.edit(Document.undo)
 
     def _redo(self) -> None:
-        with self._session.editing() as labels:
-            labels.redo()
-
-    def _add(self, name: str) -> None:
-        with self._session.editing() as labels:
-            labels.add_class(name)
-            self._session.state.current = len(labels.classes) - 1
-
-    def _rename(self, position: int, name: str) -> None:
-        with self._session.editing() as labels:
-            labels.rename(labels.classes[position], name)
-
-    def _recolor(self, position: int, color: str) -> None:
-        with self._session.editing() as labels:
-            labels.recolor(labels.classes[position], color)
-
-    def _merge(self, position: int, into: int) -> None:
-        with self._session.editing() as labels:
-            labels.merge(labels.classes[position], labels.classes[into])
+        self._session.edit(Document.redo)

@@ -2,51 +2,63 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Callable
 
 from qgis.core import QgsMapLayer, QgsProject
 from qgis.gui import QgsDockWidget, QgsMapCanvas
-from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtCore import QCoreApplication, QTimer
 from qgis.PyQt.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
+from ..algorithms.layers.rasters import describe_raster
+from ..algorithms.layers.recipes import entry_of
 from ..algorithms.layers.sources import layer_file
 from ..algorithms.load_sample import sample_listeners
 from ..core import SemilabelError
+from ..core.mapping.recipe import EDITS, REFERENCE, TRAINING, Imagery, Recipe, Source
+from ..core.runtime.translation import tr
 from .controls import Controls
-from .label_page import text_label
+from .document import Document
+from .group import Group
+from .runner import wait_for_runs
 from .session import Session
-from .start_page import StartPage, new_state
+from .start_page import StartPage, new_recipe
 from .state import State, forget_state, load_state
+from .widgets import text_label
 
 
 class LabellingDock(QgsDockWidget):
     """Shows the start page, or the page of its `session`. Errors appear in `error`."""
 
-    def __init__(self, project: QgsProject, canvas: QgsMapCanvas) -> None:
-        super().__init__("Semilabel")
+    def __init__(self, project: QgsProject, canvas: QgsMapCanvas, parent: QWidget) -> None:
+        super().__init__("Semilabel", parent)
         self.setObjectName("SemilabelPanel")
         self._project, self._canvas = project, canvas
         self.session: Session | None = None
         self._controls: Controls | None = None
-        self.start_page, self.error = StartPage(project), text_label()
+        self._body, scroll = QWidget(), QScrollArea(self)
+        self.start_page, self.error = StartPage(project, self._body), text_label()
         self.error.setStyleSheet("color: #222; background: #fdd; padding: 6px")
-        body, scroll = QWidget(), QScrollArea()
-        self._pages = QVBoxLayout(body)
+        self._pages = QVBoxLayout(self._body)
         self._pages.setContentsMargins(0, 0, 0, 0)
         self._pages.addWidget(self.error)
         self._pages.addWidget(self.start_page)
-        scroll.setWidget(body)
+        scroll.setWidget(self._body)
         scroll.setWidgetResizable(True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setMinimumWidth(300)
+        scroll.setMinimumWidth(330)
         self.setWidget(scroll)
         self._show_error("")
         self.start_page.started.connect(self._start_from_form)
         self.start_page.sample_wanted.connect(self._load_sample)
-        self.openedStateChanged.connect(self._on_opened)
+        self.visibilityChanged.connect(self._on_visibility)
         self._connections = (
             (project.readProject, self.restore),
-            (project.layersRemoved, self._after_removal),
+            (project.cleared, self._end),
+            (project.layersWillBeRemoved["QStringList"], self._before_removal),
+            (QCoreApplication.instance().aboutToQuit, self._end),
         )
         for signal, slot in self._connections:
             signal.connect(slot)
@@ -54,54 +66,57 @@ class LabellingDock(QgsDockWidget):
 
     def restore(self, *_: object) -> None:
         """Goes on with the session that the project remembers, if it has one."""
-        state = load_state(self._project)
-        if state and self._project.mapLayer(state.image) is not None:
-            self._start(state)
-            self.setUserVisible(state.is_open)
+        self._start(partial(load_state, self._project))
 
     def shut_down(self) -> None:
-        """For unloading the plugin. The project keeps its record."""
+        """For unloading the plugin. It waits for all work to stop. The project keeps its record."""
         sample_listeners.remove(self._on_sample)
         for signal, slot in self._connections:
             signal.disconnect(slot)
         self._end()
+        wait_for_runs()
 
     def _start_from_form(self) -> None:
-        try:
-            self._start(self.start_page.state())
-        except SemilabelError as error:
-            self._show_error(str(error))
+        self._start(lambda: (self.start_page.recipe(), State()))
+        self._show_only_its_layers()
 
-    def _start(self, state: State) -> None:
-        self._end()
+    def _start(self, prepare: Callable[[], tuple[Recipe, State] | None]) -> None:
         try:
-            self.session = Session(self._project, self._canvas, state)
+            if (found := prepare()) is None:
+                return
+            self._end()
+            document = Document(self._project, found[0])
+            session = Session(self._project, self._canvas, document, found[1], self._body)
         except SemilabelError as error:
             self._show_error(str(error))
             return
-        self._controls = Controls(self.session, self._canvas)
-        self.session.failed.connect(self._show_error)
-        self.session.page.restart.clicked.connect(self._restart)
+        self.session, self._controls = session, Controls(session, self._canvas)
+        session.failed.connect(self._show_error)
+        session.page.restart.clicked.connect(self._restart)
         self.start_page.hide()
-        self._pages.addWidget(self.session.page)
-        if state.is_open:
-            self.session.use_mode("draw")
+        self._pages.addWidget(session.page)
+        is_open = session.state.is_open
+        self.setUserVisible(is_open)
+        session.set_open(is_open)
+
+    def _show_only_its_layers(self) -> None:
+        if self.session is not None:
+            own = self.session.document.layers(TRAINING, EDITS)
+            Group(self._project).show_only([layer.id() for layer in own])
 
     def _end(self) -> None:
-        session, self.session = self.session, None
-        if session is not None and self._controls is not None:
-            self._controls.close()
+        session, controls, self.session, self._controls = self.session, self._controls, None, None
+        if session is not None and controls is not None:
+            controls.close()
             session.close()
-            session.page.hide()
-            session.page.deleteLater()
         self._show_error("")
         self.start_page.show()
 
     def _restart(self) -> None:
         if self.session is not None:
-            image, path = self.session.image, self.session.state.path
+            recipe = self.session.document.recipe
             self._end()
-            self.start_page.offer(image, path)
+            self.start_page.offer(recipe)
         forget_state(self._project)
 
     def _load_sample(self, sample: str) -> None:
@@ -110,38 +125,50 @@ class LabellingDock(QgsDockWidget):
         processing.runAndLoadResults("semilabel:loadsample", {"SAMPLE": sample})
 
     def _on_sample(self, layers: dict[str, QgsMapLayer]) -> None:
-        path = str(Path(layer_file(layers["IMAGE"])).with_name("sample-labels.gpkg"))
-        state = new_state(self._project, layers["IMAGE"], layers["TRAINING"], "class", path)
-        if "REFERENCE" in layers:
-            state.reference, state.reference_field = layers["REFERENCE"].id(), "class"
+        def prepare() -> tuple[Recipe, State]:
+            image, training = layers["IMAGE"], layers["TRAINING"]
+            path = str(Path(layer_file(image)).with_name("sample-labels.gpkg"))
+            imagery = Imagery((Source(describe_raster(image), image.id()),))
+            recipe, state = (
+                new_recipe(self._project, (imagery, None), path, training, "class"),
+                State(),
+            )
+            if (reference := layers.get("REFERENCE")) and not recipe.having(REFERENCE):
+                # A thousand points would hide the image, and give the answers away.
+                Group(self._project).show(reference.id(), False)
+                recipe = replace(
+                    recipe, layers=(*recipe.layers, entry_of(reference, REFERENCE, "class"))
+                )
+            if reference:
+                state.reference_note = tr(
+                    "The sample's reference is a map of 1996, four years older than its image."
+                )
+            return recipe, state
 
         def start() -> None:
-            # A thousand points would hide the image, and give the answers away.
-            if (node := self._project.layerTreeRoot().findLayer(state.reference)) is not None:
-                node.setItemVisibilityChecked(False)
-            state.save(self._project)
-            self.restore()
+            self._start(prepare)
+            self._show_only_its_layers()
 
         QTimer.singleShot(0, start)  # when Processing has placed the layers
 
-    def _on_opened(self, is_open: bool) -> None:
-        if self.session is not None:
-            self.session.state.is_open = is_open
-            self.session.end_walk()
-            if is_open:
-                self.session.use_mode("draw")
-            else:
-                self._canvas.unsetMapTool(self.session.tool)
+    def _on_visibility(self, is_visible: bool) -> None:
+        # A window that is minimised or closing hides the dock too, but the user has not.
+        is_window_shown = self.window().isVisible() and not self.window().isMinimized()
+        if self.session is not None and (is_window_shown or self.isFloating()):
+            self.session.set_open(is_visible)
 
-    def _after_removal(self, layer_ids: list[str]) -> None:
-        if self.session is None:
-            return
-        state = self.session.state
-        if state.image in layer_ids:
-            self._end()
-        elif {state.reference, *state.layers} & set(layer_ids):
+    def _before_removal(self, layer_ids: list[str]) -> None:
+        """The work cannot go on without its labels. Their files and the recipe stay as they are."""
+        recipe = self.session.document.recipe if self.session else None
+        gone = [each.role for each in recipe.layers if each.layer_id in layer_ids] if recipe else []
+        if self.session is not None and gone:
             self.session.end_walk()
-            self.session.labels_changed()
+            if gone != [REFERENCE]:
+                QTimer.singleShot(0, partial(self._restart_if, self.session))
+
+    def _restart_if(self, session: Session) -> None:
+        if session is self.session:
+            self._restart()
 
     def _show_error(self, message: str) -> None:
         self.error.setText(message)

@@ -1,16 +1,17 @@
-"""The labels that the panel works on: their layers, their classes, and what can be done to them."""
+"""What the panel works on: a recipe, its layers, and what can be done to them. It has no widget."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsCoordinateTransform,
     QgsFeature,
     QgsFeatureRequest,
-    QgsField,
     QgsGeometry,
     QgsProject,
     QgsVectorLayer,
@@ -18,70 +19,104 @@ from qgis.core import (
 )
 
 from ..algorithms.compat import new_field, plain
+from ..algorithms.layers.recipes import (
+    RecipeLabels,
+    entry_of,
+    find_layer,
+    open_layer,
+    read_recipe_labels,
+)
 from ..algorithms.layers.vector_styles import categorize, offer_choices
-from ..core.labels.class_list import LabelClass, checked_name, with_class
+from ..core.labels.class_list import LabelClass, checked_name, with_class, with_classes
 from ..core.labels.class_values import class_key
+from ..core.legend import MapClass
+from ..core.mapping.recipe import (
+    EDITS,
+    REFERENCE,
+    TRAINING,
+    LabelLayer,
+    Recipe,
+    recipe_path,
+    save_recipe,
+)
+from ..core.runtime.errors import LabelError
+from ..core.runtime.sources import same_file
+from ..core.runtime.translation import tr
+from . import group
 from .history import Change, Edit, History
-from .label_layers import check_writable, new_layer
-from .state import State
-
-_STYLE_NAME = "semilabel"
+from .label_layers import check_writable, hold_open, let_go, new_layer, save_style
 
 
-class LabelSet:
-    """Layers that share the class `field`. Missing ones are made in the file `path`."""
+class Document:
+    """Every change is saved at once: labels in their files, the rest in the recipe at `path`."""
 
-    def __init__(self, project: QgsProject, state: State) -> None:
-        self._project, self._state = project, state
-        self.path, self.field = state.path, state.class_field
-        self.layer_ids, self.classes = list(state.layers), list(state.classes)
-        self.history = History(project)
-        for layer in self.layers:
-            _hold_open(layer)
+    def __init__(self, project: QgsProject, recipe: Recipe) -> None:
+        self._project, self._group = project, group.Group(project)
+        self.path, self.history = recipe_path(recipe.labels_path), History(project)
+        self.recipe = replace(recipe, layers=())
+        # A sample that was taken out of the project makes way for a new one.
+        wanted = [e for e in recipe.layers if e.role != REFERENCE or find_layer(e, project)]
+        self.update(layers=tuple(map(self._attach, wanted)), classes=recipe.classes)
+        self._restyle()
 
     @property
-    def layers(self) -> list[QgsVectorLayer]:
-        """Those of its layers that are still in the project."""
-        found = map(self._project.mapLayer, self.layer_ids)
-        return [layer for layer in found if layer is not None and layer.isValid()]
+    def classes(self) -> list[LabelClass]:
+        """In the order of the panel's list."""
+        return list(self.recipe.classes)
+
+    @property
+    def reference(self) -> tuple[QgsVectorLayer, str] | None:
+        """The reference sample and its class field, if the project has it."""
+        found = [
+            (self._project.mapLayer(e.layer_id), e.field) for e in self.recipe.having(REFERENCE)
+        ]
+        return next((each for each in found if each[0] is not None), None)
+
+    def layers(self, *roles: str) -> list[QgsVectorLayer]:
+        """Those of its layers with these `roles` that are in the project."""
+        found = (self._project.mapLayer(e.layer_id) for e in self.recipe.layers if e.role in roles)
+        return [layer for layer in found if layer is not None]
 
     def close(self) -> None:
-        """Lets each GeoPackage take in its journal, so that it can be copied as one file."""
-        for layer in filter(_is_geopackage, self.layers):
-            layer.dataProvider().leaveUpdateMode()
+        """Lets go of its files."""
+        for layer in self.layers(TRAINING, EDITS):
+            let_go(layer)
 
-    def layer_for(self, kind: object, crs: QgsCoordinateReferenceSystem) -> QgsVectorLayer:
-        """The layer for a `kind` of geometry, which is made in `crs` if there is none."""
-        for layer in self.layers:
-            if layer.geometryType() == kind:
-                return layer
-        layer = new_layer(self._project, self.path, kind, self._field_definition(), crs)
-        check_writable(layer, self.field)
-        self.layer_ids.append(layer.id())
-        _hold_open(layer)
-        self._style(layer)
-        return layer
+    def update(self, **changes: Any) -> None:
+        """Changes fields of the recipe."""
+        recipe = replace(self.recipe, **changes)
+        save_recipe(recipe, self.path)
+        self.recipe = recipe
+
+    def read(self) -> RecipeLabels:
+        """The labels as they are now. A class made with QGIS's own tools joins the list."""
+        found = read_recipe_labels(self.recipe, self._project)
+        self._take_classes(found.classes)
+        return found
+
+    def use_reference(self, layer: QgsVectorLayer, field: str) -> None:
+        """In place of any earlier sample."""
+        others = (each for each in self.recipe.layers if each.role != REFERENCE)
+        self.update(layers=(*others, entry_of(layer, REFERENCE, field)))
 
     def add(
-        self, geometry: QgsGeometry, crs: QgsCoordinateReferenceSystem, label: LabelClass
+        self, role: str, shape: QgsGeometry, crs: QgsCoordinateReferenceSystem, label: LabelClass
     ) -> None:
-        """Saves a `geometry` that was drawn in `crs`."""
-        layer = self.layer_for(geometry.type(), crs)
-        (shape, *_) = self._moved(geometry, crs, layer).coerceToType(layer.wkbType())
-        feature = QgsVectorLayerUtils.createFeature(layer, shape)
-        feature[layer.fields().lookupField(self.field)] = label.value
-        self._save([Change(layer.id(), None, feature)], self.classes)
+        """Saves a `shape` in `crs` as a label or an edit. A new layer gets that CRS."""
+        layer, changes = self._layer_for(role, shape.type(), crs), []
+        for part in self._moved(shape, crs, layer).coerceToType(layer.wkbType()):
+            feature = QgsVectorLayerUtils.createFeature(layer, part)
+            feature[layer.fields().lookupField(self.recipe.class_field)] = label.value
+            changes.append(Change(layer.id(), None, feature))
+        self._save(changes, self.classes)
 
-    def erase(self, area: QgsGeometry, crs: QgsCoordinateReferenceSystem) -> None:
-        """Removes the labels that `area` touches: points, or else strokes, or else polygons."""
-        for layer in sorted(self.layers, key=lambda layer: int(layer.geometryType())):
+    def erase(self, role: str, area: QgsGeometry, crs: QgsCoordinateReferenceSystem) -> None:
+        """Removes what `area` touches: points, or else strokes, or else polygons."""
+        for layer in sorted(self.layers(role), key=lambda layer: int(layer.geometryType())):
             shape = self._moved(area, crs, layer)
             near = layer.getFeatures(QgsFeatureRequest(shape.boundingBox()))
-            hits = sorted(
-                (f for f in near if f.geometry().intersects(shape)), key=lambda f: -f.id()
-            )
-            if hits:
-                self._save([Change(layer.id(), feature, None) for feature in hits], self.classes)
+            if hits := [feature for feature in near if feature.geometry().intersects(shape)]:
+                self._save(_removed(layer, hits), self.classes)
                 return
 
     def assign(self, layer: QgsVectorLayer, feature_id: int, field: str, value: object) -> None:
@@ -92,23 +127,46 @@ class LabelSet:
         """A class with no labels yet."""
         self._save([], with_class(self.classes, name, self._uses_codes))
 
+    def add_classes(self, legend: Sequence[MapClass]) -> None:
+        """Those whose names are new, with their colours, and their codes where those are free."""
+        self._save([], with_classes(self.classes, legend, self._uses_codes))
+
     def rename(self, old: LabelClass, name: str) -> None:
         """Also in its labels, where the field holds names."""
         name = checked_name([each for each in self.classes if each != old], name)
-        new = LabelClass(old.value if self._uses_codes else name, name, old.color)
-        self._save(
-            self._reassigned(old, new), [new if each == old else each for each in self.classes]
-        )
+        new = replace(old, value=old.value if self._uses_codes else name, name=name)
+        self._save(self._reassigned(old, new), self._with(old, new))
 
     def recolor(self, old: LabelClass, color: str) -> None:
         """`color` is "#rrggbb"."""
-        self._save(
-            [], [replace(old, color=color) if each == old else each for each in self.classes]
-        )
+        self._save([], self._with(old, replace(old, color=color)))
+
+    def recode(self, old: LabelClass, code: int) -> None:
+        """Gives it another pixel value. A class that has that one gets its old one."""
+        other = next((each for each in self.classes if each.code == code), old)
+        self._check_free(old, other)
+        codes = {other: old.code, old: code}
+        self._save([], [replace(each, code=codes.get(each, each.code)) for each in self.classes])
+
+    def move(self, label: LabelClass, steps: int) -> None:
+        """Down the list, or up it. Its code stays."""
+        others = [each for each in self.classes if each != label]
+        at = max(self.classes.index(label) + steps, 0)
+        self._save([], [*others[:at], label, *others[at:]])
 
     def merge(self, old: LabelClass, into: LabelClass) -> None:
         """Gives the labels of `old` to another class, and drops `old`."""
-        self._save(self._reassigned(old, into), [each for each in self.classes if each != old])
+        self._check_free(old)
+        self._save(self._reassigned(old, into), self._with(old))
+
+    def delete(self, old: LabelClass) -> None:
+        """With its labels and edits."""
+        self._check_free(old)
+        if len(self.classes) < 2:
+            raise LabelError(tr("The last class cannot be deleted. Rename it instead."))
+        field, layers = self.recipe.class_field, self.layers(TRAINING, EDITS)
+        changes = [c for each in layers for c in _removed(each, _holding(each, field, old.value))]
+        self._save(changes, self._with(old))
 
     def undo(self) -> None:
         """Does nothing if there is nothing to undo."""
@@ -120,50 +178,70 @@ class LabelSet:
         if self.history.undone:
             self._take_classes(self.history.redo().after)
 
-    def restyle(self) -> None:
-        """Draws every layer in the classes' colours, which is where a map takes them from."""
-        for layer in self.layers:
-            self._style(layer)
-
     @property
     def _uses_codes(self) -> bool:
-        has_codes = any(isinstance(each.value, int) for each in self.classes)
-        return has_codes or bool(self._field_definition().isNumeric())
+        fields = (layer.fields() for layer in self.layers(TRAINING, EDITS))
+        is_numeric = any(f.at(f.lookupField(self.recipe.class_field)).isNumeric() for f in fields)
+        return is_numeric or any(isinstance(each.value, int) for each in self.classes)
 
-    def _field_definition(self) -> QgsField:
-        for layer in self.layers:
-            own = layer.fields().at(layer.fields().lookupField(self.field))
-            return new_field(self.field, int if own.isNumeric() else str)
-        return new_field(self.field, str)
+    def _attach(self, entry: LabelLayer) -> LabelLayer:
+        name = f"{Path(entry.path).stem}: {entry.options.rpartition('=')[2]}".strip(": ")
+        found = find_layer(entry, self._project)
+        layer = open_layer(entry, name) if found is None else found
+        if entry.role != REFERENCE:
+            check_writable(layer, entry.field)
+            if found is None or same_file(entry.path, self.recipe.labels_path):
+                self._group.add(layer, group.EDITS if entry.role == EDITS else group.LABELS)
+            hold_open(layer)
+        return entry_of(layer, entry.role, entry.field)
+
+    def _layer_for(
+        self, role: str, kind: object, crs: QgsCoordinateReferenceSystem
+    ) -> QgsVectorLayer:
+        if not any(layer.geometryType() == kind for layer in self.layers(role)):
+            field = new_field(self.recipe.class_field, int if self._uses_codes else str)
+            entry = new_layer(self._project, self.recipe.labels_path, role, kind, field, crs)
+            self.update(layers=(*self.recipe.layers, self._attach(entry)))
+            self._restyle()
+        return next(layer for layer in self.layers(role) if layer.geometryType() == kind)
+
+    def _check_free(self, *classes: LabelClass) -> None:
+        if self.recipe.after and any(each.code in (1, 2) for each in classes):
+            raise LabelError(
+                tr("In a map of change, codes 1 and 2 stay. You can rename and recolour them.")
+            )
+
+    def _with(self, old: LabelClass, *new: LabelClass) -> list[LabelClass]:
+        return [one for each in self.classes for one in (new if each == old else [each])]
 
     def _save(self, changes: Sequence[Change], classes: Sequence[LabelClass]) -> None:
         self._take_classes(self.history.do(Edit(changes, self.classes, classes)).after)
 
     def _take_classes(self, classes: Sequence[LabelClass]) -> None:
         if list(classes) != self.classes:
-            self.classes = list(classes)
-            self.restyle()
+            self.update(classes=tuple(classes))
+            self._restyle()
 
     def _reassigned(self, old: LabelClass, new: LabelClass) -> list[Change]:
         """The reference points follow, or the next report would count them as errors."""
-        places = [(layer, self.field, old.value, new.value) for layer in self.layers]
-        reference = self._project.mapLayer(self._state.reference)
-        if reference is not None:
-            places.append((reference, self._state.reference_field, old.name, new.name))
+        field = self.recipe.class_field
+        places = [(layer, field, old.value, new.value) for layer in self.layers(TRAINING, EDITS)]
+        places += [(*self.reference, old.name, new.name)] if self.reference else []
         return [
             _changed(layer, feature, field, after)
             for layer, field, before, after in places
-            for feature in (layer.getFeatures() if after != before else ())
-            if class_key(plain(feature[field])) == class_key(before)
+            for feature in (_holding(layer, field, before) if after != before else ())
         ]
 
-    def _style(self, layer: QgsVectorLayer) -> None:
-        categorize(
-            layer, self.field, [(each.value, each.name, each.color) for each in self.classes]
-        )
-        offer_choices(layer, self.field, {each.name: each.value for each in self.classes})
-        if layer.source().startswith(f"{self.path}|"):  # our own file, which then opens styled
-            _save_style(layer)
+    def _restyle(self) -> None:
+        field, edits = self.recipe.class_field, self.layers(EDITS)
+        for layer in self.layers(TRAINING, EDITS):
+            categorize(
+                layer, field, [(c.value, c.name, c.color) for c in self.classes], layer in edits
+            )
+            offer_choices(layer, field, {each.name: each.value for each in self.classes})
+            if same_file(layer.source().partition("|")[0], self.recipe.labels_path):
+                save_style(layer)
 
     def _moved(
         self, geometry: QgsGeometry, crs: QgsCoordinateReferenceSystem, layer: QgsVectorLayer
@@ -173,23 +251,12 @@ class LabelSet:
         return moved
 
 
-def _save_style(layer: QgsVectorLayer) -> None:
-    own_count, ids, names, *_ = layer.listStylesInDatabase()
-    for style_id, name in zip(ids[: max(own_count, 0)], names):
-        if name == _STYLE_NAME:  # QGIS 3.22 would ask before it replaced this
-            layer.deleteStyleFromDatabase(style_id)
-    layer.saveStyleToDatabase(_STYLE_NAME, "", True, "")
+def _holding(layer: QgsVectorLayer, field: str, value: object) -> list[QgsFeature]:
+    return [f for f in layer.getFeatures() if class_key(plain(f[field])) == class_key(value)]
 
 
-def _is_geopackage(layer: QgsVectorLayer) -> bool:
-    return bool(layer.storageType() == "GPKG")
-
-
-def _hold_open(layer: QgsVectorLayer) -> None:
-    """QGIS reads a GeoPackage without locks, which fails once anything writes to it."""
-    if _is_geopackage(layer):
-        layer.dataProvider().enterUpdateMode()
-        layer.dataProvider().reloadData()
+def _removed(layer: QgsVectorLayer, features: Sequence[QgsFeature]) -> list[Change]:
+    return [Change(layer.id(), each, None) for each in sorted(features, key=lambda f: -f.id())]
 
 
 def _changed(layer: QgsVectorLayer, feature: QgsFeature, field: str, value: object) -> Change:

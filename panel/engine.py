@@ -3,32 +3,38 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Callable
 
 import numpy as np
 from qgis.core import QgsMessageLog
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ..core import (
-    BaggingSettings,
-    CanceledError,
-    Extent,
-    Feedback,
-    Image,
-    Labels,
-    LiveMap,
-    SemilabelError,
-)
+from ..core import CanceledError, Extent, Feedback, Image, Labels, LiveMap, SemilabelError
 from ..core.geometry.grid import Grid, Window, window_of
-from ..core.legend import Legend
+from ..core.geometry.ground_area import SQUARE_METRES_PER_HECTARE, GroundArea
+from ..core.imagery.composites import curves, stretch
+from ..core.jobs.survey_image import ShownDate, shown_dates
+from ..core.mapping.recipe import Recipe
 from ..core.methods.label_checks import Suspect
 from ..core.runtime.translation import tr
 
-# A larger view would take seconds, and more features than are kept.
-LARGEST_VIEW = 1_000_000
+# A larger view is first shown as a sketch of so many pixels, and a far larger one stays so.
+_SKETCHED_PIXELS, _EXACT_PIXELS = 250_000, 6_000_000
+
+
+@dataclass(frozen=True)
+class Opened:
+    """What is known of the image before any label. `log` has its band table."""
+
+    grid: Grid
+    dates: Sequence[ShownDate]
+    log: Sequence[str]
+    warnings: Sequence[str]
+    encoder_note: str
 
 
 @dataclass(frozen=True)
@@ -36,40 +42,51 @@ class Wish:
     """What the panel wants to see. `passed_over` is None unless it also wants a suggestion."""
 
     labels: Sequence[Labels]
+    edits: Labels | None
     view: Extent
     doubt: bool
     passed_over: Sequence[tuple[float, float]] | None
 
 
-@dataclass
+@dataclass(frozen=True)
 class Answer:
-    """What there is to show for a `wish`.
+    """What there is to show for a `wish`. A better answer follows unless it `is_final`.
 
     Attributes:
-        values: class codes, or doubt from 0 to 1, on `grid`. None while there is no map.
-        is_partial: whether the view is too large, so that only its middle is covered.
-        changed: the share of the view whose class the last change of labels changed.
+        codes, doubt: the classes, and doubt from 0 to 1, on `grid`. None while there is no map.
+        step: so many of the image's pixels lie along one of `grid`.
+        changed: where the last change of labels changed the class.
+        hectares: the area of each code in the view.
+        curves: names of steps, and each code's spectrum or season over them.
     """
 
     wish: Wish
-    warnings: list[str] = field(default_factory=list)
-    encoder_note: str = ""
-    legend: Legend | None = None
-    values: np.ndarray | None = None
+    warnings: Sequence[str] = ()
+    has_map: bool = False
+    is_final: bool = True
+    codes: np.ndarray | None = None
+    doubt: np.ndarray | None = None
     nodata: float = 0
     grid: Grid | None = None
-    is_partial: bool = False
-    changed: float | None = None
+    step: int = 1
+    changed: np.ndarray | None = None
+    hectares: dict[int, float] = field(default_factory=dict)
+    curves: tuple[list[str], dict[int, np.ndarray]] = ([], {})
     suspects: Sequence[tuple[Suspect, tuple[float, float]]] = ()
     suggestion: tuple[float, float] | None = None
 
 
 class _Listener(Feedback):
-    def __init__(self, is_canceled: Callable[[], bool], warnings: list[str]) -> None:
-        self._is_canceled, self._warnings = is_canceled, warnings
+    def __init__(self, is_canceled: Callable[[], bool]) -> None:
+        self._is_canceled = is_canceled
+        self.log: list[str] = []
+        self.warnings: list[str] = []
+
+    def info(self, message: str) -> None:
+        self.log.append(message)
 
     def warn(self, message: str) -> None:
-        self._warnings.append(message)
+        self.warnings.append(message)
 
     def is_canceled(self) -> bool:
         return self._is_canceled()
@@ -78,99 +95,139 @@ class _Listener(Feedback):
 class Engine(QObject):
     """Answers only the newest wish: a newer one cancels the work on an older."""
 
+    opened = pyqtSignal(object)
     answered = pyqtSignal(object)
-    failed = pyqtSignal(str)
+    probed = pyqtSignal(object)
+    failed = pyqtSignal(object, str)
 
-    def __init__(self, image: Image, settings: BaggingSettings, threads: int | None) -> None:
-        super().__init__()
-        self._image, self._settings, self._threads = image, settings, threads
+    def __init__(
+        self, images: Sequence[Image], recipe: Recipe, threads: int | None, parent: QObject
+    ) -> None:
+        super().__init__(parent)
+        after = images[1] if images[1:] else None
+        self._open = partial(LiveMap, images[0], recipe.settings, after=after, threads=threads)
         self._worker = ThreadPoolExecutor(1)
         self.wish: Wish | None = None
+        self._probe: tuple[int, int] | None = None
         # The rest belongs to the worker.
         self._live: LiveMap | None = None
-        self._labels: Sequence[Labels] | None = None
-        self._warnings: list[str] = []
-        self._shown: tuple[Window, np.ndarray, Legend] | None = None
+        self._ranges = np.empty((0, 2))
+        self._learned: Answer | None = None
+        self._shown: Answer | None = None
 
-    def ask(self, wish: Wish) -> None:
-        """Returns at once. `answered` or `failed` follows, unless a newer wish does."""
+    def ask(self, wish: Wish | None) -> None:
+        """Returns at once. `answered` or `failed` follows, unless a newer wish does, or None."""
         self.wish = wish
-        self._worker.submit(self._work, wish)
+        if wish is not None:
+            self._worker.submit(self._guarded, wish, partial(self._work, wish))
+
+    def probe(self, row: int, column: int) -> None:
+        """Asks for one pixel's curve, which `probed` gives."""
+        is_waiting, self._probe = self._probe is not None, (row, column)
+        if not is_waiting:
+            self._worker.submit(self._guarded, None, self._read_pixel)
 
     def close(self) -> None:
-        """Cancels the work. No signal follows."""
+        """Cancels the work, waits for the worker, and frees the image. No signal follows."""
         self.wish = None
-        self._worker.shutdown(wait=False)
+        self.blockSignals(True)
+        self._worker.shutdown(cancel_futures=True)
+        if self._live is not None:
+            self._live.close()
+        self._live = self._learned = self._shown = None
 
-    def _work(self, wish: Wish) -> None:
+    def _guarded(self, wish: Wish | None, work: Callable[[], None]) -> None:
         try:
-            if wish is self.wish:
-                self.answered.emit(self._answer(wish))
+            work()
         except CanceledError:
             return
         except SemilabelError as error:
-            self.failed.emit(str(error))
+            self.failed.emit(wish, str(error))
         except Exception as error:  # noqa: BLE001 - on this thread, nothing else would show it
             QgsMessageLog.logMessage(traceback.format_exc(), "Semilabel")
-            self.failed.emit(
-                tr("Semilabel failed: {error}. The log has details.").format(error=error)
-            )
+            message = tr("Semilabel failed: {error}. The log has details.").format(error=error)
+            self.failed.emit(wish, message)
 
-    def _answer(self, wish: Wish) -> Answer:
-        if self._live is None:  # any wish needs this, so only closing cancels it
-            opening = _Listener(lambda: self.wish is None, [])
-            self._live = LiveMap(
-                self._image, self._settings, feedback=opening, threads=self._threads
-            )
-        live, warnings = self._live, list[str]()
-        feedback = _Listener(lambda: wish is not self.wish, warnings)
-        if wish.labels is not self._labels:
-            live.update(wish.labels, feedback=feedback)
-            self._labels, self._warnings = wish.labels, warnings
-        answer = Answer(wish, self._warnings, live.encoder_note)
+    def _work(self, wish: Wish) -> None:
+        if wish is not self.wish:
+            return
+        live, feedback = self._opened(), _Listener(lambda: wish is not self.wish)
+        learned = self._learned
+        if learned is None or wish.labels is not learned.wish.labels:
+            live.update(wish.labels, edits=wish.edits, feedback=feedback)
+            learned = self._describe(live, wish, feedback.warnings)
+        elif wish.edits is not learned.wish.edits:
+            live.edit(wish.edits, feedback=feedback)
+        answer = self._learned = replace(learned, wish=wish)
         if wish.passed_over is not None:
-            answer.suggestion = live.suggest(wish.passed_over, feedback=feedback)
-        if live.model is None:
-            return answer
+            answer = replace(answer, suggestion=live.suggest(wish.passed_over, feedback=feedback))
+        for each in self._previews(live, answer, feedback):
+            self.answered.emit(each)
+
+    def _opened(self) -> LiveMap:
+        if self._live is None:  # any wish needs this, so only a pause cancels it
+            listener = _Listener(lambda: self.wish is None)
+            live = self._open(feedback=listener)
+            dates = shown_dates(live.scene.stack, listener)
+            self._live, self._ranges = live, stretch(live.scene.pixels)
+            self.opened.emit(
+                Opened(live.grid, dates, listener.log, listener.warnings, live.encoder_note)
+            )
+        return self._live
+
+    def _describe(self, live: LiveMap, wish: Wish, warnings: list[str]) -> Answer:
         places = [
             live.grid.centres(np.array([s.row]), np.array([s.column]))[0] for s in live.suspects
         ]
-        answer.legend, answer.suspects = (
-            live.legend,
-            [(s, (x, y)) for s, (x, y) in zip(live.suspects, places)],
+        suspects = [(s, (x, y)) for s, (x, y) in zip(live.suspects, places)]
+        pixels, bands = live.labelled, live.scene.stack.bands
+        codes = pixels.legend.codes if pixels else []
+        means = (
+            [pixels.values[pixels.classes == at].mean(axis=0) for at in range(len(codes))]
+            if pixels
+            else []
         )
-        whole = window_of(wish.view, live.grid).grown(1).intersection(live.grid.window)
-        window = _middle(whole)
-        if window.size:
-            box = window.row, window.column, window.rows, window.columns
-            answer.values, answer.nodata = live.read(*box, feedback=feedback), live.nodata
-            answer.grid, answer.is_partial = live.grid.cropped(window), window != whole
-            answer.changed = self._compare(window, answer.values, live.legend)
-            if wish.doubt:
-                answer.values, answer.nodata = (
-                    1 - live.read_confidence(*box, feedback=feedback),
-                    np.nan,
-                )
-        return answer
+        names, lines = curves(bands, self._ranges, np.reshape(means, (-1, len(bands))))
+        has_map = live.model is not None
+        return Answer(
+            wish, warnings, has_map, curves=(names, dict(zip(codes, lines))), suspects=suspects
+        )
 
-    def _compare(self, window: Window, codes: np.ndarray, legend: Legend) -> float | None:
-        shown, self._shown = self._shown, (window, codes, legend)
-        if shown is None or shown[0] != window or shown[2] is legend:
-            return None
-        # A new class can change the others' codes, so they are compared by name.
-        before = {each.name: each.code for each in shown[2]}
-        mapped = sum(np.count_nonzero(codes == each.code) for each in legend)
-        pairs = [(each.code, before[each.name]) for each in legend if each.name in before]
-        same = sum(np.count_nonzero((codes == now) & (shown[1] == then)) for now, then in pairs)
-        return float(1 - same / mapped) if mapped else None
+    def _previews(self, live: LiveMap, answer: Answer, feedback: Feedback) -> Iterator[Answer]:
+        window = window_of(answer.wish.view, live.grid).grown(1).intersection(live.grid.window)
+        if not (answer.has_map and window.size):
+            yield answer
+            return
+        coarse = 2 ** max(int(np.ceil(np.log2(window.size / _SKETCHED_PIXELS) / 2)), 1)
+        steps = [coarse] * (not live.is_quick(window)) + [1] * (window.size <= _EXACT_PIXELS)
+        for step in steps:
+            part = window.coarsened(step)
+            codes, grid = live.codes(part, step, feedback), live.grid.coarsened(step).cropped(part)
+            doubt = 1 - live.confidence(part, step, feedback) if answer.wish.doubt else None
+            answer = replace(
+                answer, codes=codes, doubt=doubt, nodata=live.nodata, grid=grid, step=step
+            )
+            if step != steps[-1]:
+                yield replace(answer, is_final=False)
+        self._shown = self._measured(answer, live.legend.codes)
+        yield self._shown
 
+    def _measured(self, answer: Answer, present: Sequence[int]) -> Answer:
+        codes, grid, shown = np.asarray(answer.codes), answer.grid, self._shown
+        ground, hectares, changed = GroundArea(grid, nodes=2) if grid else None, {}, None
+        if grid and ground and ground.known:
+            pixel = ground.of(Window(grid.rows // 2, grid.columns // 2, 1, 1))[0, 0]
+            hectares = {
+                c: np.count_nonzero(codes == c) * pixel / SQUARE_METRES_PER_HECTARE for c in present
+            }
+        if shown and shown.grid == grid:
+            is_news = shown.wish.labels is not answer.wish.labels
+            changed = codes != shown.codes if is_news else shown.changed
+        return replace(answer, hectares=hectares, changed=changed)
 
-def _middle(window: Window) -> Window:
-    shrink = max(np.sqrt(window.size / LARGEST_VIEW), 1)
-    rows, columns = int(window.rows / shrink), int(window.columns / shrink)
-    return Window(
-        window.row + (window.rows - rows) // 2,
-        window.column + (window.columns - columns) // 2,
-        rows,
-        columns,
-    )
+    def _read_pixel(self) -> None:
+        place, self._probe = self._probe, None
+        if place and self._live:
+            stack = self._live.scene.stack
+            values = stack.read(Window(*place, 1, 1)).values.reshape(1, -1)
+            self.probed.emit(curves(stack.bands, self._ranges, values)[1][0])

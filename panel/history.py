@@ -8,6 +8,7 @@ from itertools import count
 
 from qgis.core import QgsFeature, QgsProject, QgsVectorLayer
 
+from ..algorithms.compat import plain
 from ..core.labels.class_list import LabelClass
 from ..core.runtime.errors import LabelError
 from ..core.runtime.translation import tr
@@ -106,7 +107,7 @@ class History:
                     before,
                 )
             elif after is not None:
-                is_saved, (saved,) = provider.addFeatures([_without_key(layer, after)])
+                is_saved, (saved,) = provider.addFeatures([_with_free_key(layer, after)])
                 if not is_saved:
                     return False
                 self._renumber(layer, {after.id(): saved.id()}, after)
@@ -122,9 +123,11 @@ class History:
             feature.setId(new_ids.get(feature.id(), feature.id()))
 
 
-def _without_key(layer: QgsVectorLayer, feature: QgsFeature) -> QgsFeature:
-    """Another feature may have taken the key of one that was erased."""
+def _with_free_key(layer: QgsVectorLayer, feature: QgsFeature) -> QgsFeature:
+    """An erased feature gets its key back, and so its place among the edits, if it is free."""
     copy = QgsFeature(feature)
     for field in layer.primaryKeyAttributes():
-        copy.setAttribute(field, None)
+        key = plain(copy.attribute(field))
+        if not isinstance(key, int) or layer.dataProvider().uniqueValues(field) & {key}:
+            copy.setAttribute(field, None)
     return copy

@@ -1,4 +1,4 @@
-"""Makes, finds and reads the layers that hold the labels."""
+"""Makes and checks the layers that hold labels and edits."""
 
 from __future__ import annotations
 
@@ -11,46 +11,52 @@ from qgis.core import (
     QgsField,
     QgsFields,
     QgsMapLayer,
-    QgsProcessingContext,
-    QgsProcessingFeatureSource,
+    QgsPalettedRasterRenderer,
     QgsProject,
     QgsVectorFileWriter,
     QgsVectorLayer,
-    QgsWkbTypes,
 )
 
-from ..algorithms.compat import LINE_LAYER, POINT_LAYER, POLYGON_LAYER, plain
-from ..algorithms.layers.labels import describe_labels
-from ..algorithms.layers.placement import show_above_rasters
-from ..core import Labels
+from ..algorithms import compat
 from ..core.labels.class_list import LabelClass
 from ..core.labels.class_values import class_key
-from ..core.labels.classes import sort_into_classes
 from ..core.labels.vector_files import layer_sizes
+from ..core.legend import MapClass, tidy
+from ..core.mapping.recipe import EDITS, TRAINING, LabelLayer
 from ..core.output.publishing import unwritable
 from ..core.runtime.errors import LabelError
-from ..core.runtime.feedback import Progress
 from ..core.runtime.translation import tr
 
-# For each kind of geometry, its table in the labels' GeoPackage.
+# For each role and kind of geometry, its table in the labels' GeoPackage.
 TABLES = {
-    POINT_LAYER: ("points", QgsWkbTypes.Type.Point),
-    LINE_LAYER: ("strokes", QgsWkbTypes.Type.LineString),
-    POLYGON_LAYER: ("polygons", QgsWkbTypes.Type.Polygon),
+    (TRAINING, compat.POINT_LAYER): ("points", compat.POINT_GEOMETRY),
+    (TRAINING, compat.LINE_LAYER): ("strokes", compat.LINE_GEOMETRY),
+    (TRAINING, compat.POLYGON_LAYER): ("polygons", compat.POLYGON_GEOMETRY),
+    (EDITS, compat.POLYGON_LAYER): ("edits", compat.POLYGON_GEOMETRY),
 }
+_STYLE_NAME = "semilabel"
 
 
-def existing_layers(project: QgsProject, path: str) -> list[QgsVectorLayer]:
-    """The label layers that the GeoPackage at `path` holds from an earlier day, in the project."""
+def own_layers(path: str, field: str) -> list[LabelLayer]:
+    """Those that the GeoPackage at `path` holds from an earlier day."""
     tables = layer_sizes(path) if Path(path).is_file() else {}
-    return [_in_project(project, path, table) for table, _ in TABLES.values() if table in tables]
+    return [
+        LabelLayer(role, path, f"|layername={table}", field, "")
+        for (role, _), (table, _) in TABLES.items()
+        if table in tables
+    ]
 
 
 def new_layer(
-    project: QgsProject, path: str, kind: object, field: QgsField, crs: QgsCoordinateReferenceSystem
-) -> QgsVectorLayer:
-    """Adds the table for a `kind` of geometry to the GeoPackage at `path`, and to the project."""
-    table, geometry = TABLES[kind]
+    project: QgsProject,
+    path: str,
+    role: str,
+    kind: object,
+    field: QgsField,
+    crs: QgsCoordinateReferenceSystem,
+) -> LabelLayer:
+    """Adds the table for a `role` and a `kind` of geometry to the GeoPackage at `path`."""
+    table, geometry = TABLES[role, kind]
     if table not in layer_sizes(path):
         options, fields = QgsVectorFileWriter.SaveVectorOptions(), QgsFields()
         options.driverName, options.layerName = "GPKG", table
@@ -64,7 +70,7 @@ def new_layer(
         if writer.hasError() != QgsVectorFileWriter.WriterError.NoError:
             raise unwritable(path, writer.errorMessage())
         del writer  # closes the file
-    return _in_project(project, path, table)
+    return LabelLayer(role, path, f"|layername={table}", field.name(), "")
 
 
 def check_writable(layer: QgsVectorLayer, field: str) -> None:
@@ -73,7 +79,7 @@ def check_writable(layer: QgsVectorLayer, field: str) -> None:
         raise LabelError(
             tr("“{layer}” has no field “{field}”.").format(layer=layer.name(), field=field)
         )
-    if not layer.isValid() or not layer.supportsEditing() or layer.geometryType() not in TABLES:
+    if not layer.supportsEditing() or (TRAINING, layer.geometryType()) not in TABLES:
         raise LabelError(
             tr("“{layer}” cannot be edited. Save it as a GeoPackage, and use that.").format(
                 layer=layer.name()
@@ -81,41 +87,53 @@ def check_writable(layer: QgsVectorLayer, field: str) -> None:
         )
 
 
-def read_layers(layers: Sequence[QgsVectorLayer], field: str, image: QgsMapLayer) -> list[Labels]:
-    """The labels, just as a toolbox entry would read them."""
-    context = QgsProcessingContext()
-    context.setProject(image.project())
+def shown_classes(layer: QgsMapLayer) -> list[MapClass]:
+    """The legend of a class map or a categorised layer. A class without a code has -1."""
+    renderer = layer.renderer() if hasattr(layer, "renderer") else None
+    entries = []
+    if isinstance(renderer, QgsPalettedRasterRenderer):
+        entries = [(each.value, each.label, each.color) for each in renderer.classes()]
+    elif isinstance(renderer, QgsCategorizedSymbolRenderer):
+        entries = [
+            (compat.plain(c.value()), c.label(), c.symbol().color()) for c in renderer.categories()
+        ]
     return [
-        describe_labels(
-            context, QgsProcessingFeatureSource(layer, context), layer, (field, "", ""), [image]
+        MapClass(
+            key if isinstance(key, int) else -1, tidy(name or value), color.name(), tidy(value)
         )
-        for layer in layers
+        for value, name, color in entries
+        if (key := class_key(value)) is not None
     ]
-
-
-def classes_in(labels: Sequence[Labels]) -> list[LabelClass]:
-    """The classes that `labels` have, with the names and colours of their style."""
-    legend = sort_into_classes(labels, Progress()).legend if labels else ()
-    return [LabelClass(each.label or each.code, each.name, each.color) for each in legend]
 
 
 def in_legend_order(
     classes: Sequence[LabelClass], layers: Sequence[QgsVectorLayer]
 ) -> list[LabelClass]:
-    """So that the class keys stay what they were when the layers were styled."""
-    renderers = [layer.renderer() for layer in layers]
-    styled = [each for each in renderers if isinstance(each, QgsCategorizedSymbolRenderer)]
-    keys = [class_key(plain(category.value())) for each in styled for category in each.categories()]
-    return sorted(
-        classes, key=lambda each: [*keys, class_key(each.value)].index(class_key(each.value))
-    )
+    """As the `layers` list them. Named classes are numbered in that order."""
+    keys = [class_key(each.label) for layer in layers for each in shown_classes(layer)]
+    ordered = sorted(classes, key=lambda c: [*keys, class_key(c.value)].index(class_key(c.value)))
+    if any(isinstance(each.value, int) for each in classes):
+        return ordered
+    return [LabelClass(c.value, c.name, c.color, code) for code, c in enumerate(ordered, 1)]
 
 
-def _in_project(project: QgsProject, path: str, table: str) -> QgsVectorLayer:
-    source = f"{path}|layername={table}"
-    for layer in project.mapLayers().values():
-        if layer.source() == source:
-            return layer
-    layer = project.addMapLayer(QgsVectorLayer(source, f"{Path(path).stem}: {table}", "ogr"))
-    show_above_rasters(layer)
-    return layer
+def save_style(layer: QgsVectorLayer) -> None:
+    """Into its GeoPackage, which then opens styled."""
+    own_count, ids, names, *_ = layer.listStylesInDatabase()
+    for style_id, name in zip(ids[: max(own_count, 0)], names):
+        if name == _STYLE_NAME:  # QGIS 3.22 would ask before it replaced this
+            layer.deleteStyleFromDatabase(style_id)
+    layer.saveStyleToDatabase(_STYLE_NAME, "", True, "")
+
+
+def hold_open(layer: QgsVectorLayer) -> None:
+    """QGIS reads a GeoPackage without locks, which fails once anything writes to it."""
+    if layer.storageType() == "GPKG":
+        layer.dataProvider().enterUpdateMode()
+        layer.dataProvider().reloadData()
+
+
+def let_go(layer: QgsVectorLayer) -> None:
+    """Lets a GeoPackage take in its journal, so that it can be copied as one file."""
+    if layer.storageType() == "GPKG":
+        layer.dataProvider().leaveUpdateMode()

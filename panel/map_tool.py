@@ -26,6 +26,8 @@ class LabelTool(QgsMapTool):
         super().__init__(canvas)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.mode, self.color = "draw", "#ffffff"
+        self.pans = False  # while the space bar is held
+        self._is_panning = False
         self._vertices: list[QgsPointXY] = []
         self._pressed: QPoint | None = None
         self._is_drag = False
@@ -37,12 +39,15 @@ class LabelTool(QgsMapTool):
         return bool(self._vertices)
 
     def canvasPressEvent(self, event: QgsMapMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
+        self._is_panning = self.pans
+        if event.button() == Qt.MouseButton.LeftButton and not self.pans:
             self._pressed, self._is_drag = event.originalPixelPoint(), False
             self._vertices.append(event.mapPoint())
 
     def canvasMoveEvent(self, event: QgsMapMouseEvent) -> None:
-        if self._pressed is not None:
+        if self._is_panning:
+            self.canvas().panAction(event)
+        elif self._pressed is not None:
             self._is_drag |= (event.originalPixelPoint() - self._pressed).manhattanLength() > _SLIP
             self._vertices += [event.mapPoint()] * self._is_drag
         if self._vertices:
@@ -50,7 +55,10 @@ class LabelTool(QgsMapTool):
 
     def canvasReleaseEvent(self, event: QgsMapMouseEvent) -> None:
         was_pressed, self._pressed = self._pressed is not None, None
-        if self.mode == "polygon":
+        if self._is_panning:
+            self._is_panning = False
+            self.canvas().panActionEnd(event.originalPixelPoint())
+        elif self.mode == "polygon":
             # A drag that starts a polygon is a lasso. Clicks add corners until a right click.
             if event.button() == Qt.MouseButton.RightButton or self._is_drag:
                 self.close_polygon()

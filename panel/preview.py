@@ -2,89 +2,86 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsDataProvider, QgsMapLayer, QgsProject, QgsRasterLayer
-from qgis.PyQt.QtXml import QDomDocument, QDomElement
+import numpy as np
+from qgis.core import QgsProject, QgsRasterLayer
+from qgis.PyQt.QtCore import QObject, QTimer
 
-from ..algorithms.layers.placement import show_above_rasters
-from ..algorithms.layers.styling import apply_style
-from ..core.mapping.preview_file import EMPTY_RASTER, discard, write_preview
+from ..core.geometry.grid import Grid
+from ..core.legend import Legend, MapClass
+from ..core.mapping.preview_file import discard, write_preview
 from ..core.output.styles import class_style, doubt_style
 from ..core.runtime.translation import tr
+from . import group
 from .engine import Answer
+from .memory_layer import MemoryLayer
+from .state import State
 
-_MARK = "semilabel/preview"
 # QGIS may still be drawing from a file when the next arrives.
 _FILES_KEPT = 3
+_FLASH_MS = 1200
 
 
-class Preview:
-    """Its pixels live in memory. If the user removes the layer, the next answer brings it back."""
+class Preview(QObject):
+    """Shows an answer's classes or doubt, as the `state` says."""
 
-    def __init__(self, project: QgsProject) -> None:
-        self._project, self._files, self._style = project, list[str](), ""
-        self._opacity, self._visible = 1.0, True
-        project.writeMapLayer.connect(self._save_empty)
+    def __init__(self, project: QgsProject, state: State, parent: QObject) -> None:
+        super().__init__(parent)
+        self._own = MemoryLayer(project, "semilabel/preview", group.PREVIEW)
+        self._group, self._state, self._files = group.Group(project), state, list[str]()
+        self._shown: tuple[Answer, Legend] | None = None
+        self.flashing = QTimer(self, singleShot=True, interval=_FLASH_MS, timeout=self._draw)
 
     @property
     def layer(self) -> QgsRasterLayer | None:
         """The layer, if the project has it."""
-        return next(
-            (each for each in self._project.mapLayers().values() if each.customProperty(_MARK)),
-            None,
-        )
+        return self._own.layer
 
-    def show(self, answer: Answer) -> None:
-        """Replaces the pixels by those of `answer`, or by nothing if it has none."""
-        layer = self.layer
-        if answer.values is None or answer.grid is None or answer.legend is None:
-            if layer is not None and answer.legend is None:
-                self._project.removeMapLayer(layer)
-            return
-        self._files.append(write_preview(answer.values, answer.grid, answer.nodata))
-        style = doubt_style() if answer.wish.doubt else class_style(answer.legend)
-        if layer is None:
-            options = QgsRasterLayer.LayerOptions(False)
-            options.skipCrsValidation = True
-            layer, self._style = (
-                QgsRasterLayer(self._files[-1], tr("Semilabel preview"), "gdal", options),
-                "",
-            )
-            layer.setCustomProperty(_MARK, True)
-            show_above_rasters(self._project.addMapLayer(layer), self._visible)
-        else:
-            layer.setDataSource(
-                self._files[-1], layer.name(), "gdal", QgsDataProvider.ProviderOptions()
-            )
-        if style != self._style:
-            apply_style(layer, style)
-            layer.setCustomProperty(_MARK, True)
-            self._style = style
-        self.fade(self._opacity)
-        while len(self._files) > _FILES_KEPT:
-            discard(self._files.pop(0))
+    def show(self, answer: Answer, legend: Legend) -> None:
+        """Replaces the pixels by those of `answer`, or by nothing if it has no map."""
+        if not answer.has_map:
+            self._shown = None
+            self._own.remove()
+        elif answer.codes is not None:
+            self._shown = answer, legend
+            self._draw()
 
-    def fade(self, opacity: float) -> None:
-        """From 0 for clear to 1 for solid."""
-        self._opacity = opacity
+    def flash(self) -> None:
+        """Shows for a moment only what the last label changed."""
+        answer = self._shown[0] if self._shown else None
+        if answer and answer.changed is not None and answer.grid:
+            legend = Legend((MapClass(1, tr("changed by the last label"), "#ff00ff"),))
+            self.flashing.start()
+            self._write(answer.changed.astype(np.uint8), answer.grid, 0, class_style(legend))
+
+    def refresh(self) -> None:
+        """Ticks and fades the layer as the state says. Doubt has its own transparency."""
         if (layer := self.layer) is not None:
-            layer.setOpacity(opacity)
-            layer.triggerRepaint()
-
-    def set_visible(self, visible: bool) -> None:
-        """Ticks or unticks the layer, and keeps it over the other rasters."""
-        self._visible = visible
-        if (layer := self.layer) is not None:
-            show_above_rasters(layer, visible)
+            is_solid = self._state.shows_doubt or self.flashing.isActive()
+            opacity = 1 if is_solid else self._state.opacity / 100
+            self._group.show(layer.id(), self._state.shows_preview, with_legend=True)
+            if layer.opacity() != opacity:
+                layer.setOpacity(opacity)
+                layer.triggerRepaint()
 
     def close(self) -> None:
         """Removes the layer, and frees its pixels."""
-        self._project.writeMapLayer.disconnect(self._save_empty)
-        if (layer := self.layer) is not None:
-            self._project.removeMapLayer(layer)
+        self.flashing.stop()
+        self._own.close()
+        self._shown = None
         while self._files:
             discard(self._files.pop())
 
-    def _save_empty(self, layer: QgsMapLayer, element: QDomElement, _: QDomDocument) -> None:
-        """The memory is gone when the project is opened again, and QGIS would ask for the file."""
-        if layer.customProperty(_MARK):
-            element.firstChildElement("datasource").firstChild().setNodeValue(EMPTY_RASTER)
+    def _draw(self) -> None:
+        self.flashing.stop()
+        answer, legend = self._shown or (None, Legend(()))
+        if answer and answer.grid and answer.doubt is not None:
+            self._write(answer.doubt, answer.grid, np.nan, doubt_style())
+        elif answer and answer.grid and answer.codes is not None:
+            self._write(answer.codes, answer.grid, answer.nodata, class_style(legend))
+
+    def _write(self, values: np.ndarray, grid: Grid, nodata: float, style: str) -> None:
+        self._files.append(write_preview(values, grid, nodata))
+        self._own.show(self._files[-1], tr("Semilabel preview"), style)
+        self.refresh()
+        while len(self._files) > _FILES_KEPT:
+            discard(self._files.pop(0))

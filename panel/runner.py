@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import count
-from pathlib import Path
+import time
 from typing import Any, Callable
 
 from qgis.core import (
@@ -13,7 +12,7 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProject,
 )
-from qgis.PyQt.QtCore import QObject, pyqtSignal
+from qgis.PyQt.QtCore import QEventLoop, QObject, pyqtSignal
 
 # A task uses its context and feedback until it ends, even if the panel has gone by then.
 _in_use: list[tuple[object, ...]] = []
@@ -34,8 +33,8 @@ class Runner(QObject):
     progressed = pyqtSignal(float)
     failed = pyqtSignal(str)
 
-    def __init__(self, project: QgsProject) -> None:
-        super().__init__()
+    def __init__(self, project: QgsProject, parent: QObject) -> None:
+        super().__init__(parent)
         self._project = project
         self._task: QgsProcessingAlgRunnerTask | None = None
 
@@ -75,14 +74,8 @@ class Runner(QObject):
             task.cancel()
 
 
-def results_stem(labels_path: str) -> str:
-    """How the paths of the results of those labels begin."""
-    return str(Path(labels_path).with_suffix("")).removesuffix("-labels")
-
-
-def unused_path(beside: str, ending: str) -> str:
-    """A new file's path, named after `beside`, so that the panel never replaces a file."""
-    stem = results_stem(beside)
-    name, suffix = Path(ending).stem, Path(ending).suffix
-    paths = (f"{stem}-{name}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
-    return next(path for path in paths if not Path(path).exists())
+def wait_for_runs() -> None:
+    """Returns once every entry that a runner started has ended."""
+    while _in_use:
+        QgsApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        time.sleep(0.01)

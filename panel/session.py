@@ -1,37 +1,52 @@
-"""One image being labelled: ties the page, the canvas, the labels and the engine together."""
+"""The view of a document: ties its page, the canvas and the engine together."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from html import escape
+from typing import Callable
 
-from qgis.core import QgsCsException, QgsGeometry, QgsProject, QgsRasterLayer
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsCsException,
+    QgsGeometry,
+    QgsPointXY,
+    QgsProject,
+)
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
+from qgis.PyQt.QtWidgets import QWidget
 
 from ..algorithms.base import thread_count
-from ..algorithms.compat import POINT_LAYER
-from ..algorithms.layers.rasters import describe_raster
+from ..algorithms.layers.recipes import RecipeLabels, read_imagery
 from ..algorithms.layers.sources import crs_text
-from ..core import BaggingSettings, Extent, Image, Labels, SemilabelError
-from ..core.features.encoder.fitting import offer
-from ..core.features.encoder.weights import is_installed
+from ..core import Extent, SemilabelError
+from ..core.features.encoder import fitting, weights
+from ..core.labels.class_list import legend_of
+from ..core.mapping.recipe import EDITS, TRAINING
 from ..core.runtime.errors import LabelError
 from ..core.runtime.translation import tr
-from .document import LabelSet
-from .engine import Answer, Engine, Wish
+from .dialogs import BandsDialog, SaveDialog
+from .document import Document
+from .engine import Answer, Engine, Opened, Wish
 from .finishing import Finishing
-from .label_layers import read_layers
-from .label_page import LabelPage
+from .fixes import fixed_ground, pixel_at
+from .group import Group
+from .image_view import ImageView
+from .label_page import LabelPage, offer
 from .map_tool import LabelTool
+from .paths import unused_path
 from .preview import Preview
 from .state import State
+from .status import describe
 from .stepper import Stepper
 from .walks import ReferenceWalk, SuggestionWalk, SuspectWalk, Walk
 
 _PAN_DELAY_MS = 60
-_MOST_WARNINGS = 2
 
 
 class Session(QObject):
@@ -39,67 +54,79 @@ class Session(QObject):
 
     failed = pyqtSignal(str)
 
-    def __init__(self, project: QgsProject, canvas: QgsMapCanvas, state: State) -> None:
-        super().__init__()
-        self._project, self._canvas, self.state = project, canvas, state
-        self.labels = LabelSet(project, state)
-        self._source = Image([describe_raster(self.image)])
-        self.labels.layer_for(POINT_LAYER, self.image.crs())
-        self.labels.restyle()
-        self.page, self.tool, self.preview = LabelPage(), LabelTool(canvas), Preview(project)
-        self.finishing = Finishing(project, state, self.labels)
-        self._stepper = Stepper(canvas, project, state.hidden)
+    def __init__(
+        self,
+        project: QgsProject,
+        canvas: QgsMapCanvas,
+        document: Document,
+        state: State,
+        parent: QWidget,
+    ) -> None:
+        super().__init__(parent)
+        self._project, self._canvas, self.document, self.state = project, canvas, document, state
+        self.page, self.tool = LabelPage(project, parent), LabelTool(canvas)
+        self.preview, self.image = Preview(project, state, self), ImageView(project, state)
+        self.finishing = Finishing(project, state, document, self)
+        self._group, self._stepper = Group(project), Stepper(canvas, project, state.hidden)
         self._stepper.end()  # the project may have been saved in the middle of a walk
-        self._engine = self._new_engine()
         self.walk: Walk | None = None
+        self.opened: Opened | None = None
         self.answer: Answer | None = None
-        self._described: Sequence[Labels] = ()
-        self._watched: set[str] = set()
+        self._labels, self._watched = RecipeLabels([], None, []), set[str]()
+        self._engine = self._new_engine()
         self._pan_timer = QTimer(self, singleShot=True, interval=_PAN_DELAY_MS, timeout=self._ask)
-        canvas.extentsChanged.connect(self._on_pan)
+        self._connections = (
+            (canvas.extentsChanged, self._on_pan),
+            (canvas.mapToolSet, self._show_mode),
+            (canvas.xyCoordinates, self._probe),
+            (project.writeProject, self._save_state),
+        )
+        for signal, slot in self._connections:
+            signal.connect(slot)
         self.tool.drawn.connect(self._draw)
         self.tool.erased.connect(self._erase)
-        canvas.mapToolSet.connect(self._show_mode)
         self.finishing.said.connect(self._say)
-        self.finishing.map_made.connect(lambda: self.show_preview(False))
+        self.finishing.map_made.connect(self._on_map_made)
         self.finishing.runner.failed.connect(self._on_run_failed)
-        self.preview.fade(state.opacity / 100)
-        self.preview.set_visible(state.shows_preview)
-        self._say(tr("Reading the image…"))
-        self.labels_changed()
-
-    @property
-    def image(self) -> QgsRasterLayer:
-        """The layer that is being mapped."""
-        return self._project.mapLayer(self.state.image)
 
     @property
     def is_idle(self) -> bool:
         """Whether all that was asked for has been shown."""
-        is_answered = self.answer is not None and self.answer.wish is self._engine.wish
-        return is_answered and not (self._pan_timer.isActive() or self.finishing.runner.is_busy)
+        return not (self._is_working or self._pan_timer.isActive() or self.finishing.runner.is_busy)
 
     def close(self) -> None:
-        """Cancels all work, and leaves the labels and maps where they are."""
-        self._canvas.extentsChanged.disconnect(self._on_pan)
-        self._canvas.mapToolSet.disconnect(self._show_mode)
+        """Ends all work, frees the image, and leaves the labels and maps where they are."""
+        for signal, slot in self._connections:
+            signal.disconnect(slot)
+        for layer in self.document.layers(TRAINING, EDITS):
+            if layer.id() in self._watched:
+                layer.afterCommitChanges.disconnect(self.labels_changed)
         self._pan_timer.stop()
         self._engine.close()
         self.finishing.runner.cancel()
         self._stepper.end()
         self._canvas.unsetMapTool(self.tool)
-        self.tool.deleteLater()
-        self.preview.close()
-        self.labels.close()
-        for layer in self.labels.layers:
-            if layer.id() in self._watched:
-                layer.afterCommitChanges.disconnect(self.labels_changed)
+        for part in (self.preview, self.image, self.document, self._group):
+            part.close()
+        self.page.hide()
+        for part in (self.tool, self.page, self):
+            part.deleteLater()
 
-    @contextmanager
-    def editing(self) -> Iterator[LabelSet]:
-        """For a block that changes labels or classes. Shows its error, and updates the preview."""
+    def set_open(self, is_open: bool) -> None:
+        """A hidden panel computes nothing, and gives the canvas back."""
+        self.state.is_open = is_open
+        self.end_walk()
+        if is_open:
+            self.use_mode("draw")
+            self.labels_changed()
+        else:
+            self._canvas.unsetMapTool(self.tool)
+            self._engine.ask(None)
+
+    def edit(self, change: Callable[[Document], None]) -> None:
+        """Changes labels or classes. Shows any error, and updates the preview."""
         try:
-            yield self.labels
+            change(self.document)
         except SemilabelError as error:
             self.failed.emit(str(error))
         except QgsCsException:
@@ -111,29 +138,26 @@ class Session(QObject):
 
     def labels_changed(self) -> None:
         """Reads the labels again, and asks for their preview."""
-        for layer in self.labels.layers:
+        for layer in self.document.layers(TRAINING, EDITS):
             if layer.id() not in self._watched:  # for edits made with QGIS's own tools
                 layer.afterCommitChanges.connect(self.labels_changed)
                 self._watched.add(layer.id())
         self.failed.emit("")
         try:
-            described = read_layers(self.labels.layers, self.labels.field, self.image)
-            if described != self._described:  # the engine retrains for a new object
-                self._described = described
+            found = self.document.read()
+            # The engine retrains for a new object, which an edit gives no cause for.
+            is_same = found.training == self._labels.training
+            self._labels = replace(found, training=self._labels.training) if is_same else found
         except SemilabelError as error:
             self.failed.emit(str(error))
         self._ask()
-        self.refresh()
 
-    def pick(self, position: int) -> None:
+    def pick(self, place: int) -> None:
         """A class's key or button: the answer at a walk's stop, or else the class to draw."""
-        if position >= len(self.labels.classes):
-            return
-        if self.walk and self.walk.stop:
-            with self.editing():
-                self.walk.answer(self.labels.classes[position])
-        elif not self.walk:
-            self.state.current = position
+        if (walk := self.walk) and walk.stop:
+            self.edit(lambda document: walk.answer(document.classes[place]))
+        elif not walk:
+            self.state.current = place
             self.use_mode("draw" if self.tool.mode == "erase" else self.tool.mode)
         self.refresh()
 
@@ -145,14 +169,24 @@ class Session(QObject):
         self._canvas.setFocus()
         self.refresh()
 
+    def show_image(self, date: int | None = None, composite: str | None = None) -> None:
+        """Another date or composite, or the same again."""
+        self.state.date = self.state.date if date is None else date
+        self.state.composite = composite or self.state.composite
+        self.image.show()
+        self._canvas.setFocus()
+        self.refresh()
+
+    def show_bands(self) -> None:
+        """Opens the band table."""
+        if self.opened:
+            BandsDialog(self.opened, self.page).show()
+
     def show_preview(self, visible: bool) -> None:
         """Shows or hides the preview. While it shows, the saved map would only be in its way."""
-        visible = visible and not isinstance(self.walk, ReferenceWalk)
-        self.state.shows_preview = visible
-        self.preview.set_visible(visible)
-        node = self._project.layerTreeRoot().findLayer(self.state.map)
-        if visible and node is not None:
-            node.setItemVisibilityChecked(False)
+        self.state.shows_preview = visible and not isinstance(self.walk, ReferenceWalk)
+        if self.state.shows_preview:
+            self._group.show(self.state.map, False)
         self.refresh()
 
     def show_doubt(self, shown: bool) -> None:
@@ -160,38 +194,35 @@ class Session(QObject):
         self.state.shows_doubt = shown
         self._leave_saved_map()
         self._ask()
-        self.refresh()
 
     def fade(self, percent: int) -> None:
         """Sets the preview's opacity."""
         self.state.opacity = percent
-        self.preview.fade(percent / 100)
         self.refresh()
 
     def use_encoder(self, setting: str) -> None:
         """Learns again with this setting of `ENCODER`, after a download if "on" needs one."""
 
-        def switch(*_: object) -> None:
-            self.state.encoder, self.state.map_labels = setting, ""
+        def switch(document: Document) -> None:
+            document.update(encoder=setting)
             self._engine.close()
+            self._engine.deleteLater()
             self._engine, self.answer = self._new_engine(), None
-            self._say(tr("Reading the image…"))
             self._leave_saved_map()
-            self._ask()
 
         self.end_walk()
         self._canvas.setFocus()
-        if setting == "on" and not is_installed():
-            self.finishing.runner.run("downloadencoder", {}, switch)
-            self._say(tr("Downloading the encoder…"))
-        elif setting != self.state.encoder:
-            switch()
+        if setting == "on" and not weights.is_installed():
+            self.finishing.runner.run("downloadencoder", {}, lambda _: self.edit(switch))
+            self._say(escape(tr("Downloading the encoder…")))
+        elif setting != self.document.recipe.encoder:
+            self.edit(switch)
 
     def next_place(self) -> None:
         """Skips the walk's stop, or starts a walk through the suggestions."""
         if self.walk is None:
             self._leave_saved_map()
-            self.walk = SuggestionWalk(self.labels, self.image.crs())
+            self.walk = SuggestionWalk(self.document, self._image_crs)
         elif self.walk.stop:
             self.walk.skip()
         self._ask()
@@ -201,37 +232,44 @@ class Session(QObject):
         """Starts a walk through the labels that look wrong."""
         self.end_walk()
         self._leave_saved_map()
-        self.walk = SuspectWalk(
-            self.labels, self.answer.suspects if self.answer else (), self.image.crs()
-        )
+        suspects = self.answer.suspects if self.answer else ()
+        self.walk = SuspectWalk(self.document, suspects, self._image_crs)
         self._go_on()
 
     def end_walk(self) -> None:
-        """Back to drawing."""
+        """Back to drawing. That also cancels the search for a suggestion."""
+        walk, self.walk = self.walk, None
         self.tool.cancel()
         self._stepper.end()
-        self.walk = None
+        if walk is not None:
+            self._ask()
         self.refresh()
 
-    def make_map(self) -> None:
-        """Maps the whole image."""
+    def make_map(self, then: Callable[[], None] = lambda: None, ask: bool = False) -> None:
+        """Maps the whole image. The first time, or if told to `ask`, it asks where to."""
         self.end_walk()
         self._canvas.setFocus()  # or the keys would go to the widget after the disabled button
-        self.finishing.make_map(self._described)
-        self.refresh()
+        recipe = self.document.recipe
+        if recipe.map_path and not ask:
+            self.finishing.make_map(self._labels, then)
+            return
+        path = recipe.map_path or unused_path(self._project, recipe.labels_path, "map.tif")
+        dialog = SaveDialog(recipe, path, self.page)
+        dialog.chosen.connect(partial(self._save_as, then))
+        dialog.open()
 
     def assess(self) -> None:
         """Takes the next step to a report: the map, the sample, its labels, or the report."""
         self.end_walk()
         self._canvas.setFocus()
-        reference = self.finishing.reference
-        if not self.finishing.is_current(self._described):
-            self.finishing.make_map(self._described, self.assess)
-        elif reference is None:
+        if not self.finishing.is_current(self._labels):
+            self.make_map(self.assess)
+        elif (reference := self.document.reference) is None:
             self.finishing.draw_sample(self.page.sample_size.value(), self.assess)
         else:
-            self._stepper.hide_maps([self.preview.layer, *self.labels.layers])
-            self.walk = ReferenceWalk(self.labels, reference, self.state.reference_field)
+            self._stepper.hide_maps(self.document.layers(TRAINING, EDITS))
+            self.walk = ReferenceWalk(self.document, *reference)
+            self.show_preview(False)
             self._go_on()
         self.refresh()
 
@@ -241,101 +279,184 @@ class Session(QObject):
         self._on_run_failed("")
 
     def refresh(self) -> None:
-        """Brings the page and the project's record up to date."""
+        """Brings the page, the preview and the project's record up to date."""
         state, page, is_busy = self.state, self.page, self.finishing.runner.is_busy
-        state.layers, state.classes = self.labels.layer_ids, self.labels.classes
-        state.current = min(state.current, len(state.classes) - 1)
-        state.save(self._project)
-        self.tool.color = state.classes[state.current].color
-        page.show_classes(state.classes, -1 if self.walk else state.current)
+        classes, history, answer = self.document.classes, self.document.history, self.answer
+        state.current = min(state.current, len(classes) - 1)
+        self._save_state()
+        self.preview.refresh()
+        self.tool.color = classes[state.current].color
+        counts = Counter(f.value for each in self._labels.training for f in each.features)
+        current = -1 if self.walk else state.current
+        page.classes.show_classes(classes, current, counts, answer.hectares if answer else {})
         self._show_mode()
-        page.undo.setEnabled(bool(self.labels.history.done))
-        page.redo.setEnabled(bool(self.labels.history.undone))
+        self._show_image_controls()
+        page.snaps.setEnabled(page.fixes.isChecked())
+        page.undo.setEnabled(bool(history.done))
+        page.redo.setEnabled(bool(history.undone))
+        page.flash.setEnabled(bool(answer and answer.changed is not None))
         page.shows_preview.setChecked(state.shows_preview)
         page.shows_doubt.setChecked(state.shows_doubt)
         page.opacity.setValue(state.opacity)
-        note = self.answer.encoder_note if self.answer else ""
-        page.encoder.setCurrentText(state.encoder)
-        page.encoder.setEnabled(not is_busy)
-        page.encoder.setToolTip(escape(note))
-        page.encoder_offer.setVisible(offer() in note)
-        suspects = len(self.answer.suspects) if self.answer else 0
+        page.working.setMaximum(0 if self._is_working else 1)
+        suspects = len(answer.suspects) if answer else 0
         page.check.setText(tr("Check labels ({count})").format(count=suspects))
         page.check.setEnabled(bool(suspects))
         page.walk_box.setVisible(self.walk is not None)
-        has_map = bool(self.answer and self.answer.legend and self.labels.layers)
-        for button in (page.make_map, page.assess):
-            button.setEnabled(has_map and not is_busy)
-        page.sample_size.setVisible(self.finishing.reference is None)
+        for button in (page.make_map, page.save_as, page.assess):
+            button.setEnabled(bool(answer and answer.has_map) and not is_busy)
+        page.encoder.setEnabled(not is_busy)
+        page.sample_size.setVisible(self.document.reference is None)
         for widget in (page.progress, page.cancel):
             widget.setVisible(is_busy)
 
+    @property
+    def _is_working(self) -> bool:
+        wish, answer = self._engine.wish, self.answer
+        return wish is not None and not (answer and answer.wish is wish and answer.is_final)
+
+    @property
+    def _image_crs(self) -> QgsCoordinateReferenceSystem:
+        if self.opened is None:
+            return self._canvas.mapSettings().destinationCrs()
+        return QgsCoordinateReferenceSystem.fromWkt(self.opened.grid.crs)
+
+    def _to_image(self) -> QgsCoordinateTransform:
+        crs = self._canvas.mapSettings().destinationCrs()
+        return QgsCoordinateTransform(crs, self._image_crs, self._project)
+
     def _new_engine(self) -> Engine:
-        if self.state.encoder == "on" and not is_installed():
-            self.state.encoder = "auto"  # opening a project is no request for a download
-        engine = Engine(self._source, BaggingSettings(encoder=self.state.encoder), thread_count())
+        recipe = self.document.recipe
+        if recipe.encoder == "on" and not weights.is_installed():
+            self.document.update(encoder="auto")  # opening a project is no request for a download
+        images = [
+            read_imagery(each, self._project) for each in (recipe.image, recipe.after) if each
+        ]
+        engine = Engine(images, self.document.recipe, thread_count(), self)
+        engine.opened.connect(self._on_opened)
         engine.answered.connect(self._show)
-        engine.failed.connect(self.failed)
+        engine.probed.connect(self.page.plot.show_pixel)
+        engine.failed.connect(self._on_failed)
+        self.page.status.setText(escape(tr("Reading the image…")))
         return engine
 
     def _draw(self, shape: QgsGeometry) -> None:
-        with self.editing() as labels:
+        def add(document: Document) -> None:
             if self.walk:
                 raise LabelError(tr("Press a class's key for the ring. To draw again, press Esc."))
-            crs = self._canvas.mapSettings().destinationCrs()
-            labels.add(shape, crs, labels.classes[self.state.current])
+            shape.transform(self._to_image())
+            label, is_fix = document.classes[self.state.current], self.page.fixes.isChecked()
+            ground = (
+                fixed_ground(shape, self.answer, self.page.snaps.isChecked()) if is_fix else shape
+            )
+            document.add(EDITS if is_fix else TRAINING, ground, self._image_crs, label)
             self._leave_saved_map()
+            self.image.show()
+
+        self.edit(add)
 
     def _erase(self, area: QgsGeometry) -> None:
         self.end_walk()
-        with self.editing() as labels:
-            labels.erase(area, self._canvas.mapSettings().destinationCrs())
-            self._leave_saved_map()
+        role = EDITS if self.page.fixes.isChecked() else TRAINING
+        crs = self._canvas.mapSettings().destinationCrs()
+        self._leave_saved_map()
+        self.edit(lambda document: document.erase(role, area, crs))
+
+    def _save_as(self, then: Callable[[], None], choices: dict[str, object]) -> None:
+        self.edit(lambda document: document.update(**choices))
+        if self.document.recipe.map_path == choices["map_path"]:
+            self.make_map(then)
 
     def _leave_saved_map(self) -> None:
         """Labelling goes on, so the preview takes over from the map that hides the image."""
-        node = self._project.layerTreeRoot().findLayer(self.state.map)
-        if node is not None and node.itemVisibilityChecked():
+        if self._group.is_shown(self.state.map):
             self.show_preview(True)
 
     def _show_mode(self, *_: object) -> None:
         for mode, button in self.page.modes.items():
             button.setChecked(mode == self.tool.mode and self._canvas.mapTool() is self.tool)
 
+    def _show_image_controls(self) -> None:
+        page, recipe, dates, opened = self.page, self.document.recipe, self.image.dates, self.opened
+        titles = " → ".join(each.title for each in (recipe.image, recipe.after) if each)
+        page.title.setText(tr("Learning from {image}").format(image=titles))
+        names = [each.name for each in dates[self.state.date].composites] if dates else []
+        chosen = self.state.composite
+        offer(page.composite, names, names.index(chosen) if chosen in names else 0)
+        offer(page.date, [each.title for each in dates], self.state.date)
+        warnings = len(opened.warnings) if opened else 0
+        page.bands.setText(
+            tr("Bands: {count} warning(s)…").format(count=warnings) if warnings else tr("Bands…")
+        )
+        page.encoder.setCurrentText(recipe.encoder)
+        page.encoder.setToolTip(escape(opened.encoder_note) if opened else "")
+        page.encoder_offer.setVisible(bool(opened and fitting.offer() in opened.encoder_note))
+
+    def _save_state(self, *_: object) -> None:
+        self.state.save(self._project, self.document.path)
+
     def _on_pan(self) -> None:
         self._pan_timer.start()
 
+    def _probe(self, point: QgsPointXY) -> None:
+        if self.opened and self.state.is_open:
+            with suppress(QgsCsException):
+                self._engine.probe(*pixel_at(self._to_image().transform(point), self.opened.grid))
+
     def _ask(self) -> None:
-        if isinstance(self.walk, ReferenceWalk):  # the preview is hidden
-            return
-        box, crs = self._canvas.extent(), self._canvas.mapSettings().destinationCrs()
-        view = Extent(box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum(), crs_text(crs))
-        walk = self.walk
-        passed_over = (
-            [*walk.passed_over] if isinstance(walk, SuggestionWalk) and not walk.stop else None
-        )
-        self._engine.ask(Wish(self._described, view, self.state.shows_doubt, passed_over))
+        if self.state.is_open and not isinstance(self.walk, ReferenceWalk):
+            box, crs = self._canvas.extent(), self._canvas.mapSettings().destinationCrs()
+            view = Extent(
+                box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum(), crs_text(crs)
+            )
+            walk, labels = self.walk, self._labels
+            passed_over = (
+                [*walk.passed_over] if isinstance(walk, SuggestionWalk) and not walk.stop else None
+            )
+            self._engine.ask(
+                Wish(labels.training, labels.edits, view, self.state.shows_doubt, passed_over)
+            )
+        self.refresh()
+
+    def _on_opened(self, opened: Opened) -> None:
+        self.opened, self.image.dates = opened, opened.dates
+        self.image.show()
+        if (layer := self.image.layer) is not None:
+            whole = self._canvas.mapSettings().layerExtentToOutputExtent(layer, layer.extent())
+            if not whole.intersects(self._canvas.extent()):
+                self._canvas.setExtent(whole)
+        self.refresh()
+
+    def _on_failed(self, wish: Wish | None, message: str) -> None:
+        if wish is self._engine.wish:
+            self._engine.ask(None)
+            self._say("")
+            self.failed.emit(message)
 
     def _show(self, answer: Answer) -> None:
         if answer.wish is not self._engine.wish:
             return
-        is_news = self.answer is None or answer.wish.labels is not self.answer.wish.labels
-        is_news = is_news or bool(self.answer and answer.is_partial != self.answer.is_partial)
-        self.answer = answer
-        self.preview.show(answer)
-        if answer.suggestion and isinstance(self.walk, SuggestionWalk):
+        earlier, self.answer, classes = self.answer, answer, self.document.classes
+        self.preview.show(answer, legend_of(classes))
+        steps, curves = answer.curves
+        self.page.plot.show_classes(
+            steps, [(c.color, curves[c.code]) for c in classes if c.code in curves]
+        )
+        if answer.suggestion and isinstance(self.walk, SuggestionWalk) and not self.walk.stop:
             self.walk.go_to(answer.suggestion)
             self._go_on()
-        if is_news:
-            self._say(_describe(answer))
+        news = describe(answer, self.document.recipe)
+        is_news = earlier is None or news != describe(earlier, self.document.recipe)
+        if is_news and (earlier is None or self.state.shows_preview):
+            self._say(f"{news}<br>{escape(self.state.reference_note)}" if earlier is None else news)
         self.refresh()
 
     def _go_on(self) -> None:
         walk = self.walk
         stop = walk.stop if walk else None
-        if stop:
+        if stop and self.opened:
             self.page.question.setText(stop.question)
-            self._stepper.go_to(stop, self.image)
+            self._stepper.go_to(stop, self.opened.grid)
             self._canvas.setMapTool(self.tool)
             self._canvas.setFocus()
         elif isinstance(walk, SuggestionWalk):
@@ -346,32 +467,13 @@ class Session(QObject):
                 self.finishing.report()
         self.refresh()
 
-    def _say(self, text: str) -> None:
-        self.page.status.setText(text)
+    def _say(self, markup: str) -> None:
+        self.page.status.setText(markup)
         self.refresh()
 
+    def _on_map_made(self) -> None:
+        self.show_preview(False)
+
     def _on_run_failed(self, message: str) -> None:
-        self._say("" if message else tr("Canceled."))
+        self._say("" if message else escape(tr("Canceled.")))
         self.failed.emit(message)
-
-
-def _describe(answer: Answer) -> str:
-    if answer.legend is None:
-        lines = [
-            tr(
-                "Pick a class, and click on the image. The map appears once two classes have a "
-                "label."
-            )
-        ]
-    elif answer.changed is None:
-        lines = [tr("Pick a class, and click where the preview is wrong.")]
-    else:
-        lines = [tr("The last label changed {share:.1%} of the view.").format(share=answer.changed)]
-    if answer.is_partial:
-        lines.append(
-            tr(
-                "This far out, the preview covers only the middle of the view. Zoom in, or make "
-                "the map."
-            )
-        )
-    return "\n".join(lines + answer.warnings[:_MOST_WARNINGS])

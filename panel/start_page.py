@@ -2,47 +2,49 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from qgis.core import (
-    QgsMapLayerProxyModel,
-    QgsProject,
-    QgsRasterLayer,
-    QgsVectorLayer,
-)
+from qgis.core import QgsProject, QgsVectorLayer
 from qgis.gui import QgsFieldComboBox, QgsFileWidget, QgsMapLayerComboBox
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtGui import QShowEvent
-from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QPushButton, QWidget
+from qgis.PyQt.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPushButton, QWidget
 
-from ..algorithms.layers.rasters import describe_raster
-from ..algorithms.layers.sources import is_temporary, layer_file
-from ..core.labels.class_list import with_classes
+from ..algorithms.compat import GEOMETRY_FILTER
+from ..algorithms.layers.recipes import entry_of, find_layer, open_layer, read_recipe_labels
+from ..core import SemilabelError
+from ..core.labels.class_list import LabelClass, legend_of, with_classes
+from ..core.legend import MapClass
+from ..core.mapping.recipe import REFERENCE, TRAINING, Imagery, Recipe, load_recipe, recipe_path
+from ..core.methods.change.classes import change_legend, means_unchanged, unchanged_class
 from ..core.runtime.errors import LabelError
+from ..core.runtime.sources import same_file
 from ..core.runtime.translation import tr
-from .label_layers import check_writable, classes_in, existing_layers, in_legend_order, read_layers
-from .runner import results_stem, unused_path
-from .state import State
+from .image_chooser import ImageChooser
+from .label_layers import check_writable, in_legend_order, own_layers
+from .paths import labels_path_for
+from .widgets import row
 
 
 class StartPage(QWidget):
-    """`state` reads the form."""
+    """`recipe` reads the form."""
 
     started = pyqtSignal()
     sample_wanted = pyqtSignal(str)
 
-    def __init__(self, project: QgsProject) -> None:
-        super().__init__()
-        self._project = project
-        self.image, self.labels = QgsMapLayerComboBox(), QgsMapLayerComboBox()
-        self.image.setFilters(QgsMapLayerProxyModel.Filter.RasterLayer)
-        self.image.setExcludedProviders(["wms", "arcgismapserver"])
-        self.labels.setFilters(QgsMapLayerProxyModel.Filter.HasGeometry)
+    def __init__(self, project: QgsProject, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._project, self._proposed = project, ""
+        self.image, self.after = ImageChooser(project), ImageChooser(project)
+        self.compares = QCheckBox(tr("Map the change to a later date"))
+        self.labels, self.field = QgsMapLayerComboBox(), QgsFieldComboBox()
+        self.labels.setFilters(GEOMETRY_FILTER)
         self.labels.setAllowEmptyLayer(True, tr("None yet"))
         self.labels.setLayer(None)
-        self.field, self.classes, self.file = QgsFieldComboBox(), QLineEdit(), QgsFileWidget()
-        self.classes.setPlaceholderText(tr("water, forest, grass, urban"))
+        self.classes, self.file = QLineEdit(), QgsFileWidget()
         self.file.setStorageMode(QgsFileWidget.StorageMode.SaveFile)
         self.file.setFilter("GeoPackage (*.gpkg)")
         self.file.setConfirmOverwrite(False)
@@ -54,51 +56,75 @@ class StartPage(QWidget):
         form = QFormLayout(self)
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         form.addRow(tr("Image"), self.image)
+        form.addRow(self.compares)
+        form.addRow(self.after)
         form.addRow(tr("Classes, with commas between"), self.classes)
         form.addRow(tr("Labels that you have already"), self.labels)
         form.addRow(tr("Their class field"), self.field)
         form.addRow(tr("Save new labels in"), self.file)
         form.addRow(self.start)
-        form.addRow(self.sample)
-        form.addRow(self.aerial_sample)
-        self.image.layerChanged.connect(self._propose_file)
+        form.addRow(row(self.sample, self.aerial_sample))
+        self.image.changed.connect(self._propose_file)
+        self.compares.toggled.connect(self._show_after)
         self.labels.layerChanged.connect(self._offer_fields)
         self.start.clicked.connect(self.started)
         self.classes.returnPressed.connect(self.started)
         self.sample.clicked.connect(lambda: self.sample_wanted.emit("satellite"))
         self.aerial_sample.clicked.connect(lambda: self.sample_wanted.emit("aerial"))
-        self._propose_file(self.image.currentLayer())
+        self._show_after(False)
         self._offer_fields(None)
 
-    def state(self) -> State:
-        """A new session for what the form says."""
-        image, adopted = self.image.currentLayer(), self.labels.currentLayer()
-        if image is None:
-            raise LabelError(tr("Add an image to the project first, or try the sample."))
-        path = self.file.filePath() or default_path(self._project, image)
-        path = path if path.lower().endswith(".gpkg") else f"{path}.gpkg"
-        field = self.field.currentField() if adopted is not None else "class"
-        state = new_state(self._project, image, adopted, field, path)
-        state.classes = with_classes(
-            state.classes, self.classes.text().replace(";", ",").split(",")
+    def recipe(self) -> Recipe:
+        """For what the form says."""
+        image, after = (
+            self.image.imagery(),
+            self.after.imagery() if self.compares.isChecked() else None,
         )
-        if len(state.classes) < 2:
+        if not image.sources or (after and not after.sources):
+            raise LabelError(tr("Add an image to the project or choose a folder, or try a sample."))
+        path, adopted = self.file.filePath() or self._default_path(), self.labels.currentLayer()
+        path = path if path.lower().endswith(".gpkg") else f"{path}.gpkg"
+        field, names = (
+            self.field.currentField() if adopted else "",
+            self.classes.text().replace(";", ",").split(","),
+        )
+        recipe = new_recipe(self._project, (image, after), path, adopted, field, names)
+        if len(recipe.classes) < 2:
             raise LabelError(tr("Name at least two classes, with commas between them."))
-        return state
+        return recipe
 
     def showEvent(self, event: QShowEvent) -> None:
         """The list of images does not tell when its choice is removed from the project."""
-        if not self.file.filePath() or self._proposed_for is not self.image.currentLayer():
-            self._propose_file(self.image.currentLayer())
+        if self.file.filePath() in ("", self._proposed):
+            self._propose_file()
 
-    def offer(self, image: QgsRasterLayer, path: str) -> None:
-        """Fills in the form so that it would go on with the labels at `path`."""
-        self.image.setLayer(image)
-        self.file.setFilePath(path)
+    def offer(self, recipe: Recipe) -> None:
+        """Fills in the form so that it would go on with `recipe`."""
+        self.image.choose(recipe.image)
+        self.compares.setChecked(bool(recipe.after))
+        if recipe.after:
+            self.after.choose(recipe.after)
+        self.classes.clear()
+        self.file.setFilePath(recipe.labels_path)
+        self._proposed = ""
 
-    def _propose_file(self, image: QgsRasterLayer | None) -> None:
-        self._proposed_for = image
-        self.file.setFilePath("" if image is None else default_path(self._project, image))
+    def _default_path(self) -> str:
+        first = self.image.imagery().sources[:1]
+        path = labels_path_for(self._project, first[0].raster) if first else ""
+        return path.replace("-labels", "-change-labels") if self.compares.isChecked() else path
+
+    def _propose_file(self) -> None:
+        with suppress(SemilabelError):  # pressing Start tells what is wrong with the layer
+            self._proposed = self._default_path()
+            self.file.setFilePath(self._proposed)
+
+    def _show_after(self, compares: bool) -> None:
+        self.after.setVisible(compares)
+        usual = tr("water, forest, grass, urban")
+        self.classes.setPlaceholderText(
+            tr("optional, such as: cleared, flooded") if compares else usual
+        )
+        self._propose_file()
 
     def _offer_fields(self, layer: QgsVectorLayer | None) -> None:
         self.field.setLayer(layer)
@@ -107,36 +133,55 @@ class StartPage(QWidget):
             self.field.setField(layer.fields().at(layer.fields().lookupField("class")).name())
 
 
-def new_state(
+def new_recipe(
     project: QgsProject,
-    image: QgsRasterLayer,
+    images: tuple[Imagery, Imagery | None],
+    path: str,
     adopted: QgsVectorLayer | None,
     field: str,
-    path: str,
-) -> State:
-    """A session on `image`, with the `adopted` labels and any that the file at `path` holds."""
-    describe_raster(image)  # refuses a web map
-    own = existing_layers(project, path)
-    layers = own if adopted is None or adopted in own else [adopted, *own]
-    for layer in layers:
-        check_writable(layer, field)
-    classes = classes_in(read_layers(layers, field, image))
-    state = State(
-        image.id(), path, field, [layer.id() for layer in layers], in_legend_order(classes, layers)
+    names: Sequence[str] = (),
+) -> Recipe:
+    """With the `adopted` labels, the classes of these `names`, and all that `path` has already."""
+    is_known = Path(recipe_path(path)).exists()
+    earlier = (
+        load_recipe(recipe_path(path)) if is_known else Recipe(*images, path, field or "class")
     )
-    samples = f"{results_stem(path)}-reference"
-    earlier = [each for each in project.mapLayers().values() if each.source().startswith(samples)]
-    state.reference = earlier[-1].id() if earlier else ""
-    return state
+    field = field or earlier.class_field
+    layers = own_layers(path, field)
+    if adopted is not None:
+        check_writable(adopted, field)
+        entry = entry_of(adopted, TRAINING, field)
+        others = [
+            e for e in layers if not (same_file(e.path, entry.path) and e.options == entry.options)
+        ]
+        layers = [entry, *others]
+    layers += earlier.having(REFERENCE)
+    recipe = replace(
+        earlier, image=images[0], after=images[1], class_field=field, layers=tuple(layers)
+    )
+    classes = read_recipe_labels(recipe, project).classes
+    if not earlier.classes:
+        styled = [find_layer(each, project) or open_layer(each) for each in recipe.having(TRAINING)]
+        classes = in_legend_order(classes, styled)
+    typed = [MapClass(-1, name, "") for name in names if name.strip()]
+    uses_codes = any(isinstance(each.value, int) for each in classes)
+    if recipe.after:
+        classes, typed = _of_change(classes, typed, recipe.labels_path), []
+    return replace(recipe, classes=tuple(with_classes(classes, typed, uses_codes)))
 
 
-def default_path(project: QgsProject, image: QgsRasterLayer) -> str:
-    """Beside the project if it is saved, else beside the image, and never in a temporary folder."""
-    file = Path(layer_file(image))
-    is_kept = file.is_file() and not is_temporary(str(file))
-    folder = project.homePath() or (file.parent if is_kept else Path.home())
-    if is_kept:
-        return str(Path(folder, f"{file.stem}-labels.gpkg"))
-    # A name alone does not tell the image, so labels that are there already may be another's.
-    name = "-".join(re.findall(r"\w+", image.name()))
-    return unused_path(str(Path(folder, name or "semilabel")), "labels.gpkg")
+def _of_change(
+    classes: Sequence[LabelClass], typed: Sequence[MapClass], title: str
+) -> list[LabelClass]:
+    """No change gets code 1, and the first kind of change code 2."""
+    uses_codes = any(isinstance(each.value, int) for each in classes)
+    unchanged, changed = change_legend([tr("change")])
+    found = with_classes(classes, typed, uses_codes)
+    if not (uses_codes or any(means_unchanged(each.name) for each in found)):
+        found = with_classes(found, [unchanged], uses_codes)
+    found = with_classes(found, [changed] * (len(found) < 2), uses_codes)
+    first = legend_of(found)[unchanged_class(legend_of(found), None, title)].code
+    ordered = sorted(found, key=lambda each: each.code != first)
+    if ordered[0].code == 1 and any(each.code == 2 for each in ordered):
+        return found
+    return [replace(each, code=code) for code, each in enumerate(ordered, 1)]

@@ -1,48 +1,54 @@
-"""What a project remembers of the panel."""
+"""What a project remembers of the panel: where its recipe is, and how it was being viewed."""
 
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from qgis.core import QgsProject
 
+from ..algorithms.layers.rasters import describe_raster
+from ..algorithms.layers.recipes import entry_of
+from ..algorithms.layers.sources import layer_file
 from ..core.labels.class_list import LabelClass
+from ..core.labels.class_values import class_key
+from ..core.mapping.recipe import REFERENCE, TRAINING, Imagery, Recipe, Source, load_recipe
 
 _ENTRY = "Semilabel", "panel"
+_VERSION = 2
 
 
 @dataclass
 class State:
-    """Layers are given by their ids. `map_labels` tells the labels that the map was made from."""
+    """Layers are given by their ids. `map_digest` tells what the saved map was made from."""
 
-    image: str
-    path: str
-    class_field: str
-    layers: list[str]
-    classes: list[LabelClass] = field(default_factory=list)
     current: int = 0
     opacity: int = 60
     shows_preview: bool = True
     shows_doubt: bool = False
     is_open: bool = True
+    date: int = 0
+    composite: str = ""
     map: str = ""
-    map_labels: str = ""
-    reference: str = ""
-    reference_field: str = "reference"
+    map_digest: str = ""
     hidden: list[str] = field(default_factory=list)
-    encoder: str = "auto"
+    reference_note: str = ""
 
-    def save(self, project: QgsProject) -> None:
-        """Stores it in `project`."""
-        project.writeEntry(*_ENTRY, json.dumps(asdict(self)))
+    def save(self, project: QgsProject, recipe_path: str) -> None:
+        """Stores it in `project`, with the path as the project writes its layers'."""
+        stored = {"version": _VERSION, "recipe": project.writePath(recipe_path), **asdict(self)}
+        project.writeEntry(*_ENTRY, json.dumps(stored))
 
 
-def load_state(project: QgsProject) -> State | None:
+def load_state(project: QgsProject) -> tuple[Recipe, State] | None:
     """What `project` has stored, unless that is nothing or cannot be read."""
     try:
         stored = json.loads(project.readEntry(*_ENTRY)[0])
-        return State(**stored | {"classes": [LabelClass(**each) for each in stored["classes"]]})
+        if stored.pop("version", 1) == 1:
+            return _from_version_1(project, stored)
+        path = project.readPath(stored.pop("recipe"))
+        return load_recipe(path), State(**stored)
     except (ValueError, TypeError, KeyError):
         return None
 
@@ -50,3 +56,32 @@ def load_state(project: QgsProject) -> State | None:
 def forget_state(project: QgsProject) -> None:
     """Removes what `project` has stored."""
     project.removeEntry(*_ENTRY)
+
+
+def _from_version_1(project: QgsProject, stored: dict[str, Any]) -> tuple[Recipe, State] | None:
+    """Version 0.2.0 kept all in the project, and its maps numbered names in alphabetical order."""
+    if (image := project.mapLayer(stored["image"])) is None:
+        return None
+    roles = [(each, TRAINING, stored["class_field"]) for each in stored["layers"]]
+    roles.append((stored["reference"], REFERENCE, stored["reference_field"]))
+    found = [(project.mapLayer(each), role, name) for each, role, name in roles]
+    layers = [entry_of(*each) for each in found if each[0] is not None]
+    # The project may have moved since, with its layers.
+    file_name = stored["path"].replace("\\", "/").rpartition("/")[2]
+    moved = (layer_file(each) for each, *_ in found if each is not None)
+    path = next((each for each in moved if each.endswith(file_name)), stored["path"])
+    classes = [LabelClass(**each, code=0) for each in stored["classes"]]
+    names = sorted(str(class_key(each.value)) for each in classes)
+    codes = [
+        c.value if isinstance(c.value, int) else names.index(str(class_key(c.value))) + 1
+        for c in classes
+    ]
+    recipe = Recipe(
+        Imagery((Source(describe_raster(image), image.id()),)),
+        None,
+        path,
+        stored["class_field"],
+        tuple(layers),
+        tuple(replace(each, code=code) for each, code in zip(classes, codes)),
+    )
+    return recipe, State(**{name: stored[name] for name in asdict(State()) if name in stored})

@@ -2,41 +2,60 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsCoordinateTransform, QgsMapLayer, QgsProject, QgsRasterLayer, QgsRectangle
-from qgis.gui import QgsMapCanvas, QgsVertexMarker
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsMapLayer,
+    QgsProject,
+    QgsRasterLayer,
+    QgsRectangle,
+)
+from qgis.gui import QgsMapCanvas, QgsMapCanvasItem, QgsRubberBand, QgsVertexMarker
 from qgis.PyQt.QtGui import QColor
 
+from ..algorithms.compat import POLYGON_LAYER
+from ..core.geometry.grid import Grid
+from .fixes import pixel_at, pixel_outline
 from .walks import Stop
 
 # The widest view at a stop, in pixels of the image: enough to tell the pixel and its surroundings.
-_VIEW_PIXELS = 120
+_VIEW_PIXELS = 70
 
 
 class Stepper:
-    """Marks the stop with a ring, and keeps other layers hidden for as long as a walk needs it."""
+    """Outlines the stop's pixel, and keeps other layers hidden for as long as a walk needs it."""
 
     def __init__(self, canvas: QgsMapCanvas, project: QgsProject, hidden: list[str]) -> None:
         """`hidden` is where it keeps the ids of the layers that it has hidden."""
         self._canvas, self._project = canvas, project
-        self._ring: QgsVertexMarker | None = None
+        self._marks: list[QgsMapCanvasItem] = []
+        self.outline: QgsRubberBand | None = None
         self._hidden = hidden
 
-    def go_to(self, stop: Stop, image: QgsRasterLayer) -> None:
-        """Centres the canvas on `stop`, and zooms in if it is too far out to see it."""
+    def go_to(self, stop: Stop, grid: Grid) -> None:
+        """Centres the canvas on `stop`, and zooms in if it is too far out to see its pixel."""
         canvas, crs = self._canvas, self._canvas.mapSettings().destinationCrs()
-        point = QgsCoordinateTransform(stop.crs, crs, self._project).transform(stop.point)
-        whole = canvas.mapSettings().layerExtentToOutputExtent(image, image.extent())
-        size = min(_VIEW_PIXELS * whole.height() / image.height(), canvas.extent().height())
+        own = QgsCoordinateReferenceSystem.fromWkt(grid.crs)
+        place = QgsCoordinateTransform(stop.crs, own, self._project).transform(stop.point)
+        pixel = pixel_outline(*pixel_at(place, grid), grid)
+        pixel.transform(QgsCoordinateTransform(own, crs, self._project))
+        box = pixel.boundingBox()
+        size = min(_VIEW_PIXELS * box.height(), canvas.extent().height())
         width = size * canvas.extent().width() / canvas.extent().height()
-        canvas.setExtent(QgsRectangle.fromCenterAndSize(point, width, size))
+        canvas.setExtent(QgsRectangle.fromCenterAndSize(box.center(), width, size))
         canvas.refresh()
-        if self._ring is None:
-            self._ring = QgsVertexMarker(canvas)
-            self._ring.setIconType(QgsVertexMarker.IconType.ICON_CIRCLE)
-            self._ring.setIconSize(26)
-            self._ring.setPenWidth(3)
-            self._ring.setColor(QColor("#ffff00"))
-        self._ring.setCenter(point)
+        self._unmark()
+        ring, self.outline = QgsVertexMarker(canvas), QgsRubberBand(canvas, POLYGON_LAYER)
+        ring.setIconType(QgsVertexMarker.IconType.ICON_CIRCLE)
+        ring.setIconSize(max(46, round(3 * box.height() / canvas.mapUnitsPerPixel())))
+        ring.setPenWidth(2)
+        ring.setColor(QColor("#ffff00"))
+        ring.setCenter(box.center())
+        self.outline.setToGeometry(pixel, None)
+        self.outline.setFillColor(QColor(0, 0, 0, 0))
+        self.outline.setStrokeColor(QColor("#ffff00"))
+        self.outline.setSecondaryStrokeColor(QColor("#000000"))
+        self._marks = [ring, self.outline]
 
     def hide_maps(self, also: list[QgsMapLayer]) -> None:
         """Unticks every class map and the layers `also`, which would sway the labeller."""
@@ -49,10 +68,13 @@ class Stepper:
                 self._hidden.append(node.layerId())
 
     def end(self) -> None:
-        """Removes the ring, and shows what was hidden."""
-        if self._ring is not None:
-            self._canvas.scene().removeItem(self._ring)
-            self._ring = None
+        """Removes the outline, and shows what was hidden."""
+        self._unmark()
         while self._hidden:
             if (node := self._project.layerTreeRoot().findLayer(self._hidden.pop())) is not None:
                 node.setItemVisibilityChecked(True)
+
+    def _unmark(self) -> None:
+        while self._marks:
+            self._canvas.scene().removeItem(self._marks.pop())
+        self.outline = None

@@ -16,9 +16,10 @@ from qgis.core import (
 from ..algorithms.compat import plain
 from ..core.labels.class_list import LabelClass
 from ..core.labels.class_values import class_key
+from ..core.mapping.recipe import TRAINING
 from ..core.methods.label_checks import Suspect
 from ..core.runtime.translation import tr
-from .document import LabelSet
+from .document import Document
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,8 @@ class Walk(Protocol):
 class SuggestionWalk:
     """Each stop is the engine's best suggestion, given all the answers before it."""
 
-    def __init__(self, labels: LabelSet, crs: QgsCoordinateReferenceSystem) -> None:
-        self._labels, self._crs = labels, crs
+    def __init__(self, document: Document, crs: QgsCoordinateReferenceSystem) -> None:
+        self._document, self._crs = document, crs
         self.passed_over: list[tuple[float, float]] = []
         self.stop: Stop | None = None
 
@@ -60,7 +61,7 @@ class SuggestionWalk:
 
     def answer(self, label: LabelClass) -> None:
         if self.stop:
-            self._labels.add(QgsGeometry.fromPointXY(self.stop.point), self._crs, label)
+            self._document.add(TRAINING, QgsGeometry.fromPointXY(self.stop.point), self._crs, label)
             self.stop = None
 
     def skip(self) -> None:
@@ -74,12 +75,12 @@ class SuspectWalk:
 
     def __init__(
         self,
-        labels: LabelSet,
+        document: Document,
         suspects: Sequence[tuple[Suspect, tuple[float, float]]],
         crs: QgsCoordinateReferenceSystem,
     ) -> None:
-        self._labels, self._suspects, self._crs = labels, list(suspects), crs
-        self._layers = labels.layers
+        self._document, self._suspects, self._crs = document, list(suspects), crs
+        self._layers = document.layers(TRAINING)
 
     @property
     def stop(self) -> Stop | None:
@@ -93,8 +94,8 @@ class SuspectWalk:
 
     def answer(self, label: LabelClass) -> None:
         own = self._suspects[0][0].label
-        self._labels.assign(
-            self._layers[own.layer], own.feature.id, self._labels.field, label.value
+        self._document.assign(
+            self._layers[own.layer], own.feature.id, self._document.recipe.class_field, label.value
         )
         self.skip()
 
@@ -105,8 +106,8 @@ class SuspectWalk:
 class ReferenceWalk:
     """The points of a reference sample whose `field` is still empty. Undo goes back."""
 
-    def __init__(self, labels: LabelSet, layer: QgsVectorLayer, field: str) -> None:
-        self._labels, self._layer, self._field = labels, layer, field
+    def __init__(self, document: Document, layer: QgsVectorLayer, field: str) -> None:
+        self._document, self._layer, self._field = document, layer, field
         self._skipped: set[int] = set()
 
     @property
@@ -114,14 +115,14 @@ class ReferenceWalk:
         pending = self._pending()
         if not pending:
             return None
-        question = tr("What is really at the centre of the ring? {count} to go.").format(
+        question = tr("What is really in the outlined pixel? {count} to go.").format(
             count=len(pending)
         )
         point = self._layer.getFeature(pending[0]).geometry().pointOnSurface().asPoint()
         return Stop(point, self._layer.crs(), question)
 
     def answer(self, label: LabelClass) -> None:
-        self._labels.assign(self._layer, self._pending()[0], self._field, label.name)
+        self._document.assign(self._layer, self._pending()[0], self._field, label.name)
 
     def skip(self) -> None:
         self._skipped.add(self._pending()[0])

@@ -1,3 +1,4 @@
+import gc
 import importlib.util
 import os
 import re
@@ -37,7 +38,7 @@ WITHOUT_QGIS = os.environ.get("SEMILABEL_QGIS") == "oldest"
 if WITHOUT_QGIS:
     collect_ignore = ["test_desktop.py", "test_docs.py", "test_package.py"]
     for module in (ROOT / "test").glob("test_*.py"):
-        if re.search(r"(?m)^from (qgis|harness)", module.read_text(encoding="utf-8")):
+        if re.search(r"(?m)^from (qgis|harness|panel_user)", module.read_text(encoding="utf-8")):
             collect_ignore.append(module.name)
 
 
@@ -178,7 +179,7 @@ def installed(plugin_zip, tmp_path_factory):
     (config / "profiles/default/QGIS/QGIS3.ini").write_text(
         "[PythonPlugins]\nsemilabel=true\nprocessing=true\n"
         "[core]\nNewsFeed\\httpsfeedqgisorg\\disabled=true\n"
-        "[app]\nnews-feed\\items\\httpsfeedqgisorg\\disabled=true\n"
+        "[app]\naskToSaveMemoryLayers=false\nnews-feed\\items\\httpsfeedqgisorg\\disabled=true\n"
         "[fonts]\ndownloadMissingFonts=false\n"
         "[plugins]\nautomatically-check-for-updates=false\n"
     )
@@ -186,3 +187,46 @@ def installed(plugin_zip, tmp_path_factory):
     others = os.pathsep.join(path for path in paths if not Path(path, "semilabel").exists())
     changes = {"QGIS_CUSTOM_CONFIG_PATH": str(config), "QGIS_PLUGINPATH": "", "PYTHONPATH": others}
     return os.environ | changes
+
+
+@pytest.fixture
+def image_layer(project, tmp_path):
+    from qgis.core import QgsRasterLayer
+    from scenery import write_raster
+
+    return project.addMapLayer(QgsRasterLayer(write_raster(tmp_path / "image.tif"), "image"))
+
+
+@pytest.fixture
+def user(project, image_layer, monkeypatch):
+    from panel_user import User, new_window, wait
+    from qgis.core import QgsApplication
+    from qgis.PyQt import sip
+    from qgis.PyQt.QtCore import QEvent
+
+    raised = []
+    monkeypatch.setattr("sys.excepthook", lambda *error: raised.append(error[1]))
+    window, canvas, dock = new_window(project)
+    user = User(canvas, dock)
+    user.look_at(image_layer)
+    yield user
+    dock.shut_down()
+    wait(lambda: not QgsApplication.taskManager().countActiveTasks())
+    canvas.stopRendering()
+    canvas.waitWhileRendering()
+    QgsApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    sip.delete(window)  # or it would outlive QGIS, and crash as Python ends
+    gc.collect()
+    assert raised == []
+
+
+@pytest.fixture
+def labelled(user, image_layer):
+    from scenery import PLACES, TRUTH, xy
+
+    user.start(image_layer, "forest, urban;water")
+    for place in PLACES:
+        user.key(str(TRUTH[place]))
+        user.click(xy(*place))
+    user.settle()
+    return user

@@ -22,6 +22,10 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QTimer
 
+sys.path.append(os.environ["SEMILABEL_TESTS"])
+from desktop_panel import work_the_panel
+from panel_user import User
+
 project, registry = QgsProject.instance(), QgsApplication.processingRegistry()
 
 
@@ -92,12 +96,13 @@ def fill(panel, row, parameters):
 
 def visit():
     window, plugin = qgis.utils.iface.mainWindow(), sys.modules["semilabel"]
-    window.resize(1280, 800)
+    window.resize(1280, 900)
     notes = {"folder": os.path.dirname(plugin.__file__)}
     notes["sample"] = click_run("semilabel:loadsample", {})
     dock = qgis.utils.plugins["semilabel"].dock
     wait(lambda: dock.session and dock.session.is_idle)
-    notes["sample"].pop("Semilabel preview", None)
+    for name in ("Semilabel preview", "True colour"):
+        notes["sample"].pop(name, None)
     notes["panel"] = dock.isVisible() and shown(dock.session.preview.layer.renderer())
     notes["layer order"] = [each.name() for each in project.layerTreeRoot().layerOrder()]
     wait(lambda: False, 1)
@@ -139,10 +144,12 @@ def visit():
     reopened = QgsRasterLayer(rows[0]["OUTPUT"])
     notes["opened later"] = shown(reopened.renderer())
 
-    dock.session.page.make_map.click()  # so that the plugin goes in mid-run
+    user = User(qgis.utils.iface.mapCanvas(), dock)
+    notes["workbench"] = work_the_panel(user, window)
+    user.make_map()  # so that the plugin goes in mid-run
     qgis.utils.unloadPlugin("semilabel")
-    wait(lambda: not QgsApplication.taskManager().countActiveTasks())
-    notes["unloaded"] = registry.providerById("semilabel") is None
+    workers = [each for each in threading.enumerate() if each.name.startswith("ThreadPool")]
+    notes["unloaded"] = registry.providerById("semilabel") is None and not workers
     qgis.utils.loadPlugin("semilabel")
     qgis.utils.startPlugin("semilabel")
     notes["reloaded"] = len(registry.providerById("semilabel").algorithms())
@@ -152,7 +159,10 @@ def visit():
 
 def main():
     Path("notes.json").write_text(json.dumps(visit()))
-    os._exit(0)
+    # Really quit, while the panel's worker is still reading the image.
+    assert not qgis.utils.plugins["semilabel"].dock.session.is_idle
+    project.setDirty(False)
+    qgis.utils.iface.actionExit().trigger()
 
 
 def fail(*error, **_):

@@ -4,11 +4,13 @@ import time
 
 from qgis.core import QgsApplication, QgsPointXY
 from qgis.gui import QgsLayerTreeMapCanvasBridge, QgsMapCanvas
-from qgis.PyQt.QtCore import QEvent, QPoint, QPointF, Qt
+from qgis.PyQt.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from qgis.PyQt.QtGui import QMouseEvent
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QMainWindow
+from qgis.PyQt.QtWidgets import QApplication, QLineEdit, QMainWindow, QToolButton
+from scenery import TRUTH, pixel, read, records
 
+CTRL = Qt.KeyboardModifier.ControlModifier
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
@@ -28,7 +30,7 @@ def new_window(project):
     window.setCentralWidget(canvas)
     bridge = QgsLayerTreeMapCanvasBridge(project.layerTreeRoot(), canvas, window)
     bridge.setAutoSetupOnFirstLayer(False)
-    dock = LabellingDock(project, canvas)
+    dock = LabellingDock(project, canvas, window)
     window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
     window.resize(1000, 700)
     window.show()
@@ -55,10 +57,47 @@ class User:
 
     def start(self, image, classes):
         form = self.dock.start_page
-        form.image.setLayer(image)
+        form.image.layer.setLayer(image)
         form.classes.clear()
         QTest.keyClicks(form.classes, classes)
         self.press(form.start)
+
+    def make_map(self, *extras, patch=0):
+        """Accepts the path that the panel proposes, if it asks."""
+        self.press(self.page.make_map)
+        self.answer_the_dialog(*extras, patch=patch)
+
+    def answer_the_dialog(self, *extras, patch=0):
+        if dialog := QApplication.activeModalWidget():
+            for name in extras:
+                self.press(dialog.extras[name])
+            dialog.patch.setValue(patch)
+            QTest.keyClick(dialog, Qt.Key.Key_Return)
+
+    def choose(self, place, *titles, text=None):
+        """Goes through the menu of a class, and types `text` in the dialog that follows."""
+        menu = self.page.classes.buttons[place].parent().findChild(QToolButton).menu()
+        for title in titles:
+            action = next(each for each in menu.actions() if each.text().startswith(title))
+            menu = action.menu()
+        if text is not None:
+            self.type_next(text)
+        action.trigger()
+
+    def type_next(self, text):
+        def type_it():
+            dialog = QApplication.activeModalWidget()
+            field = dialog.findChild(QLineEdit)
+            field.selectAll()
+            QTest.keyClicks(field, text)
+            QTest.keyClick(field, Qt.Key.Key_Return)
+
+        QTimer.singleShot(0, type_it)
+
+    def hover(self, place):
+        at, none = QPointF(self._on_screen(place)), Qt.MouseButton.NoButton
+        move = QMouseEvent(QEvent.Type.MouseMove, at, none, none, NO_KEYS)
+        QgsApplication.sendEvent(self.canvas.viewport(), move)
 
     def press(self, button):
         QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
@@ -86,3 +125,18 @@ class User:
     def _on_screen(self, place):
         at = self.canvas.getCoordinateTransform().transform(QgsPointXY(*place))
         return QPoint(round(at.x()), round(at.y()))
+
+
+def saved(user, table="points"):
+    """Read from the file, as after a crash."""
+    return [each["class"] for each in records(user.session.document.recipe.labels_path, table)]
+
+
+def previewed(user):
+    return read(user.session.preview.layer.source())
+
+
+def answer_the_stop(user):
+    user.settle()
+    place = user.session.walk.stop.point
+    user.key(str(TRUTH[pixel(place.x(), place.y())]))

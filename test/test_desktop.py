@@ -22,9 +22,10 @@ def notes(installed, folder):
     command = ["qgis", "--nologo", "--noversioncheck", "--profiles-path", config, "--code", script]
     # QGIS refuses to start without this variable, though offscreen it never opens the display.
     env = installed | {"QT_QPA_PLATFORM": "offscreen", "DISPLAY": "offscreen"}
+    env["SEMILABEL_TESTS"] = str(script.parent)
     if shutil.which("xvfb-run"):  # QGIS 3.22 crashes without a screen
         command, env = ["xvfb-run", "-a", *command], env | {"QT_QPA_PLATFORM": "xcb"}
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, timeout=200)
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, timeout=120)
     assert done.returncode == 0, done.stderr.decode()
     found = json.loads((folder / "notes.json").read_text())
     assert found["folder"].startswith(config)
@@ -53,10 +54,11 @@ def test_the_dialog_runs_on_a_worker_and_styles_its_results(notes):
 
 
 def test_a_new_map_lies_under_the_labels_and_over_the_other_rasters(notes):
-    assert notes["shown"][-4:] == [
+    assert notes["shown"][-5:] == [
         "Training polygons",
         "Landsat 7 image: map",
         "Semilabel preview",
+        "True colour",
         "Landsat 7 image",
     ]
 
@@ -75,7 +77,13 @@ def test_batch_mode(notes):
     assert notes["opened later"] == COLORS
 
 
+def test_the_panel_by_mouse_and_keys(notes):
+    found = notes["workbench"]
+    assert [step for step, holds in found.items() if not holds] == []
+    assert len(found) == 14
+
+
 def test_unloads_and_reloads(notes):
     assert notes["unloaded"]
     assert notes["panel is back"]
-    assert notes["reloaded"] == 13
+    assert notes["reloaded"] == 14

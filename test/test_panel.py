@@ -1,21 +1,17 @@
-import gc
 from pathlib import Path
 
 import numpy as np
 import pytest
-from panel_user import User, new_window, wait
+from panel_user import CTRL, answer_the_stop, previewed, saved, wait
 from qgis.core import QgsApplication, QgsProcessingUtils, QgsRasterLayer, QgsVectorLayer
 from qgis.gui import QgsMapToolPan
-from qgis.PyQt import sip
-from qgis.PyQt.QtCore import QEvent, QObject, Qt, QUrl, pyqtSlot
+from qgis.PyQt.QtCore import QObject, Qt, QUrl, pyqtSlot
 from qgis.PyQt.QtGui import QDesktopServices
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QToolButton
 from scenery import (
     NAMES,
     PLACES,
     TRUTH,
-    pixel,
     points,
     read,
     records,
@@ -24,62 +20,12 @@ from scenery import (
     xy,
 )
 
-CTRL = Qt.KeyboardModifier.ControlModifier
-
-
-@pytest.fixture
-def image(project, tmp_path):
-    return project.addMapLayer(QgsRasterLayer(write_raster(tmp_path / "image.tif"), "image"))
-
-
-@pytest.fixture
-def user(project, image, monkeypatch):
-    raised = []
-    monkeypatch.setattr("sys.excepthook", lambda *error: raised.append(error[1]))
-    window, canvas, dock = new_window(project)
-    user = User(canvas, dock)
-    user.look_at(image)
-    yield user
-    dock.shut_down()
-    wait(lambda: not QgsApplication.taskManager().countActiveTasks())
-    canvas.stopRendering()
-    canvas.waitWhileRendering()
-    QgsApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    sip.delete(window)  # or it would outlive QGIS, and crash as Python ends
-    gc.collect()
-    assert raised == []
-
-
-@pytest.fixture
-def labelled(user, image):
-    user.start(image, "forest, urban;water")
-    for place in PLACES:
-        user.key(str(TRUTH[place]))
-        user.click(xy(*place))
-    user.settle()
-    return user
-
-
-def saved(user, table="points"):
-    """Read from the file, as after a crash."""
-    return [each["class"] for each in records(user.session.state.path, table)]
-
-
-def previewed(user):
-    return read(user.session.preview.layer.source())
-
-
-def answer_the_stop(user):
-    user.settle()
-    place = user.session.walk.stop.point
-    user.key(str(TRUTH[pixel(place.x(), place.y())]))
-
 
 def test_clicks_are_saved_at_once_and_mapped_in_one_layer(labelled, project):
     assert saved(labelled) == [NAMES[TRUTH[place]] for place in PLACES]
     assert (previewed(labelled) == TRUTH).mean() > 0.99
     names = [layer.name() for layer in project.layerTreeRoot().layerOrder()]
-    assert names == ["image-labels: points", "Semilabel preview", "image"]
+    assert names == ["image-labels: points", "Semilabel preview", "band 3, band 2, band 1", "image"]
 
 
 def test_the_canvas_shows_the_preview_until_a_key_hides_it(labelled):
@@ -129,10 +75,9 @@ def test_strokes_polygons_and_the_eraser(labelled):
 
 
 def test_classes_are_renamed_recoloured_and_merged(labelled):
-    labelled.page.renamed.emit(0, "<b>woods</b> & more")
-    labelled.page.recolored.emit(2, "#000088")
-    menu = labelled.page.class_buttons[1].parent().findChild(QToolButton).menu()
-    menu.actions()[-1].menu().actions()[0].trigger()
+    labelled.choose(0, "Rename", text="<b>woods</b> & more")
+    labelled.session.edit(lambda document: document.recolor(document.classes[2], "#000088"))
+    labelled.choose(1, "Merge", "<b>")
     labelled.settle()
     assert set(saved(labelled)) == {"<b>woods</b> & more", "water"}
     classes = labelled.session.preview.layer.renderer().classes()
@@ -140,7 +85,7 @@ def test_classes_are_renamed_recoloured_and_merged(labelled):
         "<b>woods</b> & more": "#1a7332",
         "water": "#000088",
     }
-    labelled.page.renamed.emit(0, "Water")
+    labelled.choose(0, "Rename", text="Water")
     assert "already" in labelled.dock.error.text()
 
 
@@ -174,7 +119,7 @@ def test_the_map_has_the_pixels_of_the_preview(labelled, project):
     labelled.drag(xy(45, 5), xy(45, 15))
     labelled.settle()
     shown = previewed(labelled)
-    labelled.press(labelled.page.make_map)
+    labelled.make_map()
     labelled.settle()
     layer = project.mapLayer(labelled.session.state.map)
     assert (layer.name(), layer.renderer().type()) == ("image-map", "paletted")
@@ -196,14 +141,15 @@ def test_assess_takes_one_key_for_each_point_with_the_map_hidden(labelled, proje
     QDesktopServices.setUrlHandler("file", browser, "open")
     labelled.page.sample_size.setValue(20)
     labelled.press(labelled.page.assess)
+    labelled.answer_the_dialog()
     labelled.settle()
     shown = [layer.name() for layer in project.layerTreeRoot().checkedLayers()]
-    assert shown == ["image-reference", "image"]
+    assert shown == ["band 3, band 2, band 1", "image"]
     for _ in range(20):
         answer_the_stop(labelled)
     labelled.settle()
-    labelled.page.renamed.emit(0, "woods")
-    labelled.page.merged.emit(1, 2)
+    labelled.choose(0, "Rename", text="woods")
+    labelled.choose(1, "Merge", "water")
     labelled.settle()
     labelled.press(labelled.page.assess)
     labelled.settle()
@@ -214,10 +160,10 @@ def test_assess_takes_one_key_for_each_point_with_the_map_hidden(labelled, proje
 
 
 @pytest.mark.parametrize("suffix", ["gpkg", "shp"])
-def test_existing_labels_with_codes_are_adopted(user, image, project, tmp_path, suffix):
+def test_existing_labels_with_codes_are_adopted(user, image_layer, project, tmp_path, suffix):
     path = write_vector(tmp_path / f"own.{suffix}", points({1: 10, 2: 20, 3: 30}))
     user.dock.start_page.labels.setLayer(project.addMapLayer(QgsVectorLayer(path, "own")))
-    user.start(image, "")
+    user.start(image_layer, "")
     user.key("3")
     user.click(xy(44, 44))
     user.key("x")
@@ -231,53 +177,60 @@ def test_existing_labels_with_codes_are_adopted(user, image, project, tmp_path, 
 
 
 def test_a_project_reopens_with_the_panel_as_it_was(labelled, project, tmp_path):
-    labelled.page.added.emit("roads")
+    labelled.type_next("roads")
+    labelled.press(labelled.page.classes.add)
     labelled.page.opacity.setValue(35)
     project.write(str(tmp_path / "work.qgz"))
     project.clear()
     assert labelled.session is None
     assert project.read(str(tmp_path / "work.qgz"))
     labelled.settle()
-    assert [button.text() for button in labelled.page.class_buttons][2:] == ["3  water", "4  roads"]
+    assert [button.text() for button in labelled.page.classes.buttons][2:] == [
+        "3  water",
+        "4  roads",
+    ]
     assert labelled.session.preview.layer.opacity() == pytest.approx(0.35)
     assert (previewed(labelled) == TRUTH).mean() > 0.99
-    assert len(project.mapLayers()) == 3
+    assert len(project.mapLayers()) == 4
 
 
 @pytest.mark.parametrize("gone", ["image", "image-labels: points", "Semilabel preview", "project"])
 def test_a_layer_or_the_project_can_go_in_mid_run(labelled, project, gone):
-    path = labelled.session.state.path
-    labelled.press(labelled.page.make_map)
+    path = labelled.session.document.recipe.labels_path
+    labelled.make_map()
     labelled.click(xy(44, 44))
     if gone == "project":
         project.clear()
     else:
         project.removeMapLayer(project.mapLayersByName(gone)[0])
     wait(lambda: not QgsApplication.taskManager().countActiveTasks())
-    assert (labelled.session is None) == (gone in ("image", "project"))
+    QgsApplication.processEvents()
+    assert (labelled.session is None) == (gone in ("image-labels: points", "project"))
     assert len(records(path, "points")) == 16
 
 
-def test_errors_appear_in_the_panel(user, image, project):
-    user.start(image, "forest")
+def test_errors_appear_in_the_panel(user, image_layer, project):
+    user.start(image_layer, "forest")
     assert "at least two classes" in user.dock.error.text()
-    user.start(image, "forest, water")
-    user.session.labels.layers[0].startEditing()
+    user.start(image_layer, "forest, water")
+    user.click(xy(6, 6))
+    (layer,) = user.session.document.layers("training")
+    layer.startEditing()
     user.click(xy(5, 5))
     assert "Toggle Editing" in user.dock.error.text()
-    user.session.labels.layers[0].rollBack()
+    layer.rollBack()
 
 
-def test_starting_again_keeps_the_labels_and_their_keys(user, image):
-    user.start(image, "cleared, water, forest")
-    colors = [each.color for each in user.session.state.classes]
+def test_starting_again_keeps_the_labels_and_their_keys(user, image_layer):
+    user.start(image_layer, "cleared, water, forest")
+    colors = [each.color for each in user.session.document.classes]
     assert colors == ["#ee9900", "#2b83d6", "#1a7332"]
     for key, place in zip("123", PLACES):
         user.key(key)
         user.click(xy(*place))
     user.press(user.page.restart)
-    user.start(image, "")
-    assert [each.name for each in user.session.state.classes] == ["cleared", "water", "forest"]
+    user.start(image_layer, "")
+    assert [each.name for each in user.session.document.classes] == ["cleared", "water", "forest"]
 
 
 def test_keys_take_the_canvas_back_from_the_pan_tool(labelled):
@@ -295,7 +248,7 @@ def test_a_temporary_image_never_adopts_the_labels_of_another(user, project, tmp
     for _ in range(2):
         source = write_raster(QgsProcessingUtils.generateTempFilename("OUTPUT.tif"))
         user.start(project.addMapLayer(QgsRasterLayer(source, "June: imagery")), "a, b")
-        paths.append(Path(user.session.state.path).name)
+        paths.append(Path(user.session.document.recipe.labels_path).name)
         user.press(user.page.restart)
     assert paths == ["June-imagery-labels.gpkg", "June-imagery-labels-2.gpkg"]
 
@@ -303,7 +256,7 @@ def test_a_temporary_image_never_adopts_the_labels_of_another(user, project, tmp
 def test_the_encoder_is_offered_fetched_on_request_and_used(user, project, hub, encoder_folder):
     user.press(user.dock.start_page.aerial_sample)
     wait(lambda: user.session)
-    user.look_at(user.session.image)
+    user.look_at(project.mapLayersByName("Sample image")[0])
     user.settle()
     without = previewed(user)
     assert user.page.encoder_offer.isVisible()
@@ -313,6 +266,6 @@ def test_the_encoder_is_offered_fetched_on_request_and_used(user, project, hub, 
     assert (user.page.encoder.currentText(), user.page.encoder_offer.isVisible()) == ("on", False)
     shown = previewed(user)
     assert 0.05 < np.mean(shown != without) < 0.4
-    user.press(user.page.make_map)
+    user.make_map()
     user.settle()
     assert np.array_equal(read(project.mapLayer(user.session.state.map).source()), shown)

@@ -1,0 +1,93 @@
+"""Chooses what makes one image: layers, a folder, or both."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qgis.core import QgsProject
+from qgis.gui import QgsCheckableComboBox, QgsFileWidget, QgsMapLayerComboBox
+from qgis.PyQt.QtCore import Qt, pyqtSignal
+from qgis.PyQt.QtWidgets import QCheckBox, QFormLayout, QVBoxLayout, QWidget
+
+from ..algorithms.compat import RASTER_FILTER
+from ..algorithms.layers.rasters import describe_raster
+from ..algorithms.parameters import csv_filter
+from ..core import Raster
+from ..core.mapping.recipe import Imagery, Source
+from ..core.runtime.translation import tr
+
+
+class ImageChooser(QWidget):
+    """One layer is the rule. A tick shows the rest: more layers, a folder and a band table."""
+
+    changed = pyqtSignal()
+
+    def __init__(self, project: QgsProject) -> None:
+        super().__init__()
+        self._project = project
+        self.layer, self.more = QgsMapLayerComboBox(), QCheckBox(tr("Several layers, or a folder"))
+        self.layer.setFilters(RASTER_FILTER)
+        self.layer.setExcludedProviders(["wms", "arcgismapserver"])
+        self.layers, self.folder, self.table = (
+            QgsCheckableComboBox(),
+            QgsFileWidget(),
+            QgsFileWidget(),
+        )
+        self.folder.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)
+        self.table.setFilter(csv_filter())
+        self._details = QWidget()
+        form = QFormLayout(self._details)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.addRow(tr("Layers"), self.layers)
+        form.addRow(tr("Folder"), self.folder)
+        form.addRow(tr("Band table"), self.table)
+        page = QVBoxLayout(self)
+        page.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.layer, self._details, self.more):
+            page.addWidget(widget)
+        self.more.toggled.connect(self._show_details)
+        for signal in (
+            self.layer.layerChanged,
+            self.layers.checkedItemsChanged,
+            self.folder.fileChanged,
+        ):
+            signal.connect(self.changed)
+        self.layer.model().rowsInserted.connect(self._list_layers)
+        self.layer.model().rowsRemoved.connect(self._list_layers)
+        self._show_details(False)
+
+    def imagery(self) -> Imagery:
+        """What is chosen, which may be nothing."""
+        is_several, folder = self.more.isChecked(), self.folder.filePath()
+        ticked = [self._project.mapLayer(each) for each in self.layers.checkedItemsData()]
+        layers = filter(None, ticked if is_several else [self.layer.currentLayer()])
+        sources = [Source(describe_raster(layer), layer.id()) for layer in layers]
+        if is_several and folder:
+            sources.append(Source(Raster(folder, Path(folder).name)))
+        return Imagery(tuple(sources), self.table.filePath() * is_several)
+
+    def choose(self, imagery: Imagery) -> None:
+        """Shows `imagery`, as far as the project still has its layers."""
+        ids = [each.layer_id for each in imagery.sources]
+        is_several = len(ids) != 1 or not ids[0] or bool(imagery.bands_from)
+        self.more.setChecked(is_several)
+        self._list_layers(ticked=ids)
+        self.folder.setFilePath(
+            next((str(s.raster.path) for s in imagery.sources if not s.layer_id), "")
+        )
+        self.table.setFilePath(imagery.bands_from)
+        if not is_several and (layer := self._project.mapLayer(ids[0])) is not None:
+            self.layer.setLayer(layer)
+
+    def _show_details(self, is_several: bool) -> None:
+        self._list_layers()
+        self.layer.setVisible(not is_several)
+        self._details.setVisible(is_several)
+        self.changed.emit()
+
+    def _list_layers(self, *_: object, ticked: list[str] | None = None) -> None:
+        ticked = self.layers.checkedItemsData() if ticked is None else ticked
+        self.layers.clear()
+        for layer in filter(None, map(self.layer.layer, range(self.layer.count()))):
+            state = Qt.CheckState.Checked if layer.id() in ticked else Qt.CheckState.Unchecked
+            self.layers.addItemWithCheckState(layer.name(), state, layer.id())

@@ -1,0 +1,55 @@
+"""Where the panel proposes to keep its files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from qgis.core import QgsProject
+
+from ..algorithms.layers.sources import is_temporary
+from ..core import Raster
+from ..core.mapping.recipe import recipe_path, results_stem
+
+_ENDINGS = {"CONFIDENCE": "-confidence.tif", "MODEL": "-model.json", "REPORT": "-report.html"}
+
+
+def labels_path_for(project: QgsProject, image: Raster) -> str:
+    """Beside the project if it is saved, else beside the image, and never in a temporary folder."""
+    file = Path(image.path)
+    is_kept = file.exists() and not is_temporary(str(file))
+    folder = project.homePath() or (file.parent if is_kept else Path.home())
+    if is_kept:
+        return str(Path(folder, f"{file.stem}-labels.gpkg"))
+    # A name alone does not tell the image, so labels that are there already may be another's.
+    name = "-".join(re.findall(r"\w+", image.name)) or "semilabel"
+    paths = (str(Path(folder, f"{name}-labels{_number(n)}.gpkg")) for n in count(1))
+    return next(
+        each for each in paths if not (Path(each).exists() or Path(recipe_path(each)).exists())
+    )
+
+
+def unused_path(project: QgsProject, labels_path: str, ending: str) -> str:
+    """A new file's path, named after the labels, and never in a temporary folder."""
+    stem = Path(results_stem(labels_path))
+    if is_temporary(labels_path):
+        stem = Path(project.homePath() or Path.home(), stem.name)
+    paths = (f"{stem}-{Path(ending).stem}{_number(n)}{Path(ending).suffix}" for n in count(1))
+    return next(path for path in paths if not Path(path).exists())
+
+
+def beside_map(map_path: str, ending: str) -> str:
+    """The path of a file that belongs to a map."""
+    return f"{Path(map_path).with_suffix('')}{ending}"
+
+
+def result_files(map_path: str, extras: Sequence[str]) -> dict[str, str]:
+    """By the names of the toolbox's outputs."""
+    chosen = {name: beside_map(map_path, end) for name, end in _ENDINGS.items() if name in extras}
+    return {"OUTPUT": map_path, **chosen}
+
+
+def _number(number: int) -> str:
+    return f"-{number}" * (number > 1)

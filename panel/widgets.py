@@ -1,0 +1,47 @@
+"""Small widgets that the panel's pages share."""
+
+from __future__ import annotations
+
+from html import escape
+from pathlib import Path
+
+from qgis.PyQt.QtCore import Qt, QUrl
+from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QPushButton, QSizePolicy, QWidget
+
+
+def text_label(is_rich: bool = False) -> QLabel:
+    """A label that wraps. Unless it `is_rich`, it never takes a class's name for markup."""
+    label = QLabel()
+    label.setTextFormat(Qt.TextFormat.RichText if is_rich else Qt.TextFormat.PlainText)
+    label.setOpenExternalLinks(is_rich)
+    label.setWordWrap(True)
+    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return label
+
+
+def file_link(path: str) -> str:
+    """HTML that opens a report, and for any other file its folder."""
+    target = Path(path) if path.endswith(".html") else Path(path).parent
+    url = QUrl.fromLocalFile(str(target)).toString(QUrl.ComponentFormattingOption.FullyEncoded)
+    return f'<a href="{escape(url)}">{escape(Path(path).name)}</a>'
+
+
+def as_text(name: str) -> str:
+    """For a button or a menu, where & would mark a shortcut."""
+    return name.replace("&", "&&")
+
+
+def button(text: str, tip: str = "") -> QPushButton:
+    """With a tool tip."""
+    made = QPushButton(text)
+    made.setToolTip(tip)
+    return made
+
+
+def row(*widgets: QWidget) -> QHBoxLayout:
+    """Side by side."""
+    layout = QHBoxLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return layout
