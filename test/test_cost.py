@@ -16,7 +16,7 @@ from semilabel.core.geometry.grid import Window
 from semilabel.core.imagery.decoded_blocks import DecodedBlocks
 from semilabel.core.imagery.open_files import OpenFiles
 from semilabel.core.imagery.opening import open_image
-from semilabel.core.runtime.blas import thread_controls
+from semilabel.core.runtime.blas import _by_threadpoolctl, thread_controls
 from semilabel.core.runtime.feedback import Progress
 
 
@@ -134,3 +134,8 @@ def test_the_map_does_not_depend_on_blas_threads_which_are_given_back(tmp_path):
         set_threads(count)
     assert np.array_equal(*maps)
     assert (during, after) == ({1}, {4})
+
+
+def test_threadpoolctl_finds_the_same_blas():
+    counts = [{get() for _, get in each} for each in (thread_controls(), _by_threadpoolctl(0))]
+    assert counts[0] == counts[1]

@@ -12,7 +12,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +54,8 @@ def one_blas_thread() -> Iterator[None]:
 def thread_controls() -> list[tuple[Any, Any]]:
     """The setter and getter of the number of threads, for each BLAS that numpy and scipy use."""
     loaded = sum(name in sys.modules for name in _LINKED_TO_BLAS)
-    if find_spec("threadpoolctl") and (found := _by_threadpoolctl(loaded)):
+    # On Linux, threadpoolctl starts a process from inside QGIS, and a module shows its libraries.
+    if sys.platform != "linux" and (found := _by_threadpoolctl(loaded)):
         return found
     paths = []
     for name in filter(sys.modules.__contains__, _LINKED_TO_BLAS):
@@ -73,9 +73,9 @@ def thread_controls() -> list[tuple[Any, Any]]:
 @lru_cache(maxsize=1)
 def _by_threadpoolctl(loaded_modules: int) -> list[tuple[Any, Any]]:
     """Its search takes longer than a click may, so it is repeated only when more has loaded."""
-    import threadpoolctl
-
-    if not hasattr(threadpoolctl, "ThreadpoolController"):  # before version 3
+    try:
+        from threadpoolctl import ThreadpoolController  # since its version 3
+    except ImportError:
         return []
-    libraries = threadpoolctl.ThreadpoolController().select(user_api="blas").lib_controllers
+    libraries = ThreadpoolController().select(user_api="blas").lib_controllers
     return [(each.set_num_threads, each.get_num_threads) for each in libraries]
