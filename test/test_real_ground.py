@@ -1,16 +1,20 @@
 """The map of the sample, beside a random forest's, on the sample's reference points."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from osgeo import gdal
+from osgeo import gdal, ogr
 from scenery import SAMPLES, read
 from scipy import ndimage
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import f1_score
 
-from semilabel.core import BaggingSettings, Image, classify_by_bagging, read_labels
+from semilabel.core import BaggingSettings, Image, LabelFeature, classify_by_bagging, read_labels
 
 IMAGE = SAMPLES / "landsat.tif"
+# The source calls this forest water. The sample leaves it out, but real labels have such slips.
+SLIP = "POLYGON ((638345 223659,638563 223645,638549 223441,638331 223441,638345 223659))"
 
 
 def burned(name):
@@ -28,6 +32,8 @@ def figures(classes):
 
 def mapped(folder, **settings):
     training = read_labels(SAMPLES / "training.gpkg", "code")
+    slip = LabelFeature(24, bytes(ogr.CreateGeometryFromWkt(SLIP).ExportToWkb()), 6)
+    training = replace(training, features=[*training.features, slip])
     classify_by_bagging(Image([IMAGE]), training, folder / "map.tif", BaggingSettings(**settings))
     return read(folder / "map.tif")
 
