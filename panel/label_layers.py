@@ -13,6 +13,7 @@ from qgis.core import (
     QgsMapLayer,
     QgsPalettedRasterRenderer,
     QgsProject,
+    QgsSettings,
     QgsVectorFileWriter,
     QgsVectorLayer,
 )
@@ -119,11 +120,13 @@ def in_legend_order(
 
 def save_style(layer: QgsVectorLayer) -> None:
     """Into its GeoPackage, which then opens styled."""
-    own_count, ids, names, *_ = layer.listStylesInDatabase()
-    for style_id, name in zip(ids[: max(own_count, 0)], names):
-        if name == _STYLE_NAME:  # QGIS 3.22 would ask before it replaced this
-            layer.deleteStyleFromDatabase(style_id)
-    layer.saveStyleToDatabase(_STYLE_NAME, "", True, "")
+    # Without this setting, QGIS 3.22 asks before it replaces the style.
+    settings, key = QgsSettings(), "qgis/overwriteStyle"
+    settings.setValue(key, True)
+    try:
+        layer.saveStyleToDatabase(_STYLE_NAME, "", True, "")
+    finally:
+        settings.remove(key)
 
 
 def hold_open(layer: QgsVectorLayer) -> None:
