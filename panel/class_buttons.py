@@ -77,6 +77,7 @@ class ClassButtons(QWidget):
             area = hectares.get(each.code)
             size = "" if area is None else f" · {area:,.{0 if area >= 10 else 2}f} " + tr("ha")
             figure.setText(f"{counts.get(each.code, 0)}{size}")
+            figure.setToolTip(tr("Its count of labels, and its area in the view"))
 
     def _row(self, place: int, label: LabelClass, key: int) -> QWidget:
         swatch = QPixmap(16, 16)

@@ -52,6 +52,7 @@ class Controls(QObject):
             page.make_map: session.make_map,
             page.save_as: partial(session.make_map, ask=True),
             page.assess: session.assess,
+            page.new_sample: session.forget_sample,
             page.cancel: session.cancel_run,
         }
         for button, action in clicks.items():

@@ -96,8 +96,12 @@ class Document:
 
     def use_reference(self, layer: QgsVectorLayer, field: str) -> None:
         """In place of any earlier sample."""
-        others = (each for each in self.recipe.layers if each.role != REFERENCE)
-        self.update(layers=(*others, entry_of(layer, REFERENCE, field)))
+        self.forget_reference()
+        self.update(layers=(*self.recipe.layers, entry_of(layer, REFERENCE, field)))
+
+    def forget_reference(self) -> None:
+        """Takes the sample out of the recipe, and leaves its layer."""
+        self.update(layers=tuple(each for each in self.recipe.layers if each.role != REFERENCE))
 
     def add(
         self, role: str, shape: QgsGeometry, crs: QgsCoordinateReferenceSystem, label: LabelClass

@@ -11,10 +11,12 @@ from qgis.core import QgsProject, QgsRasterLayer, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, QUrl, pyqtSignal
 from qgis.PyQt.QtGui import QDesktopServices
 
+from ..algorithms.compat import plain
 from ..algorithms.layers.recipes import RecipeLabels
 from ..algorithms.layers.sources import layer_file
 from ..algorithms.layers.vector_styles import style_numbered_points
 from ..core.jobs.reference_sample import DEFAULT_MINIMUM
+from ..core.labels.class_values import class_key
 from ..core.runtime.sources import same_file
 from ..core.runtime.translation import tr
 from . import group
@@ -102,8 +104,19 @@ class Finishing(QObject):
         }
 
         def open_report(results: dict[str, Any]) -> None:
-            found = escape(tr("The map is about {accuracy:.0%} right: see {report}.")).format(
-                accuracy=results["OVERALL_ACCURACY"], report=file_link(results["REPORT"])
+            accuracy, margin = results["OVERALL_ACCURACY"], results["OVERALL_ACCURACY_CI95"]
+            values = [plain(each[reference[1]]) for each in reference[0].getFeatures()]
+            found = escape(
+                tr(
+                    "The map is about {accuracy:.0%} right, ± {margin}, from {labelled} labelled "
+                    "points of {count}: see {report}."
+                )
+            ).format(
+                accuracy=accuracy,
+                margin="?" if margin is None else f"{margin:.0%}",
+                labelled=sum(class_key(each) is not None for each in values),
+                count=len(values),
+                report=file_link(results["REPORT"]),
             )
             self.said.emit(f"{found} {escape(self._state.reference_note)}")
             QDesktopServices.openUrl(QUrl.fromLocalFile(results["REPORT"]))

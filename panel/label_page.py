@@ -110,6 +110,9 @@ class LabelPage(QWidget):
         self.assess = button(
             tr("Assess"), tr("Draws random points for you to label, and then reports the accuracy")
         )
+        self.new_sample = button(
+            tr("Other points"), tr("Makes Assess draw a new sample, of any size.")
+        )
         self.sample_size = QSpinBox()
         self.sample_size.setRange(20, 5000)
         self.sample_size.setValue(DEFAULT_COUNT)
@@ -118,7 +121,7 @@ class LabelPage(QWidget):
         page.addLayout(row(self.next_place, self.check))
         page.addWidget(self.walk_box)
         page.addLayout(row(self.make_map, self.save_as))
-        page.addLayout(row(self.assess, self.sample_size))
+        page.addLayout(row(self.assess, self.sample_size, self.new_sample))
         page.addLayout(row(self.progress, self.cancel))
         page.addWidget(self.status)
 

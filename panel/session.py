@@ -242,6 +242,7 @@ class Session(QObject):
         self.tool.cancel()
         self._stepper.end()
         if walk is not None:
+            self._stepper.go_back()
             self._ask()
         self.refresh()
 
@@ -273,6 +274,11 @@ class Session(QObject):
             self._go_on()
         self.refresh()
 
+    def forget_sample(self) -> None:
+        """The next assessment draws new points. The old ones stay, as a layer and a file."""
+        self.end_walk()
+        self.edit(lambda document: document.forget_reference())
+
     def cancel_run(self) -> None:
         """Stops the toolbox entry that is running."""
         self.finishing.runner.cancel()
@@ -303,10 +309,11 @@ class Session(QObject):
         page.check.setText(tr("Check labels ({count})").format(count=suspects))
         page.check.setEnabled(bool(suspects))
         page.walk_box.setVisible(self.walk is not None)
-        for button in (page.make_map, page.save_as, page.assess):
+        for button in (page.make_map, page.save_as, page.assess, page.new_sample):
             button.setEnabled(bool(answer and answer.has_map) and not is_busy)
         page.encoder.setEnabled(not is_busy)
         page.sample_size.setVisible(self.document.reference is None)
+        page.new_sample.setVisible(self.document.reference is not None)
         for widget in (page.progress, page.cancel):
             widget.setVisible(is_busy)
 
@@ -343,7 +350,7 @@ class Session(QObject):
     def _draw(self, shape: QgsGeometry) -> None:
         def add(document: Document) -> None:
             if self.walk:
-                raise LabelError(tr("Press a class's key for the ring. To draw again, press Esc."))
+                raise LabelError(tr("Press the outlined pixel's number. To draw again, press Esc."))
             shape.transform(self._to_image())
             label, is_fix = document.classes[self.state.current], self.page.fixes.isChecked()
             ground = (
@@ -446,9 +453,10 @@ class Session(QObject):
             self.walk.go_to(answer.suggestion)
             self._go_on()
         news = describe(answer, self.document.recipe)
-        is_news = earlier is None or news != describe(earlier, self.document.recipe)
-        if is_news and (earlier is None or self.state.shows_preview):
-            self._say(f"{news}<br>{escape(self.state.reference_note)}" if earlier is None else news)
+        if earlier is None:
+            self._say(f"{news}<br>{escape(self.state.reference_note)}")
+        elif not (self.finishing.is_current(self._labels) or self.finishing.runner.is_busy):
+            self._say(news)  # what was said of the saved map stands until the labels move on
         self.refresh()
 
     def _go_on(self) -> None:

@@ -82,6 +82,10 @@ class StartPage(QWidget):
         )
         if not image.sources or (after and not after.sources):
             raise LabelError(tr("Add an image to the project or choose a folder, or try a sample."))
+        if after == image:
+            raise LabelError(
+                tr("Both dates are the same image. Choose the later one below the tick.")
+            )
         path, adopted = self.file.filePath() or self._default_path(), self.labels.currentLayer()
         path = path if path.lower().endswith(".gpkg") else f"{path}.gpkg"
         field, names = (

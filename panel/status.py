@@ -24,8 +24,8 @@ def describe(answer: Answer, recipe: Recipe) -> str:
     if recipe.after:
         lines.append(
             tr(
-                "T flickers between the dates. With {count} labels of no change and {count} of "
-                "change, the map follows yours alone."
+                "T flickers between the dates. From {count} labels of no change and {count} of "
+                "change on, the map follows yours alone."
             ).format(count=ENOUGH_LABELS)
         )
     if answer.step > 1 and answer.is_final:

@@ -31,10 +31,12 @@ class Stepper:
         self._marks: list[QgsMapCanvasItem] = []
         self.outline: QgsRubberBand | None = None
         self._hidden = hidden
+        self._view: QgsRectangle | None = None
 
     def go_to(self, stop: Stop, grid: Grid) -> None:
         """Centres the canvas on `stop`, and zooms in if it is too far out to see its pixel."""
         canvas, crs = self._canvas, self._canvas.mapSettings().destinationCrs()
+        self._view = canvas.extent() if self._view is None else self._view
         own = QgsCoordinateReferenceSystem.fromWkt(grid.crs)
         place = QgsCoordinateTransform(stop.crs, own, self._project).transform(stop.point)
         pixel = pixel_outline(*pixel_at(place, grid), grid)
@@ -73,6 +75,13 @@ class Stepper:
         while self._hidden:
             if (node := self._project.layerTreeRoot().findLayer(self._hidden.pop())) is not None:
                 node.setItemVisibilityChecked(True)
+
+    def go_back(self) -> None:
+        """To the view before the first stop, in which the user sees what the walk has done."""
+        view, self._view = self._view, None
+        if view is not None:
+            self._canvas.setExtent(view)
+            self._canvas.refresh()
 
     def _unmark(self) -> None:
         while self._marks:

@@ -156,7 +156,32 @@ def test_assess_takes_one_key_for_each_point_with_the_map_hidden(labelled, proje
     QDesktopServices.unsetUrlHandler("file")
     assert browser.opened.endswith("accuracy-2.html")
     assert "100% right" in labelled.page.status.text()
+    assert "from 20 labelled points of 20" in labelled.page.status.text()
     assert "Overall accuracy" in Path(browser.opened).read_text(encoding="utf-8")
+    labelled.click(xy(5, 5))
+    labelled.settle()
+    assert "right," not in labelled.page.status.text()
+    labelled.press(labelled.page.new_sample)
+    labelled.page.sample_size.setValue(25)
+    labelled.press(labelled.page.assess)
+    labelled.settle()
+    assert "25 to go" in labelled.page.question.text()
+
+
+def test_a_walk_ends_in_the_view_where_it_began(labelled):
+    view = labelled.canvas.extent().toString(3)
+    labelled.press(labelled.page.next_place)
+    labelled.settle()
+    assert labelled.canvas.extent().toString(3) != view
+    labelled.key(Qt.Key.Key_Escape)
+    assert labelled.canvas.extent().toString(3) == view
+
+
+def test_the_same_image_as_both_dates_is_refused_on_the_first_page(user, image_layer):
+    user.press(user.dock.start_page.compares)
+    user.start(image_layer, "")
+    assert user.session is None
+    assert "Both dates are the same image" in user.dock.error.text()
 
 
 @pytest.mark.parametrize("suffix", ["gpkg", "shp"])
