@@ -52,17 +52,25 @@ def open_imagery(
             outputs.stage(output, (".vrt",)),
             TableFile(outputs, band_table, (".csv",)),
         )
-        inspecting, writing, styling = progress.split(1, 2, 1)
-        readers = Readers()
-        table = inspect(image, readers, inspecting)
-        stack = open_stack(_as_far_as_known(table, progress), readers, progress)
-        describe_stack(stack, progress)
-        save_virtual_raster(imagery_vrt(stack, table, writing), staged, output)
-        staged.with_suffix(".qml").write_text(_style(stack, styling), encoding="utf-8")
+        stack, table = write_layer(image, staged, output, progress)
         beside = Path(os.path.realpath(band_table or output)).parent
         rows = [cells_of(row, beside) for row in table.rows]
         table_file.write(Table(dict.fromkeys(COLUMNS, str), rows))
     return [band.name for band in stack.all_bands]
+
+
+def write_layer(
+    image: Image, staged: Path, output: FilePath, progress: Progress
+) -> tuple[Stack, BandTable]:
+    """Writes to `staged` the layer that will be `output`, and its style."""
+    inspecting, writing, styling = progress.split(1, 2, 1)
+    readers = Readers()
+    table = inspect(image, readers, inspecting)
+    stack = open_stack(_as_far_as_known(table, progress), readers, progress)
+    describe_stack(stack, progress)
+    save_virtual_raster(imagery_vrt(stack, table, writing, output), staged, output)
+    staged.with_suffix(".qml").write_text(_style(stack, styling), encoding="utf-8")
+    return stack, table
 
 
 def _as_far_as_known(table: BandTable, progress: Progress) -> BandTable:

@@ -18,14 +18,20 @@ from ..imagery.band_table import DATA, EDGE, BandSource, BandTable, grouped
 from ..imagery.quality import SCHEMES
 from ..imagery.sources.layers import store_table
 from ..imagery.stack import Stack
+from ..inputs import FilePath
 from ..runtime.feedback import Progress
 from ..runtime.gdal_errors import raising
 
 _MASKED = "<UseMaskBand>true</UseMaskBand>"
 
 
-def imagery_vrt(stack: Stack, table: BandTable, progress: Progress) -> gdal.Dataset:
-    """An in-memory VRT that holds `table`. Its bands are Float32, and NaN under cloud."""
+def imagery_vrt(
+    stack: Stack, table: BandTable, progress: Progress, target: FilePath = ""
+) -> gdal.Dataset:
+    """An in-memory VRT that holds `table`. Its bands are Float32, and NaN under cloud.
+
+    `target` is where it will be saved, if anywhere.
+    """
     masks = {each.title: each.quality for each in stack.acquisitions}
     bands, by_key = [], grouped(stack.table.having(DATA), lambda row: row.key).values()
     for band, rows in zip(stack.all_bands, by_key):
@@ -38,7 +44,7 @@ def imagery_vrt(stack: Stack, table: BandTable, progress: Progress) -> gdal.Data
             _band(band.index + 1, f"<Description>{escape(band.name)}</Description>{painted}")
         )
     dataset = gdal.Open(_dataset(stack.grid, "".join(bands)))
-    store_table(dataset, table)
+    store_table(dataset, table, target)
     return dataset
 
 

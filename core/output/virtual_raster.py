@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from html import escape, unescape
 from pathlib import Path
@@ -10,19 +9,17 @@ from pathlib import Path
 from osgeo import gdal
 
 from ..inputs import FilePath
+from ..runtime.sources import path_near
 
 _ABSOLUTE_SOURCE = re.compile(r'<SourceFilename relativeToVRT="0"([^>]*)>([^<]*)<')
 
 
 def save_virtual_raster(dataset: gdal.Dataset, staged: Path, target: FilePath) -> None:
     """Writes an in-memory VRT to `staged`, with relative paths for sources near `target`."""
-    folder = Path(os.path.realpath(target)).parent
 
     def relative(source: re.Match[str]) -> str:
-        path = Path(unescape(source[2]))
-        if not (os.path.isfile(path) and path.resolve().is_relative_to(folder)):
+        if not (name := escape(path_near(unescape(source[2]), target), quote=False)):
             return source[0]
-        name = escape(path.resolve().relative_to(folder).as_posix(), quote=False)
         return f'<SourceFilename relativeToVRT="1"{source[1]}>{name}<'
 
     xml = dataset.GetMetadata("xml:VRT")[0]

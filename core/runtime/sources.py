@@ -42,6 +42,13 @@ def same_file(first: str | Path, second: str | Path) -> bool:
     return os.path.exists(first) and os.path.exists(second) and os.path.samefile(first, second)
 
 
+def path_near(file: str | os.PathLike[str], other: str | os.PathLike[str]) -> str:
+    """The path of a `file` from the folder of `other`, or "" unless it is a file under that."""
+    path, folder = Path(os.path.realpath(file)), Path(os.path.realpath(other)).parent
+    is_near = os.path.isfile(path) and path.is_relative_to(folder)
+    return path.relative_to(folder).as_posix() if is_near else ""
+
+
 def without_secrets(text: str) -> str:
     """A source, or a message that quotes one, fit for a log or a report."""
     return _SECRETS.sub("", text)

@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 import json
+import os
 from dataclasses import asdict
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 from osgeo import gdal
 
-from ...inputs import Raster
+from ...inputs import FilePath, Raster
 from ...runtime.gdal_errors import gdal_failures
+from ...runtime.sources import path_near
 from ..band_table import BandSource, BandTable, Fill
+from .paths import normalised
 
 _TABLE_KEY = "SEMILABEL_BANDS"
 # A layer of version 0.2.0 only lists its files.
 _FILES_KEY = "SEMILABEL_PRODUCTS"
 
 
-def store_table(dataset: gdal.Dataset, table: BandTable) -> None:
-    """Puts `table` in the metadata of a virtual raster."""
+def store_table(dataset: gdal.Dataset, table: BandTable, target: FilePath) -> None:
+    """Puts `table` in the metadata of the virtual raster that will be saved as `target`."""
     content = {"fingerprint": _fingerprint(dataset), **asdict(table)}
+    for raster in (row["raster"] for row in content["rows"]):
+        raster["near"] = path_near(raster["path"], target) if target else ""
     dataset.SetMetadataItem(_TABLE_KEY, json.dumps(content, default=str))
 
 
@@ -28,6 +34,11 @@ def table_of_layer(path: str) -> BandTable | None:
     """The table that `store_table` put there, if any."""
     if not (content := _content(path, _TABLE_KEY)):
         return None
+    for raster in (row["raster"] for row in content["rows"]):
+        # Files in the layer's folder move with it.
+        near = Path(os.path.realpath(path)).parent / raster.pop("near", "")
+        if near.is_file() and not os.path.exists(raster["path"]):
+            raster["path"] = normalised(str(near))
     rows = tuple(map(_row, content["rows"]))
     return BandTable(rows, tuple(content["warnings"]), tuple(content["real_values"]))
 
