@@ -6,7 +6,7 @@ import urllib.request
 from collections.abc import Mapping
 from http.client import HTTPResponse
 from typing import Callable
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from .version import version
 
@@ -35,6 +35,19 @@ def proxy_for(url: str) -> str:
     bypassed = urllib.request.proxy_bypass(parts.netloc)
     system = "" if bypassed else urllib.request.getproxies().get(parts.scheme, "")
     return next(filter(None, (find(url) for find in proxy_finders)), system)
+
+
+def gdal_source(url: str) -> str:
+    """For GDAL to read parts of `url`, with a time-out and the proxy, and no side files."""
+    options = {
+        "empty_dir": "yes",
+        "connecttimeout": _TIMEOUT_SECONDS,
+        "low_speed_time": _TIMEOUT_SECONDS,
+        "low_speed_limit": 1,
+        "proxy": proxy_for(url),
+        "url": url,
+    }
+    return "/vsicurl?" + urlencode({k: v for k, v in options.items() if v}, quote_via=quote)
 
 
 def open_url(

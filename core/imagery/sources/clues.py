@@ -110,8 +110,8 @@ def file_clues(path: str) -> Clues:
         sensor=sensor,
         level=next((n for t in (texts[0], *about) for n in _LEVELS if _word(_LEVELS[n], t)), 0),
         tile=next(filter(None, tile.groups())).upper().replace("/", "") if tile else "",
-        # Theia processes scenes itself, and stores them as the first baselines did.
-        baseline=int(baseline[1]) if baseline else int(bool(_word("[fs]re", texts[0]))),
+        # Theia's scenes, and harmonized ones, are stored as the first baselines were.
+        baseline=int(baseline[1]) if baseline else int(bool(_word("[fs]re|harmonized", texts[0]))),
         product=products[0].partition(".safe")[0] if products else "",
         is_rescaled="(raw)" in texts[0],
     )

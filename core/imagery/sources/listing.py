@@ -19,6 +19,7 @@ from ..readers import Readers
 from .clues import file_clues
 from .layers import files_of_earlier_layer, is_ours, table_of_layer
 from .paths import files_in_archive, files_under, is_archive, normalised
+from .saved_items import files_of_items
 from .sentinel import product_folder
 
 _RASTER = re.compile(r"(?i)\.(tiff?|jp2|img|vrt|nc|bsq|bil|bip|dat|hdf|h5|jpe?g|png|ecw|sid)$")
@@ -33,20 +34,30 @@ _COORDINATES = re.compile(r"(?i)[:/](lat|lon|latitude|longitude|\w+_(bnds|bounds
 class Listed:
     """A file, and the `folder` or archive in which it was found, unless the user named it.
 
-    `readers` is empty where it cannot be opened, and `problem` then says why.
+    `readers` is empty where it cannot be opened, and `problem` then says why. `alias` is the name
+    that a STAC item gives it, which says more than its own.
     """
 
     raster: Raster
     readers: Sequence[RasterReader]
     folder: str = ""
     problem: ImageError | None = None
+    alias: str = ""
 
 
 def list_files(rasters: Sequence[Raster], readers: Readers) -> list[Listed]:
     """Each file once, in the order given. A file that the user named must open."""
     listed: dict[str, Listed] = {}
-    for raster in rasters:
-        for each in _files_of(raster, readers):
+    paths = [normalised(os.fspath(raster.path)) for raster in rasters]
+    # Beside its own rasters, an item is only a product's metadata.
+    with_rasters = {os.path.dirname(path) for path in paths if _RASTER.search(path)}
+    for raster, path in zip(rasters, paths):
+        linked = {} if os.path.dirname(path) in with_rasters else files_of_items(path)
+        of_items = [
+            replace(_opened(Raster(source, alias), "", readers), alias=alias)
+            for source, alias in linked.items()
+        ]
+        for each in of_items or _files_of(raster, readers):
             key = repr((normalised(os.fspath(each.raster.path)), each.raster.open_options))
             if key not in listed or not each.folder:
                 listed[key] = each

@@ -99,7 +99,7 @@ class Sheet:
 
 def sheets_of(file: Listed) -> list[Sheet]:
     """A sheet for each date in a file that opens."""
-    clues, first = file_clues(str(file.raster.path)), file.readers[0]
+    clues, first = file_clues(file.alias or str(file.raster.path)), file.readers[0]
     bands = [(reader, band) for reader in file.readers for band in reader.bands]
     if clues.quality in (CLOUD, FMASK) and _holds_measurements(*bands[0]):
         clues = replace(clues, quality="")  # such as "ndvi_no_clouds"
