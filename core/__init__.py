@@ -7,6 +7,7 @@ from .jobs.bagging import classify_by_bagging
 from .jobs.bkm_svm import classify_by_bkm_svm
 from .jobs.detect_change import detect_change
 from .jobs.download_encoder import download_encoder
+from .jobs.fetch_imagery import fetch_imagery
 from .jobs.merge_classes import merge_classes
 from .jobs.mosaic import write_mosaic
 from .jobs.open_imagery import open_imagery
@@ -46,6 +47,7 @@ __all__ = [
     "detect_change",
     "download_encoder",
     "draw_reference_sample",
+    "fetch_imagery",
     "find_transitions",
     "fit_correction",
     "load_model",

@@ -21,6 +21,7 @@ CHOICES: dict[str, Sequence[str]] = {
     "clouds": ("mask", "keep"),
     "align": ("auto", "off"),
     "logarithm": ("auto", "on", "off"),
+    "composite": ("none", "median"),
     "adapt": ("auto", "off"),
     "learner": ("kernel", "mlp", "svm"),
     "voting": ("soft", "majority"),
@@ -44,6 +45,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "minimum_per_class": (0, 10_000),
     "minimum_pixels": (2, 1_000_000),
     "smallest_patch": (0, 1_000_000),
+    "max_dates": (1, 100),
     "threads": (1, 4096),
 }
 _MAY_BE_AUTOMATIC = ("cluster_count", "kinds_of_change", "threads")

@@ -129,6 +129,13 @@ def server():
 
 
 @pytest.fixture
+def stac(server, tmp_path):
+    from stac_service import Service
+
+    return Service(server, tmp_path / "service")
+
+
+@pytest.fixture
 def hub(server, weights, monkeypatch):
     """Serves the weights in place of the Hugging Face hub."""
     monkeypatch.setenv("HF_ENDPOINT", server.url)

@@ -27,6 +27,8 @@ class Request(BaseHTTPRequestHandler):
 class Server(ThreadingHTTPServer):
     """`answer` is called with each of the `requests`."""
 
+    request_queue_size = 64
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Request)
         self.url, self.requests = f"http://127.0.0.1:{self.server_port}", []

@@ -30,6 +30,10 @@ class EncoderError(SemilabelError):
     """The encoder's weights are missing or damaged, or cannot be fetched."""
 
 
+class CatalogueError(SemilabelError):
+    """A catalogue cannot be reached, or has no imagery that can be fetched."""
+
+
 class OutputError(SemilabelError):
     """A result cannot be written where it was asked for."""
 

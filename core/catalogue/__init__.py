@@ -1,0 +1,1 @@
+"""From a place and dates to local files, through a STAC catalogue."""

@@ -1,0 +1,100 @@
+"""Asks a service as patiently as it needs, and says in plain words why it failed."""
+
+from __future__ import annotations
+
+import json
+import socket
+import time
+from http.client import HTTPException
+from typing import Any, Callable, TypeVar
+from urllib.error import HTTPError, URLError
+from urllib.parse import urlsplit
+
+from ..runtime.errors import CatalogueError
+from ..runtime.feedback import Progress
+from ..runtime.network import open_url
+from ..runtime.translation import tr
+
+Result = TypeVar("Result")
+
+WAITS_SECONDS = (0.5, 1.0, 2.0, 4.0, 8.0)
+_LONGEST_WAIT_SECONDS = 60
+_LONGEST_REPLY = 64 * 2**20
+FORBIDDEN = (401, 403, 409)  # Azure answers 409 to a link that is not signed
+
+
+class RequestError(CatalogueError):
+    """A request that failed for good. `status` is HTTP's, or 0."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def host_of(url: str) -> str:
+    """All that a message may show of an address, since the rest can hold a token."""
+    return urlsplit(url).hostname or ""
+
+
+def patiently(attempt: Callable[[], Result], url: str, progress: Progress) -> Result:
+    """Tries again, with a growing wait, while the service at `url` is busy or breaks off."""
+    waits = iter(WAITS_SECONDS)
+    while True:
+        progress.check()
+        try:
+            return attempt()
+        except (OSError, HTTPException) as error:
+            wait = next(waits, None)
+            if wait is None or not _may_pass(error):
+                raise _failure(error, host_of(url)) from None
+            asked = error.headers.get("Retry-After", "") if isinstance(error, HTTPError) else ""
+            wait = max(wait, min(int(asked), _LONGEST_WAIT_SECONDS) if asked.isdecimal() else 0)
+        end = time.monotonic() + wait
+        while time.monotonic() < end:
+            progress.check()
+            time.sleep(min(wait, 0.05))
+
+
+def ask(url: str, body: object, progress: Progress) -> Any:
+    """The JSON that answers a GET or, with a `body`, a POST."""
+    sent = None if body is None else json.dumps(body).encode()
+
+    def attempt() -> bytes:
+        with open_url(url, sent, {"Content-Type": "application/json"} if sent else {}) as reply:
+            content = reply.read(_LONGEST_REPLY)
+            if reply.length and len(content) < _LONGEST_REPLY:
+                raise ConnectionResetError(tr("the reply was cut off"))
+            return content
+
+    return json.loads(patiently(attempt, url, progress))
+
+
+def _may_pass(error: Exception) -> bool:
+    if isinstance(error, HTTPError):
+        return error.code == 429 or error.code >= 500
+    cause = error.reason if isinstance(error, URLError) else error
+    # A service that has timed out once would keep the user waiting for minutes.
+    return not isinstance(cause, (socket.timeout, socket.gaierror, ConnectionRefusedError, str))
+
+
+def _failure(error: Exception, host: str) -> RequestError:
+    status = error.code if isinstance(error, HTTPError) else 0
+    if status in FORBIDDEN:
+        text = tr(
+            "{host} wants an account (HTTP {status}), and Semilabel signs in nowhere. "
+            "Choose Earth Search for Sentinel-2, or Planetary Computer for Landsat."
+        )
+    elif status == 429 or status >= 500:
+        text = tr("{host} is busy or failing (HTTP {status}). Try again later.")
+    elif status:
+        text = tr(
+            "{host} does not have what was asked for (HTTP {status}). "
+            "Check the catalogue's address and the collection."
+        )
+    else:
+        text = tr(
+            "Cannot reach {host} ({reason}). Check the network, and the proxy in QGIS's options."
+        )
+    # The text of a refused address would quote its token.
+    reason = getattr(error, "reason", error) if isinstance(error, OSError) else type(error).__name__
+    return RequestError(text.format(host=host, status=status, reason=reason), status)

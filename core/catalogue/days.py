@@ -1,0 +1,81 @@
+"""Which days to take, judged by what their quality bands show inside the site."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from osgeo import gdal
+
+from ..imagery.quality import QA_PIXEL, SCL
+from ..imagery.sources.items import Item
+from ..runtime.gdal_closing import closing
+from .site import Site
+from .store import Store, grid_of
+
+# A day with less clear ground is taken only for ground that no other day shows.
+_LEAST_CLEAR, _LEAST_NEW = 0.3, 0.01
+_NEW_GROUND_WEIGHT = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Day:
+    """The `items` that together cover the site on a `date`, and which of its probes are `clear`."""
+
+    date: datetime.date
+    items: tuple[Item, ...]
+    clear: np.ndarray
+
+
+def day_of(items: Sequence[Item], site: Site, store: Store) -> Day | None:
+    """Of one date's items, the newest first, those that add ground. None if none has any."""
+    stored = [each for each in items if store.path(each, each.assets[0]).exists()]
+    seen = {each: _probed(each, store.path(each, each.assets[0]), site) for each in stored}
+    # A tile that covers the whole site spares its neighbours.
+    stored.sort(key=lambda each: (seen[each][0].mean().round(2), each.version), reverse=True)
+    kept: list[Item] = []
+    covered = clear = np.zeros(1, bool)
+    for item in stored:
+        has_data, is_clear = seen[item]
+        if (has_data & ~covered).any():
+            kept.append(item)
+            covered, clear = covered | has_data, clear | is_clear
+    return Day(kept[0].date, tuple(kept), clear) if kept else None
+
+
+def choose_days(days: Sequence[Day], most: int) -> list[Day]:
+    """One after another, the day that shows most new ground, is clear, and is far from the rest."""
+    left = sorted(days, key=lambda day: day.date)
+    spacing = max((left[-1].date - left[0].date).days / most, 1) if left else 1
+    chosen: list[Day] = []
+    shown = np.zeros(1, bool)
+
+    def worth(day: Day) -> float:
+        new, clear = float((day.clear & ~shown).mean()), float(day.clear.mean())
+        gap = min((abs((day.date - each.date).days) for each in chosen), default=spacing)
+        is_useful = clear >= _LEAST_CLEAR or new >= _LEAST_NEW
+        return is_useful * (_NEW_GROUND_WEIGHT * new + clear * min(gap / spacing, 1))
+
+    while left and len(chosen) < most and worth(best := max(left, key=worth)):
+        left.remove(best)
+        chosen.append(best)
+        shown = shown | best.clear
+    return sorted(chosen, key=lambda day: day.date)
+
+
+def _probed(item: Item, path: Path, site: Site) -> tuple[np.ndarray, np.ndarray]:
+    """Which of the site's probes have data in the item's first asset, and which are clear."""
+    with closing(gdal.Open(str(path))) as dataset:
+        grid, nodata = grid_of(dataset), dataset.GetRasterBand(1).GetNoDataValue()
+        pixels = np.floor(np.nan_to_num(site.probes_on(grid), nan=-1)).astype(int)
+        inside = ((pixels >= 0) & (pixels < (grid.columns, grid.rows))).all(axis=1)
+        values = np.full(len(pixels), np.nan)
+        values[inside] = dataset.ReadAsArray()[pixels[inside, 1], pixels[inside, 0]]
+    if item.quality is None:
+        has_data = ~np.isnan(values) & (values != nodata)
+        return has_data, has_data
+    scheme = SCL if item.quality.name.endswith(f"{SCL.name}.tif") else QA_PIXEL
+    return inside & (values != scheme.fill), ~scheme.hides(values)

@@ -1,0 +1,46 @@
+"""Planetary Computer's files are free, but each link needs a token that soon expires."""
+
+from __future__ import annotations
+
+import threading
+from urllib.parse import quote, urlsplit
+
+from ..imagery.sources.items import MALFORMED
+from ..runtime.feedback import Progress
+from .client import RequestError, ask
+
+_STAC_PATH, _TOKEN_PATH = "/api/stac/v1", "/api/sas/v1/token/"
+
+
+class Signer:
+    """Keeps each collection's token in memory alone. Other services' links stay as they are."""
+
+    def __init__(self, root: str, progress: Progress) -> None:
+        parts = urlsplit(root)
+        base, found, _ = parts.path.partition(_STAC_PATH)
+        self._service = f"{parts.scheme}://{parts.netloc}{base}{_TOKEN_PATH}" if found else ""
+        self._progress, self._lock = progress, threading.Lock()
+        self._tokens: dict[str, str] = {}
+
+    def signed(self, url: str, collection: str, refused: str = "") -> str:
+        """With a new token, if the present one gave the address that was `refused`."""
+        if not self._service:
+            return url
+        with self._lock:
+            if collection not in self._tokens or _with(url, self._tokens[collection]) == refused:
+                self._tokens[collection] = self._new_token(collection)
+            return _with(url, self._tokens[collection])
+
+    def _new_token(self, collection: str) -> str:
+        try:
+            return str(ask(self._service + quote(collection, ""), None, self._progress)["token"])
+        except MALFORMED:
+            return ""
+        except RequestError as error:
+            if error.status == 404:  # another service, with the same path
+                return ""
+            raise
+
+
+def _with(url: str, token: str) -> str:
+    return f"{url.partition('?')[0]}?{token}" if token else url

@@ -1,0 +1,87 @@
+"""The ground that the user asked for."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..geometry.crs import WGS84, near_longitude, reproject, transformation
+from ..geometry.grid import Grid, Window
+from ..inputs import Extent
+from ..runtime.errors import SettingError
+from ..runtime.translation import tr
+
+MOST_SQUARE_KILOMETRES = 20_000
+_KILOMETRES_PER_DEGREE = 111.2
+_PROBES_PER_SIDE = 96
+
+
+@dataclass(frozen=True)
+class Site:
+    """An `extent`, and its `bbox` in degrees, whose east may lie past 180."""
+
+    extent: Extent
+    bbox: tuple[float, ...]
+
+    @classmethod
+    def of(cls, extent: Extent) -> Site:
+        """An extent without a CRS is in degrees. Refuses one that is nowhere, or too large."""
+        extent = Extent(extent.west, extent.south, extent.east, extent.north, extent.crs or WGS84)
+        points = reproject(
+            _lattice(extent, np.linspace(0, 1, 21)), transformation(extent.crs, WGS84)
+        )
+        is_box = extent.west < extent.east and extent.south < extent.north
+        if not (is_box and (np.abs(points) <= (360, 90)).all()):
+            raise SettingError(
+                tr(
+                    "The extent is empty, or is no place on Earth. Zoom in to your site, or give "
+                    "the extent with its CRS, such as 15.0,15.1,45.0,45.1 [EPSG:4326]."
+                )
+            )
+        points = near_longitude(points, (points[len(points) // 2, 0] + 180) % 360 - 180)
+        site = cls(extent, (*points.min(axis=0).tolist(), *points.max(axis=0).tolist()))
+        if site.square_kilometres > MOST_SQUARE_KILOMETRES:
+            raise SettingError(
+                tr("The extent is {area:,.0f} km², and the limit is {most:,}. Zoom in.").format(
+                    area=site.square_kilometres, most=MOST_SQUARE_KILOMETRES
+                )
+            )
+        return site
+
+    @property
+    def square_kilometres(self) -> float:
+        """Roughly."""
+        west, south, east, north = self.bbox
+        narrowing = math.cos(math.radians((south + north) / 2))
+        return (east - west) * narrowing * (north - south) * _KILOMETRES_PER_DEGREE**2
+
+    def meets(self, bbox: tuple[float, ...]) -> bool:
+        """Whether it overlaps a STAC box, whose west exceeds its east across the antimeridian."""
+        west, south, east, north = bbox
+        east += 360 * (east < west)
+        is_across = any(
+            west + turn <= self.bbox[2] and self.bbox[0] <= east + turn for turn in (-360, 0, 360)
+        )
+        return is_across and south <= self.bbox[3] and self.bbox[1] <= north
+
+    def window_on(self, grid: Grid) -> Window:
+        """The pixels of `grid` that it touches."""
+        pixels = self._on(grid, np.linspace(0, 1, 21)).round(6)
+        corners = np.array([np.floor(pixels.min(axis=0)), np.ceil(pixels.max(axis=0))])
+        return Window.of_centres(corners).intersection(grid.window)
+
+    def probes_on(self, grid: Grid) -> np.ndarray:
+        """(probes, 2): the pixel coordinates of the same even spread of points on any `grid`."""
+        return self._on(grid, (np.arange(_PROBES_PER_SIDE) + 0.5) / _PROBES_PER_SIDE)
+
+    def _on(self, grid: Grid, steps: np.ndarray) -> np.ndarray:
+        how = transformation(self.extent.crs, grid.crs)
+        return grid.to_pixels(reproject(_lattice(self.extent, steps), how))
+
+
+def _lattice(extent: Extent, steps: np.ndarray) -> np.ndarray:
+    across = extent.west + steps * (extent.east - extent.west)
+    up = extent.south + steps * (extent.north - extent.south)
+    return np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)

@@ -1,0 +1,169 @@
+"""Copies the site's part of each remote file into a local folder, once."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple
+from functools import partial
+from pathlib import Path
+
+from osgeo import gdal
+
+from ..geometry.grid import Grid, Window, footprint
+from ..imagery.sources.items import SAFE_DRIVERS, Asset, Item
+from ..output.publishing import unwritable
+from ..runtime.feedback import Progress
+from ..runtime.gdal_closing import close, closing
+from ..runtime.gdal_errors import gdal_failures, raising
+from ..runtime.network import gdal_source, open_url
+from ..runtime.translation import tr
+from .client import FORBIDDEN, RequestError, host_of, patiently
+from .signing import Signer
+from .site import Site
+
+# They wait for the network, not for a core.
+_CONNECTIONS = 16
+_PIECE_PIXELS = 2048
+_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\0\0\0\x0c")  # TIFF, BigTIFF, JPEG 2000
+
+
+def folder_name(*identity: object) -> str:
+    """Made of letters alone, so that it is never read as a date or a tile."""
+    digest = hashlib.sha256(repr(identity).encode()).digest()
+    return "".join(chr(ord("a") + byte % 26) for byte in digest[:12])
+
+
+def grid_of(dataset: gdal.Dataset) -> Grid:
+    """Where its pixels lie."""
+    size = dataset.RasterYSize, dataset.RasterXSize
+    return Grid(dataset.GetGeoTransform(), *size, dataset.GetProjection())
+
+
+class Store:
+    """A file takes its name only when it is whole, so one that is there is not fetched again."""
+
+    def __init__(self, folder: Path, site: Site, signer: Signer) -> None:
+        self.folder, self._site, self._signer = folder, site, signer
+        self.fetched: list[Path] = []
+
+    def path(self, item: Item, asset: Asset) -> Path:
+        """Where the asset is kept. The same item from another service may be stored otherwise."""
+        identity = item.id, item.assets[0].href.partition("?")[0], astuple(self._site.extent)
+        return self.folder / f"{item.product}_{folder_name(*identity)}" / asset.name
+
+    def fetch(self, wanted: Sequence[tuple[Item, Asset]], progress: Progress) -> dict[Item, str]:
+        """Returns why an item failed, for those that did. An item's first asset must come first.
+
+        An item that turns out to miss the site gets no file.
+        """
+        failures: dict[Item, str] = {}
+
+        def one(item: Item, asset: Asset) -> None:
+            try:
+                if item not in failures and not self.path(item, asset).exists():
+                    self._fetch(item, asset, progress)
+            except RequestError as error:
+                failures[item] = str(error)
+
+        with ThreadPoolExecutor(_CONNECTIONS) as pool:
+            tasks = [pool.submit(one, *each) for each in wanted]
+            try:
+                for done, task in enumerate(tasks, 1):
+                    task.result()
+                    progress.advance(done / len(tasks))
+            finally:
+                pool.shutdown(cancel_futures=True)
+        return failures
+
+    def _fetch(self, item: Item, asset: Asset, progress: Progress) -> None:
+        if not asset.url:
+            raise RequestError(tr("Its link is not http(s) or a bucket, so it was not followed."))
+        refused = ""
+        while True:
+            url = self._signer.signed(asset.url, item.collection, refused)
+            try:
+                return patiently(partial(self._copy, url, item, asset, progress), url, progress)
+            except RequestError as error:
+                if refused or error.status not in FORBIDDEN:
+                    raise
+                refused = url
+
+    def _copy(self, url: str, item: Item, asset: Asset, progress: Progress) -> None:
+        source, remote = gdal_source(url), None
+        with gdal_failures():
+            remote = gdal.OpenEx(source, gdal.OF_RASTER, allowed_drivers=list(SAFE_DRIVERS))
+        if remote is None:
+            raise _why_unread(url)
+        grid = grid_of(remote)
+        if not grid.crs:
+            raise RequestError(tr("Its file has no CRS."))
+        if asset == item.assets[0]:
+            window = self._site.window_on(grid)
+        else:  # the same ground as the first, whose pixels may be larger
+            with closing(gdal.Open(str(self.path(item, item.assets[0])))) as first:
+                window = footprint(grid_of(first), grid)
+        if window.size:
+            self._save(remote, url, window, self.path(item, asset), asset, progress)
+        elif asset != item.assets[0]:
+            raise RequestError(tr("Its files lie in different places."))
+
+    def _save(
+        self,
+        remote: gdal.Dataset,
+        url: str,
+        window: Window,
+        path: Path,
+        asset: Asset,
+        progress: Progress,
+    ) -> None:
+        """Only pixels are copied. A stated scale would keep the pixels from checking the offset."""
+        unfinished, band = path.with_name(f".{path.name}.part"), remote.GetRasterBand(1)
+        grid, local = grid_of(remote).cropped(window), None
+        nodata = asset.nodata if band.GetNoDataValue() is None else band.GetNoDataValue()
+        options = ["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "PREDICTOR=2", "BIGTIFF=IF_SAFER"]
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise unwritable(self.folder, error.strerror) from error
+        try:
+            with raising(lambda reason: unwritable(path, reason)):
+                local = gdal.GetDriverByName("GTiff").Create(
+                    str(unfinished), grid.columns, grid.rows, 1, band.DataType, options
+                )
+                local.SetGeoTransform(grid.geotransform)
+                local.SetProjection(grid.crs)
+                if nodata is not None:
+                    local.GetRasterBand(1).SetNoDataValue(nodata)
+                for piece in grid.window.tiles(_PIECE_PIXELS):
+                    progress.check()
+                    values = None
+                    with gdal_failures() as failures:
+                        values = band.ReadAsArray(*piece.moved(window.row, window.column).box)
+                    if failures or values is None:
+                        raise _why_unread(url)
+                    local.GetRasterBand(1).WriteArray(values, piece.column, piece.row)
+                    local.FlushCache()
+                    band.FlushCache()
+                close(local)
+                local = None
+            os.replace(unfinished, path)
+            self.fetched.append(path)
+        finally:
+            close(local)
+            local = None
+            unfinished.unlink(missing_ok=True)
+
+
+def _why_unread(url: str) -> Exception:
+    """GDAL does not tell a busy service from a dead link, so ask once more. That may raise."""
+    gdal.VSICurlPartialClearCache(gdal_source(url))
+    with open_url(url, headers={"Range": "bytes=0-3"}) as reply:
+        if reply.read(4) not in _SIGNATURES:
+            return RequestError(tr("Its file is neither GeoTIFF nor JPEG 2000."))
+        if reply.status != 206:
+            text = tr("{host} does not serve parts of files. Download the scene whole.")
+            return RequestError(text.format(host=host_of(url)))
+    return ConnectionResetError(tr("the file is damaged, or its transfer broke off"))
