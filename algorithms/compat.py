@@ -13,6 +13,7 @@ from qgis.core import (
     QgsMapLayerProxyModel,
     QgsProcessing,
     QgsProcessingFeatureSource,
+    QgsProcessingParameterDateTime,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterFile,
     QgsProcessingParameterNumber,
@@ -37,6 +38,9 @@ INTEGER = _member(
 )
 DOUBLE = _member(
     "ProcessingNumberParameterType", "Double", lambda: QgsProcessingParameterNumber.Type.Double
+)
+DATE = _member(
+    "ProcessingDateTimeParameterDataType", "Date", lambda: QgsProcessingParameterDateTime.Type.Date
 )
 FOLDER = _member(
     "ProcessingFileParameterBehavior", "Folder", lambda: QgsProcessingParameterFile.Behavior.Folder

@@ -21,7 +21,7 @@ from .layers.styling import style_raster
 from .request import Request
 
 
-class _VirtualRaster(QgsProcessingParameterRasterDestination):
+class VirtualRaster(QgsProcessingParameterRasterDestination):
     """A raster output that is a VRT, where the provider's others are GeoTIFFs."""
 
     def defaultFileExtension(self) -> str:
@@ -36,8 +36,8 @@ class _VirtualRaster(QgsProcessingParameterRasterDestination):
     def createFileFilter(self) -> str:
         return tr("Virtual rasters") + " (*.vrt)"
 
-    def clone(self) -> _VirtualRaster:
-        return _VirtualRaster(self)
+    def clone(self) -> VirtualRaster:
+        return VirtualRaster(self)
 
 
 class OpenImagery(Entry):
@@ -74,7 +74,7 @@ class OpenImagery(Entry):
             tr("Its subfolders and its zip and tar archives are searched too."),
         )
         output = p.explained(
-            _VirtualRaster("OUTPUT", tr("Imagery")),
+            VirtualRaster("OUTPUT", tr("Imagery")),
             tr("A virtual raster (.vrt), with each band named by its date."),
         )
         table = p.explained(

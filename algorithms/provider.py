@@ -16,6 +16,7 @@ from .bkm_svm import BkmSvm
 from .compat import raster_format
 from .detect_change import DetectChange
 from .download_encoder import DownloadEncoder
+from .fetch_imagery import FetchImagery
 from .load_sample import LoadSample
 from .merge_classes import MergeClasses
 from .open_imagery import OpenImagery
@@ -27,6 +28,7 @@ from .transitions import Transitions
 
 ENTRIES = (
     LoadSample,
+    FetchImagery,
     OpenImagery,
     Bagging,
     BkmSvm,

@@ -16,6 +16,7 @@ from qgis.core import (
     QgsProcessingFeatureSource,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingOutputLayerDefinition,
+    QgsProcessingParameters,
     QgsProcessingUtils,
     QgsRasterLayer,
     QgsRectangle,
@@ -55,6 +56,13 @@ class Request:
     def choice(self, name: str) -> str:
         """One of a parameter's options."""
         return str(self.algorithm.parameterAsEnumString(self.parameters, name, self.context))
+
+    def date(self, name: str) -> str:
+        """As 2024-06-30, or else as it was given."""
+        day = QgsProcessingParameters.parameterAsDate(
+            self.algorithm.parameterDefinition(name), self.parameters, self.context
+        )
+        return str(day.toString("yyyy-MM-dd") or self.value(name))
 
     def file(self, name: str) -> str:
         """The path of a file or folder to read."""

@@ -7,9 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Callable
 
-from qgis.core import QgsMapLayer, QgsProject
+from qgis.core import (
+    QgsMapLayer,
+    QgsProcessingOutputLayerDefinition,
+    QgsProject,
+    QgsReferencedRectangle,
+)
 from qgis.gui import QgsDockWidget, QgsMapCanvas
-from qgis.PyQt.QtCore import QCoreApplication, QTimer
+from qgis.PyQt.QtCore import QCoreApplication, QDate, QTimer
 from qgis.PyQt.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from ..algorithms.layers.rasters import describe_raster
@@ -22,6 +27,8 @@ from ..core.runtime.translation import tr
 from .controls import Controls
 from .document import Document
 from .group import Group
+from .image_chooser import ImageChooser
+from .paths import imagery_path
 from .runner import wait_for_runs
 from .session import Session
 from .start_page import StartPage, new_recipe
@@ -38,6 +45,7 @@ class LabellingDock(QgsDockWidget):
         self._project, self._canvas = project, canvas
         self.session: Session | None = None
         self._controls: Controls | None = None
+        self.fetch_dialog: QWidget | None = None
         self._body, scroll = QWidget(), QScrollArea(self)
         self.start_page, self.error = StartPage(project, self._body), text_label()
         self.error.setStyleSheet("color: #222; background: #fdd; padding: 6px")
@@ -53,6 +61,8 @@ class LabellingDock(QgsDockWidget):
         self._show_error("")
         self.start_page.started.connect(self._start_from_form)
         self.start_page.sample_wanted.connect(self._load_sample)
+        for chooser in (self.start_page.image, self.start_page.after):
+            chooser.fetch_wanted.connect(partial(self._fetch, chooser))
         self.visibilityChanged.connect(self._on_visibility)
         self._connections = (
             (project.readProject, self.restore),
@@ -123,6 +133,27 @@ class LabellingDock(QgsDockWidget):
         import processing
 
         processing.runAndLoadResults("semilabel:loadsample", {"SAMPLE": sample})
+
+    def _fetch(self, chooser: ImageChooser) -> None:
+        import processing
+
+        view = QgsReferencedRectangle(
+            self._canvas.extent(), self._canvas.mapSettings().destinationCrs()
+        )
+        today = QDate.currentDate()
+        proposed = {
+            "EXTENT": view,
+            "START": today.addYears(-1),
+            "END": today,
+            "OUTPUT": QgsProcessingOutputLayerDefinition(
+                imagery_path(self._project), self._project
+            ),
+        }
+        dialog = self.fetch_dialog = processing.createAlgorithmDialog(
+            "semilabel:fetchimagery", proposed
+        )
+        dialog.algorithmFinished.connect(chooser.choose_result)
+        dialog.show()
 
     def _on_sample(self, layers: dict[str, QgsMapLayer]) -> None:
         def prepare() -> tuple[Recipe, State]:

@@ -7,13 +7,14 @@ from pathlib import Path
 from qgis.core import QgsProject
 from qgis.gui import QgsCheckableComboBox, QgsFileWidget, QgsMapLayerComboBox
 from qgis.PyQt.QtCore import Qt, pyqtSignal
-from qgis.PyQt.QtWidgets import QCheckBox, QFormLayout, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QCheckBox, QFormLayout, QPushButton, QVBoxLayout, QWidget
 
 from ..algorithms.compat import RASTER_FILTER
 from ..algorithms.layers.rasters import describe_raster
 from ..algorithms.parameters import csv_filter
 from ..core import Raster
 from ..core.mapping.recipe import Imagery, Source
+from ..core.runtime.sources import same_file
 from ..core.runtime.translation import tr
 
 
@@ -21,6 +22,7 @@ class ImageChooser(QWidget):
     """One layer is the rule. A tick shows the rest: more layers, a folder and a band table."""
 
     changed = pyqtSignal()
+    fetch_wanted = pyqtSignal()
 
     def __init__(self, project: QgsProject) -> None:
         super().__init__()
@@ -35,6 +37,8 @@ class ImageChooser(QWidget):
         )
         self.folder.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)
         self.table.setFilter(csv_filter())
+        self.fetch = QPushButton(tr("Fetch imagery for this view…"))
+        self.fetch.clicked.connect(self.fetch_wanted)
         self._details = QWidget()
         form = QFormLayout(self._details)
         form.setContentsMargins(0, 0, 0, 0)
@@ -43,7 +47,7 @@ class ImageChooser(QWidget):
         form.addRow(tr("Band table"), self.table)
         page = QVBoxLayout(self)
         page.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.layer, self._details, self.more):
+        for widget in (self.layer, self._details, self.more, self.fetch):
             page.addWidget(widget)
         self.more.toggled.connect(self._show_details)
         for signal in (
@@ -78,6 +82,13 @@ class ImageChooser(QWidget):
         self.table.setFilePath(imagery.bands_from)
         if not is_several and (layer := self._project.mapLayer(ids[0])) is not None:
             self.layer.setLayer(layer)
+
+    def choose_result(self, succeeded: bool, results: dict[str, str]) -> None:
+        """Shows the layer that a toolbox entry has added to the project, if it has."""
+        for layer in self._project.mapLayers().values():
+            if succeeded and same_file(layer.source(), results["OUTPUT"]):
+                self.more.setChecked(False)
+                self.layer.setLayer(layer)
 
     def _show_details(self, is_several: bool) -> None:
         self._list_layers()

@@ -40,6 +40,13 @@ def unused_path(project: QgsProject, labels_path: str, ending: str) -> str:
     return next(path for path in paths if not Path(path).exists())
 
 
+def imagery_path(project: QgsProject) -> str:
+    """A new layer's path, beside the project if it is saved."""
+    folder = project.homePath() or Path.home()
+    paths = (Path(folder, f"imagery{_number(n)}.vrt") for n in count(1))
+    return str(next(path for path in paths if not path.exists()))
+
+
 def beside_map(map_path: str, ending: str) -> str:
     """The path of a file that belongs to a map."""
     return f"{Path(map_path).with_suffix('')}{ending}"

@@ -1,12 +1,14 @@
-"""Runs inside the QGIS desktop: works the panel on the sample, and then on two dates."""
+"""Runs inside the QGIS desktop: works the panel on the sample, two dates and a catalogue."""
 
 import os
+from pathlib import Path
 
 import numpy as np
+from loopback import Server
 from osgeo import gdal
 from panel_user import CTRL, previewed, wait
 from qgis.core import QgsProject, QgsRasterLayer
-from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtCore import QDate, Qt, QTimer
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication, QDialog, QDockWidget
 from scenery import SAMPLES, read, write_raster, xy
@@ -44,7 +46,11 @@ def work_the_panel(user, window):
     user.look_at(project.mapLayersByName("Landsat 7 image")[0])
     user.press(user.page.modes["draw"])
     user.settle()
-    return on_the_sample(user, project, shot) | on_two_dates(user, project, shot)
+    return (
+        on_the_sample(user, project, shot)
+        | on_two_dates(user, project, shot)
+        | from_a_catalogue(user, project, shot)
+    )
 
 
 def on_the_sample(user, project, shot):
@@ -140,3 +146,45 @@ def on_two_dates(user, project, shot):
     user.settle()
     found["it resumes"] = user.session.document.reference is not None
     return {step: bool(holds) for step, holds in found.items()}
+
+
+def from_a_catalogue(user, project, shot):
+    from stac_service import LEFT, Service
+
+    def travel_to(layer):
+        project.blockSignals(True)  # or QGIS would ask which datum shift to use
+        project.setCrs(layer.crs())
+        project.blockSignals(False)
+        user.look_at(layer)
+
+    found, form = {}, user.dock.start_page
+    with Server() as server:
+        stac = Service(server, Path("service"))
+        for days, cloud in ((10, LEFT), (100, np.s_[:0])):
+            stac.sentinel(QDate.currentDate().addDays(-days).toString("yyyy-MM-dd"), cloud)
+        user.press(user.page.restart)
+        user.press(form.compares)
+        travel_to(QgsRasterLayer("service/item0/B04.tif"))
+        user.press(form.image.fetch)
+        shot("fetch", dialog := user.dock.fetch_dialog)
+        catalog = dialog.mainWidget().wrappers["CATALOG"]
+        catalog.wrappedWidget().setText(stac.url)
+        assert dialog.createProcessingParameters()["CATALOG"] == stac.url
+        user.press(dialog.runButton())
+        wait(dialog.wasExecuted)
+        shot("fetch-log", dialog)
+        dialog.close()
+    layer = form.image.layer.currentLayer()
+    found["the fetched layer is chosen"] = layer.source() == os.path.abspath("imagery.vrt")
+    form.file.setFilePath(os.path.abspath("fetched-labels.gpkg"))
+    user.start(layer, "forest, urban")
+    user.settle()
+    found["it has dates and colours"] = (
+        user.page.date.count() == 2 and user.page.composite.count() == 4
+    )
+    shot("fetched")
+    user.press(user.page.restart)
+    travel_to(project.mapLayersByName("Landsat 7 image")[0])
+    form.file.setFilePath("")
+    user.start(project.mapLayersByName("Landsat 7 image")[0], "forest, urban")
+    return found

@@ -80,10 +80,10 @@ def test_batch_mode(notes):
 def test_the_panel_by_mouse_and_keys(notes):
     found = notes["workbench"]
     assert [step for step, holds in found.items() if not holds] == []
-    assert len(found) == 14
+    assert len(found) == 16
 
 
 def test_unloads_and_reloads(notes):
     assert notes["unloaded"]
     assert notes["panel is back"]
-    assert notes["reloaded"] == 14
+    assert notes["reloaded"] == 15

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from harness import qgis_process, shown_classes
 from qgis.core import QgsRasterLayer
-from scenery import SAMPLES, TRUTH, checks, paint, read, records, write_raster, write_vector
+from scenery import SAMPLES, TRUTH, checks, paint, points, read, records, write_raster, write_vector
+from stac_service import EXTENT, LEFT, RIGHT
 
 IMAGE, TRAINING, REFERENCE = (
     SAMPLES / n for n in ("landsat.tif", "training.gpkg", "reference.gpkg")
@@ -110,3 +111,15 @@ def test_the_model_from_two_dates_to_hectares(installed, tmp_path):
     )
     forest = records(tmp_path / "ha.gpkg")[0]
     assert (forest["to 2"], forest["to 3"]) == (pytest.approx(4, abs=0.2), 0)
+
+
+def test_from_an_extent_and_dates_to_a_map(installed, stac, tmp_path):
+    stac.sentinel("2024-05-01", cloud=LEFT, added=0), stac.sentinel("2024-07-01", cloud=RIGHT)
+    stac.sentinel("2024-09-01"), stac.sentinel("2024-09-30", cloud=np.s_[:])
+    layer, output = tmp_path / "site.vrt", tmp_path / "map.tif"
+    search = {"EXTENT": EXTENT, "START": "2024-05-01", "END": "2024-09-30", "CATALOG": stac.url}
+    results(qgis_process("fetchimagery", installed, **search, OUTPUT=layer))
+    assert len(read(layer)) == 3 * 5
+    given = {"TRAINING": write_vector(tmp_path / "labels.gpkg", points()), "CLASS_FIELD": "class"}
+    results(qgis_process("bagging", installed, INPUT=layer, **given, OUTPUT=output))
+    assert (read(output) == TRUTH).mean() > 0.99

@@ -28,7 +28,7 @@ def read_image(request: Request, name: str = "INPUT") -> Image:
     return Image(
         read_rasters(request, name),
         read_area(request, "MASK"),
-        _read_extent(request),
+        read_extent(request) if request.has("EXTENT") else None,
         request.flag("KEEP_ZEROS"),
         request.choice("GAPS"),
         request.choice("CLOUDS"),
@@ -116,8 +116,7 @@ def _bound(value: float, unbounded: float) -> float:
     return unbounded if math.isnan(value) else value
 
 
-def _read_extent(request: Request) -> Extent | None:
-    if not request.has("EXTENT"):
-        return None
+def read_extent(request: Request) -> Extent:
+    """The parameter EXTENT."""
     box, crs = request.extent("EXTENT")
     return Extent(box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum(), crs_text(crs))
