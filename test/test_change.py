@@ -201,6 +201,13 @@ def test_fine_pairs_use_the_encoder_on_both_dates(pair, with_encoder, tmp_path):
     assert np.array_equal(read(tmp_path / "again.tif"), codes)
 
 
+def test_a_class_map_as_a_date_is_named(pair):
+    pair.detect(later())
+    assert "looks like a class map" not in pair.listener.log
+    pair.detect(np.digitize(EARLIER[3], [0, 60, 80]).astype(np.uint8))
+    assert "“after.tif” looks like a class map" in pair.listener.log
+
+
 def test_what_is_refused(pair):
     elsewhere = pair.image("far", later(), geotransform=(600000, *GEOTRANSFORM[1:]))
     west, east = (

@@ -28,6 +28,8 @@ _SHIFT_SIDE, _SHIFT_WINDOWS, _SHIFT_BANDS = 256, 12, 6
 # A smaller shift harms less than the resampling that would mend it.
 _LEAST_SHIFT = 0.2
 _FEWEST_PIXELS = 100
+# One band with no more values than this holds classes, and not measurements.
+_MOST_CODES = 20
 
 
 def without_limits(image: Image) -> Image:
@@ -43,6 +45,8 @@ def pair_scenes(
     progress: Progress,
 ) -> tuple[Scene, PairStack]:
     """On the finer of their grids, within any mask and extent of the `images`."""
+    for scene in (before, after):
+        _doubt_class_map(scene, progress)
     grid = shared_grid([(each.stack.title, each.stack.grid) for each in (before, after)])
     sides = zip((before, after), log_floors((before, after), settings.logarithm))
     dates = tuple(_date(*each, grid, settings.logarithm, progress) for each in sides)
@@ -72,6 +76,16 @@ def pair_scenes(
     compared = filled_sample(tiles, None) or sample
     pixels = pixels_of(tiles, STATISTICS_PIXELS)
     return Scene(stack, None, compared, pixels, before.threads), stack
+
+
+def _doubt_class_map(scene: Scene, progress: Progress) -> None:
+    values = scene.pixels[~np.isnan(scene.pixels)]
+    if len(scene.pixels) == 1 and len(np.unique(values)) <= _MOST_CODES:
+        note = tr(
+            "“{layer}” looks like a class map, but its codes are compared as brightness. "
+            "To compare maps, use “Transitions between two maps”."
+        )
+        progress.warn(note.format(layer=scene.stack.title))
 
 
 def _date(
