@@ -84,7 +84,9 @@ class Comparer:
             self._part(earlier, later)
         elif pairs:
             overlap = self._overlap(pairs)
-            is_of_one_kind = is_one_scene and later.is_band_file and earlier.is_band_file
+            # Cropped to a site in their overlap, two tiles of one pass lie in the same place.
+            is_one_pass = earlier.scene and later.scene and earlier.scene[0] == later.scene[0]
+            is_of_one_kind = is_one_pass and later.is_band_file and earlier.is_band_file
             if not (overlap.is_same or is_of_one_kind):
                 self._part(earlier, later)
             elif is_within and not overlap.adds:
