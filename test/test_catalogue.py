@@ -132,6 +132,46 @@ def test_a_days_parts_are_joined_and_its_duplicates_dropped(stac, fetch, layer, 
     assert fetch.log.warnings == []
 
 
+@pytest.mark.parametrize("composite", ["none", "median"])
+def test_two_tiles_that_differ_where_they_overlap_are_one_image(stac, fetch, layer, composite):
+    stac.sentinel("2024-05-01", empty=np.s_[:, :40])
+    stac.sentinel("2024-05-01", empty=np.s_[:, 80:], tile="33TVK")
+    fetch(composite=composite)
+    assert read(layer).shape == TRUE.shape
+    assert is_true(read(layer))
+
+
+def test_of_a_days_tiles_the_clear_one_is_taken_and_none_without_its_mask(stac, fetch, layer):
+    stac.sentinel("2024-05-01"), stac.sentinel("2024-05-01", cloud=EVERYWHERE, tile="33TVK")
+    del stac.sentinel("2024-06-01", cloud=EVERYWHERE)["assets"]["scl"]
+    assert fetch() == ["2024-05-01"]
+    assert is_true(read(layer))
+    assert "lack bands: 1" in fetch.log.warnings[0]
+
+
+def test_an_unknown_sensor_keeps_its_stated_scale(stac, fetch, layer):
+    stac.landsat("2024-05-01")["properties"]["platform"] = "other"
+    fetch(collection="landsat-c2-l2")
+    assert is_true(read(layer), TRUE[:, ::3, ::3])
+
+
+def test_an_outage_ends_the_run_early(stac, fetch):
+    item = stac.sentinel("2024-05-01")
+    stac.items += [item | {"id": str(number)} for number in range(200)]
+    stac.fault = lambda request: "files" in request.path and not request.send(status=503)
+    with pytest.raises(SemilabelError, match="Try again later"):
+        fetch()
+    assert sum(r.headers["Range"] == "bytes=0-3" for r in stac.file_requests) < 4 * 100
+
+
+def test_a_saved_items_token_never_reaches_a_layer(stac, layer):
+    saved = stac.folder / "item.json"
+    saved.write_text(json.dumps(stac.sentinel("2024-05-01")).replace(".tif", ".tif?sig=SECRET"))
+    with pytest.raises(SemilabelError, match="is signed") as raised:
+        open_imagery(saved, layer)
+    assert "SECRET" not in str(raised.value)
+
+
 def test_the_median_is_one_image_without_cloud(stac, fetch, layer):
     stac.sentinel("2024-05-01", cloud=LEFT), stac.sentinel("2024-06-01", cloud=RIGHT, added=0)
     stac.sentinel("2024-07-01", cloud=np.s_[:40], tile="33TVK")
@@ -187,7 +227,9 @@ def test_a_busy_service_is_asked_again(stac, fetch, layer, status):
     assert is_true(read(layer))
 
 
-@pytest.mark.parametrize("damage", ["gone", "cut off", "a VRT", "a path", "a file URL", "GDAL's"])
+@pytest.mark.parametrize(
+    "damage", ["gone", "cut off", "a VRT", "a path", "a file URL", "GDAL's", "odd"]
+)
 def test_a_bad_link_costs_its_date_and_another_is_taken(stac, fetch, layer, damage):
     red, file = stac.sentinel("2024-05-01")["assets"]["red"], stac.folder / "item0/B04.tif"
     stac.sentinel("2024-05-06", cloud=np.s_[:26])
@@ -199,7 +241,7 @@ def test_a_bad_link_costs_its_date_and_another_is_taken(stac, fetch, layer, dama
         gdal.Translate(str(file), str(shutil.copy(file, stac.folder / "private.tif")), format="VRT")
     else:
         links = {"a path": file, "a file URL": file.as_uri(), "GDAL's": f"/vsicurl/{red['href']}"}
-        red["href"] = str(links[damage])
+        red["href"] = str(links.get(damage, f"{stac.url}/files/é a.tif"))
     assert fetch(max_dates=1) == ["2024-05-06"]
     assert fetch.log.warnings[0].startswith("Could not fetch the scene of 2024-05-01.")
     assert list(layer.parent.rglob("*.part")) == []

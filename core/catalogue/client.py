@@ -24,11 +24,14 @@ FORBIDDEN = (401, 403, 409)  # Azure answers 409 to a link that is not signed
 
 
 class RequestError(CatalogueError):
-    """A request that failed for good. `status` is HTTP's, or 0."""
+    """A request that failed for good. `status` is HTTP's, or 0.
 
-    def __init__(self, message: str, status: int = 0) -> None:
+    `is_outage` tells a service that is down from a link that is bad.
+    """
+
+    def __init__(self, message: str, status: int = 0, is_outage: bool = False) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.is_outage = status, is_outage
 
 
 def host_of(url: str) -> str:
@@ -79,12 +82,13 @@ def _may_pass(error: Exception) -> bool:
 
 def _failure(error: Exception, host: str) -> RequestError:
     status = error.code if isinstance(error, HTTPError) else 0
+    is_outage = not status or _may_pass(error)
     if status in FORBIDDEN:
         text = tr(
             "{host} wants an account (HTTP {status}), and Semilabel signs in nowhere. "
             "Choose Earth Search for Sentinel-2, or Planetary Computer for Landsat."
         )
-    elif status == 429 or status >= 500:
+    elif status and is_outage:
         text = tr("{host} is busy or failing (HTTP {status}). Try again later.")
     elif status:
         text = tr(
@@ -97,4 +101,4 @@ def _failure(error: Exception, host: str) -> RequestError:
         )
     # The text of a refused address would quote its token.
     reason = getattr(error, "reason", error) if isinstance(error, OSError) else type(error).__name__
-    return RequestError(text.format(host=host, status=status, reason=reason), status)
+    return RequestError(text.format(host=host, status=status, reason=reason), status, is_outage)

@@ -31,11 +31,15 @@ class Day:
 
 
 def day_of(items: Sequence[Item], site: Site, store: Store) -> Day | None:
-    """Of one date's items, the newest first, those that add ground. None if none has any."""
+    """Of one date's items, the best first, those that add ground. None if none has any."""
     stored = [each for each in items if store.path(each, each.assets[0]).exists()]
     seen = {each: _probed(each, store.path(each, each.assets[0]), site) for each in stored}
-    # A tile that covers the whole site spares its neighbours.
-    stored.sort(key=lambda each: (seen[each][0].mean().round(2), each.version), reverse=True)
+    # A tile that covers the whole site spares its neighbours. Of equals, the newest is best.
+    ranks = {
+        each: (has_data.mean().round(2), is_clear.mean().round(1), each.version)
+        for each, (has_data, is_clear) in seen.items()
+    }
+    stored.sort(key=lambda each: ranks[each], reverse=True)
     kept: list[Item] = []
     covered = clear = np.zeros(1, bool)
     for item in stored:

@@ -41,7 +41,7 @@ class Catalogue:
         for name, root in PRESETS.items():
             if re.sub(r"[\W_]", "", text).lower() == name.replace(" ", "").lower():
                 return cls(f"{name} ({host_of(root)})", root)
-        if is_web_address(text) and re.match(r"[^/]+//[^/@]+(/|$)", text):
+        if is_web_address(text):
             return cls(host_of(text), text)
         if features := saved_features(text):
             roots = [link["href"] for link in _links(features[0], "root")]

@@ -26,6 +26,8 @@ from .site import Site
 
 # They wait for the network, not for a core.
 _CONNECTIONS = 16
+# After so many scenes in a row, waiting for the rest could take hours.
+_MOST_UNANSWERED = 8
 _PIECE_PIXELS = 2048
 _SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\0\0\0\x0c")  # TIFF, BigTIFF, JPEG 2000
 
@@ -60,13 +62,18 @@ class Store:
         An item that turns out to miss the site gets no file.
         """
         failures: dict[Item, str] = {}
+        unanswered: set[Item] = set()  # since the last success
 
         def one(item: Item, asset: Asset) -> None:
             try:
                 if item not in failures and not self.path(item, asset).exists():
                     self._fetch(item, asset, progress)
+                    unanswered.clear()
             except RequestError as error:
                 failures[item] = str(error)
+                unanswered.update([item] * error.is_outage)
+                if len(unanswered) >= _MOST_UNANSWERED:
+                    raise
 
         with ThreadPoolExecutor(_CONNECTIONS) as pool:
             tasks = [pool.submit(one, *each) for each in wanted]
@@ -80,7 +87,12 @@ class Store:
 
     def _fetch(self, item: Item, asset: Asset, progress: Progress) -> None:
         if not asset.url:
-            raise RequestError(tr("Its link is not http(s) or a bucket, so it was not followed."))
+            raise RequestError(
+                tr(
+                    "Its link is not http(s) or a bucket, so it was not followed. "
+                    "A saved item of local files can be the image itself."
+                )
+            )
         refused = ""
         while True:
             url = self._signer.signed(asset.url, item.collection, refused)
@@ -119,7 +131,7 @@ class Store:
         asset: Asset,
         progress: Progress,
     ) -> None:
-        """Only pixels are copied. A stated scale would keep the pixels from checking the offset."""
+        """Only pixels are copied, since the remote file's own metadata is untrusted."""
         unfinished, band = path.with_name(f".{path.name}.part"), remote.GetRasterBand(1)
         grid, local = grid_of(remote).cropped(window), None
         nodata = asset.nodata if band.GetNoDataValue() is None else band.GetNoDataValue()
@@ -137,6 +149,9 @@ class Store:
                 local.SetProjection(grid.crs)
                 if nodata is not None:
                     local.GetRasterBand(1).SetNoDataValue(nodata)
+                if asset.scaling:
+                    local.GetRasterBand(1).SetScale(asset.scaling[0])
+                    local.GetRasterBand(1).SetOffset(asset.scaling[1])
                 for piece in grid.window.tiles(_PIECE_PIXELS):
                     progress.check()
                     values = None

@@ -32,6 +32,7 @@ from .open_imagery import write_layer
 DEFAULT_CATALOG, DEFAULT_COLLECTION, DEFAULT_MAX_DATES = "Earth Search", "sentinel-2-l2a", 6
 MOST_MEGABYTES = 5000
 _BYTES_PER_VALUE = 2
+_LISTED_DATES = 6
 
 
 def fetch_imagery(
@@ -86,7 +87,8 @@ def _find_items(catalogue: Catalogue, query: Query, progress: Progress) -> list[
     words = {"name": catalogue.title, **vars(query)}
     progress.info(tr("Searching {name}, from {start} to {end}.").format(**words))
     found = search(catalogue, query, progress)
-    banded = [item for item in found if item.bands]
+    has_quality = any(item.quality for item in found)
+    banded = [item for item in found if item.bands and (item.quality or not has_quality)]
     items = [item for item in banded if not any(each.needs_account for each in item.assets)]
     if not found:
         problem = tr(
@@ -105,7 +107,7 @@ def _find_items(catalogue: Catalogue, query: Query, progress: Progress) -> list[
         )
     else:
         if len(items) < len(found):
-            text = tr("Scenes left out, as they need an account or have no optical band: {count}.")
+            text = tr("Scenes left out, as they need an account or lack bands: {count}.")
             progress.warn(text.format(count=len(found) - len(items)))
         return items
     raise CatalogueError(problem.format(**words))
@@ -145,7 +147,8 @@ def _fetch_days(
             break
         failures |= failed
     for reason, own in grouped(failures, lambda item: failures[item]).items():
-        dates = ", ".join(sorted({str(item.date) for item in own}))
+        lost = sorted({str(item.date) for item in own})
+        dates = ", ".join(lost[:_LISTED_DATES] + ["…"] * (len(lost) > _LISTED_DATES))
         text = tr("Could not fetch the scene of {dates}. {reason}").format(
             dates=dates, reason=reason
         )

@@ -9,10 +9,12 @@ import datetime
 import json
 import math
 import re
+import string
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from ..quality import QA_PIXEL, SCL
 from .clues import file_clues
@@ -32,20 +34,25 @@ Json = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Asset:
-    """One band's file. `name` is what its publisher might have called it."""
+    """One band's file. `name` is what its publisher might have called it.
+
+    `scaling` is the stated scale and offset. A known sensor has none, as its pixels settle that.
+    """
 
     name: str
     href: str
     metres: float
     nodata: float | None
     needs_account: bool
+    scaling: tuple[float, float] | None
 
     @property
     def url(self) -> str:
         """Its web address, or "" if it has none. A bucket is read without anyone's keys."""
-        if found := re.fullmatch(r"(s3|gs)://([\w.-]+)/(.+)", self.href):
-            return _BUCKETS[found[1]].format(found[2], found[3])
-        return self.href if is_web_address(self.href) else ""
+        url = quote(self.href, safe=string.punctuation)
+        if found := re.fullmatch(r"(s3|gs)://([\w.-]+)/(.+)", url):
+            url = _BUCKETS[found[1]].format(found[2], found[3])
+        return url if is_web_address(url) else ""
 
 
 @dataclass(frozen=True)
@@ -68,8 +75,8 @@ class Item:
 
 
 def is_web_address(text: str) -> bool:
-    """Whether it is http or https."""
-    return bool(re.match(r"(?i)https?://[^/\s]", text))
+    """Whether it is http or https, to a host and without a password."""
+    return bool(re.match(r"(?ia)https?://[\w-]{1,63}(\.[\w-]{1,63})*(:\d{1,5})?([/?]|$)", text))
 
 
 def saved_features(path: str) -> list[Json]:
@@ -178,7 +185,9 @@ def _asset(name: str, asset: Json, feature: Json) -> Asset:
     if not 0 < metres < math.inf:
         raise ValueError(metres)
     nodata = None if nodata is None else float(nodata)
-    return Asset(name, str(link["href"]), metres, nodata, needs_account(link))
+    scale = None if file_clues(name).sensor else _stated(asset, "scale")
+    scaling = (float(scale), float(_stated(asset, "offset") or 0)) if scale else None
+    return Asset(name, str(link["href"]), metres, nodata, needs_account(link), scaling)
 
 
 def _stated(asset: Json, field: str) -> Any:

@@ -34,13 +34,14 @@ def files_of_items(path: str) -> dict[str, str]:
 def _source(asset: Asset, path: str) -> str:
     local = os.path.join(os.path.dirname(path), asset.href)
     source = gdal_source(asset.url) if asset.url else normalised(local)
-    if (asset.url and not asset.needs_account) or os.path.isfile(source):
+    # A token would be written into layers, and soon expire.
+    if (asset.url and not asset.needs_account and "?" not in asset.url) or os.path.isfile(source):
         with gdal_failures():
             if gdal.OpenEx(source, gdal.OF_RASTER, allowed_drivers=list(SAFE_DRIVERS)):
                 return source
     raise ImageError(
         tr(
-            "“{path}” links to {band}, which does not open as GeoTIFF or JPEG 2000. Check the "
-            "link. If it needs signing, give this file as the catalogue in “Fetch imagery”."
+            "“{path}” links to {band}, which is signed or does not open as GeoTIFF or JPEG "
+            "2000. Check the link, or give this file as the catalogue in “Fetch imagery”."
         ).format(path=path, band=asset.name)
     )
