@@ -25,7 +25,9 @@ class MemoryLayer:
 
     def show(self, source: str, name: str, style: str, provider: str = "gdal") -> QgsRasterLayer:
         """Gives it that `source`, and the `style` in the text of a .qml file."""
-        if (layer := self.layer) is None:
+        layer = self.layer
+        is_new = layer is None or (layer.source(), self._style) != (source, style)
+        if layer is None:
             options = QgsRasterLayer.LayerOptions(False)
             options.skipCrsValidation = True
             layer, self._style = QgsRasterLayer(source, name, provider, options), ""
@@ -37,7 +39,8 @@ class MemoryLayer:
             self._style = style
         layer.setCustomProperty(self._mark, True)
         Group(self._project).add(layer, self._rank)
-        layer.triggerRepaint()
+        if is_new:  # or each click would draw the image again
+            layer.triggerRepaint()
         return layer
 
     def remove(self) -> None:

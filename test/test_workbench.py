@@ -327,6 +327,16 @@ def test_dragging_with_the_space_bar_pans(labelled):
     assert [len(layer) for layer in labelled.session.document.layers("training")] == [16]
 
 
+def test_a_label_does_not_draw_the_image_again(labelled):
+    repaints = []
+    labelled.session.image.layer.repaintRequested.connect(repaints.append)
+    labelled.click(xy(5, 5))
+    labelled.settle()
+    assert repaints == []
+    QTest.keyClick(labelled.page.composite, Qt.Key.Key_End)
+    assert repaints
+
+
 def test_a_hidden_panel_computes_nothing(labelled, monkeypatch):
     calls, codes = [], LiveMap.codes
     monkeypatch.setattr(LiveMap, "codes", lambda *call: calls.append(1) or codes(*call))
