@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..geometry.crs import WGS84, near_longitude, reproject, transformation
-from ..geometry.grid import Grid, Window
+from ..geometry.crs import WGS84, near_longitude
+from ..geometry.grid import Grid, Window, spread_over
 from ..inputs import Extent
 from ..runtime.errors import SettingError
 from ..runtime.translation import tr
@@ -28,10 +28,8 @@ class Site:
     @classmethod
     def of(cls, extent: Extent) -> Site:
         """An extent without a CRS is in degrees. Refuses one that is nowhere, or too large."""
-        extent = Extent(extent.west, extent.south, extent.east, extent.north, extent.crs or WGS84)
-        points = reproject(
-            _lattice(extent, np.linspace(0, 1, 21)), transformation(extent.crs, WGS84)
-        )
+        extent = replace(extent, crs=extent.crs or WGS84)
+        points = spread_over(extent, WGS84)
         is_box = extent.west < extent.east and extent.south < extent.north
         if not (is_box and (np.abs(points) <= (360, 90)).all()):
             raise SettingError(
@@ -68,20 +66,11 @@ class Site:
 
     def window_on(self, grid: Grid) -> Window:
         """The pixels of `grid` that it touches."""
-        pixels = self._on(grid, np.linspace(0, 1, 21)).round(6)
+        pixels = grid.to_pixels(spread_over(self.extent, grid.crs)).round(6)
         corners = np.array([np.floor(pixels.min(axis=0)), np.ceil(pixels.max(axis=0))])
         return Window.of_centres(corners).intersection(grid.window)
 
     def probes_on(self, grid: Grid) -> np.ndarray:
         """(probes, 2): the pixel coordinates of the same even spread of points on any `grid`."""
-        return self._on(grid, (np.arange(_PROBES_PER_SIDE) + 0.5) / _PROBES_PER_SIDE)
-
-    def _on(self, grid: Grid, steps: np.ndarray) -> np.ndarray:
-        how = transformation(self.extent.crs, grid.crs)
-        return grid.to_pixels(reproject(_lattice(self.extent, steps), how))
-
-
-def _lattice(extent: Extent, steps: np.ndarray) -> np.ndarray:
-    across = extent.west + steps * (extent.east - extent.west)
-    up = extent.south + steps * (extent.north - extent.south)
-    return np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+        steps = (np.arange(_PROBES_PER_SIDE) + 0.5) / _PROBES_PER_SIDE
+        return grid.to_pixels(spread_over(self.extent, grid.crs, steps))

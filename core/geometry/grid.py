@@ -12,6 +12,7 @@ from .crs import reproject, transformation
 
 # Where QGIS draws a raster that has no georeference.
 NO_GEOREFERENCE = (0.0, 1.0, 0.0, 0.0, 0.0, -1.0)
+_EVEN_STEPS = np.linspace(0, 1, 21)
 
 
 @dataclass(frozen=True)
@@ -211,9 +212,15 @@ def pixel_area(grid: Grid, reference: Grid) -> float:
     return abs(float(np.linalg.det(corners[1:] - corners[0])))
 
 
+def spread_over(extent: Extent, crs: str, steps: np.ndarray = _EVEN_STEPS) -> np.ndarray:
+    """(points, 2) in `crs`: the lattice at these `steps`, from 0 to 1, of each side of `extent`."""
+    across = extent.west + steps * (extent.east - extent.west)
+    up = extent.south + steps * (extent.north - extent.south)
+    points = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+    return reproject(points, transformation(extent.crs, crs))
+
+
 def window_of(extent: Extent, grid: Grid) -> Window:
     """The pixels of `grid` whose centres lie in `extent`."""
-    across = np.linspace(extent.west, extent.east, 21)
-    points = np.stack(np.meshgrid(across, np.linspace(extent.south, extent.north, 21)), axis=-1)
-    pixels = grid.to_pixels(reproject(points, transformation(extent.crs, grid.crs)))
+    pixels = grid.to_pixels(spread_over(extent, grid.crs))
     return Window.of_centres(pixels).intersection(grid.window)
