@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -53,8 +52,7 @@ def open_imagery(
             TableFile(outputs, band_table, (".csv",)),
         )
         stack, table = write_layer(image, staged, output, progress)
-        beside = Path(os.path.realpath(band_table or output)).parent
-        rows = [cells_of(row, beside) for row in table.rows]
+        rows = [cells_of(row, band_table or output) for row in table.rows]
         table_file.write(Table(dict.fromkeys(COLUMNS, str), rows))
     return [band.name for band in stack.all_bands]
 

@@ -16,7 +16,7 @@ from typing import Any
 from ...inputs import FilePath
 from ...legend import name_key, tidy
 from ...runtime.errors import ImageError
-from ...runtime.sources import without_secrets
+from ...runtime.sources import path_near, without_secrets
 from ...runtime.translation import tr
 from ..band_table import (
     ALL_BANDS,
@@ -44,14 +44,13 @@ _BLANKS = {"scale": "1", "offset": "0"}
 _SEPARATORS = ",;\t|"
 
 
-def cells_of(row: BandSource, folder: Path) -> list[str]:
-    """A row under COLUMNS, for a file in `folder`."""
+def cells_of(row: BandSource, table_path: FilePath) -> list[str]:
+    """A row under COLUMNS, for the file at `table_path`."""
     path = without_secrets(row.path)
-    is_near = os.path.isfile(path) and Path(path).resolve().is_relative_to(folder)
     bases = {**row.basis, "fill": "/".join(dict.fromkeys(fill.basis for fill in row.fill))}
     cells = {
         **{column: str(getattr(row, column, "") or "") for column in COLUMNS},
-        "file": Path(path).resolve().relative_to(folder).as_posix() if is_near else path,
+        "file": path_near(path, table_path) or path,
         "scale": _number_text(row.scale),
         "offset": _number_text(row.offset),
         "fill": fill_text(row.fill),
