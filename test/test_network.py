@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from semilabel.core.labels.grouping import apportion
 from semilabel.core.methods.bagging.network_learner import NetworkLearner, WeightedSquaredError
-from semilabel.core.runtime.arrays import multiply, softmax, winners
+from semilabel.core.runtime.arrays import softmax, winners
 
 seeds = st.integers(0, 2**31)
 
@@ -53,16 +53,6 @@ def test_learns_what_no_straight_line_can():
     x = np.random.default_rng(0).normal(size=(200, 2)) * 2
     y = (x[:, 0] * x[:, 1] > 0).astype(int)
     assert (posteriors(NetworkLearner(8).fit(x, y, np.ones(200)), x).argmax(1) == y).mean() > 0.9
-
-
-@given(seeds, st.integers(1, 40), st.integers(1, 300), st.integers(0, 599))
-def test_many_small_products_make_the_whole_one(seed, rows, features, start):
-    rng = np.random.default_rng(seed)
-    matrix, pixels = (
-        rng.random((rows, features), np.float32),
-        rng.random((features, 600), np.float32),
-    )
-    assert np.allclose(multiply(matrix, pixels[:, start:]), matrix @ pixels[:, start:], rtol=1e-4)
 
 
 @given(seeds, st.integers(1, 255))

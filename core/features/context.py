@@ -56,6 +56,11 @@ class ContextFeatures:
         """How many pixels a tile needs on each side."""
         return self.reach(self.stages[-1]) + STRUCTURE_REACH
 
+    @property
+    def channel_count(self) -> int:
+        """The components and the texture, at each stage."""
+        return len(self.stages) * (len(self.components) + 1)
+
     def reach(self, steps: int) -> int:
         """How many pixels away the first `steps` steps look."""
         return sum(step.length for step in self.steps[:steps])
@@ -68,6 +73,7 @@ class ContextFeatures:
         differences = contrasts(channels[:-1], valid, width)
         channels[-1] = self._texture(roughness(differences, valid, width))
         sensitivity = self._sensitivity(coherence(differences, valid, width, self.steps[0].edge))
+        sensitivity[~valid] = SEALED
         del differences  # before the stages take their memory
 
         stages = np.empty(
@@ -79,9 +85,7 @@ class ContextFeatures:
                 # The outer rows that earlier steps have spoiled are of no more use.
                 spoiled = (STRUCTURE_REACH + self.reach(number)) * width
                 kept = slice(spoiled, len(valid) - spoiled)
-                own = sensitivity[kept] / np.float32(step.edge)
-                own[~valid[kept]] = SEALED
-                diffuse(channels[:, kept], own, width, step.length)
+                diffuse(channels[:, kept], sensitivity[kept], width, step.length, step.edge)
             stage[:] = channels.reshape(-1, rows, width)[:, inner, inner]
         return stages.reshape(len(stages) * len(channels), -1)
 

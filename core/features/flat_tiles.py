@@ -7,8 +7,6 @@ further than its step, so results cannot depend on how the image is tiled.
 
 from __future__ import annotations
 
-import numpy as np
-
 _PIECE = 65536
 
 
@@ -17,8 +15,3 @@ def pairs(count: int, step: int) -> list[tuple[slice, slice]]:
     piece = max(_PIECE, step)
     bounds = [(start, min(start + piece, count - step)) for start in range(0, count - step, piece)]
     return [(slice(start, end), slice(start + step, end + step)) for start, end in bounds]
-
-
-def squared_length(differences: np.ndarray) -> np.ndarray:
-    """(pixels,) from (channels, pixels)."""
-    return np.einsum("ij,ij->j", differences, differences)

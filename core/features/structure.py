@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from .flat_tiles import pairs, squared_length
+from ..runtime.arrays import squared_length
+from .flat_tiles import pairs
 
 # Sums of three at these distances make a 9 by 9 window.
 _WINDOW_DISTANCES = (1, 3)

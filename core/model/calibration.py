@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..runtime.arrays import affine, clip_below, piece_size
+from ..runtime.arrays import affine, clip_below, piece_size, squared_length
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,6 @@ class Calibration:
             affine(weights, pixels[:, at : at + step]).min(axis=0)
             for at in range(0, pixels.shape[1], step)
         ]
-        squared = clip_below(np.concatenate(nearest) + np.einsum("ij,ij->j", pixels, pixels), 0)
+        squared = clip_below(np.concatenate(nearest) + squared_length(pixels), 0)
         squared /= np.float32(self.reach**2)
         return 1 / (1 + squared * squared * squared)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..runtime.arrays import affine, clip_below, multiply
+from ..runtime.arrays import affine, clip_below, multiply, squared_length
 
 FALLOFFS = ("cauchy", "gaussian")
 
@@ -37,7 +37,7 @@ class RadialBasis:
 
     def bumps(self, pixels: np.ndarray) -> np.ndarray:
         """(bumps, pixels), from (features, pixels)."""
-        lengths = np.einsum("ij,ij->j", pixels, pixels)
+        lengths = squared_length(pixels)
         sums = multiply(self._terms, np.vstack([pixels, np.ones_like(lengths), lengths]))
         if self.falloff == "cauchy":
             return np.reciprocal(sums, out=sums)

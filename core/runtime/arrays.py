@@ -9,9 +9,7 @@ import numpy as np
 Advance = Callable[[float], None]
 
 _PIECE_VALUES = 2**19
-_PIXEL_MULTIPLE, _WIDEST_PRODUCT = 256, 2048
-# OpenBLAS starts its own threads above this many multiplications, and they would fight ours.
-_SINGLE_THREAD_PRODUCT = 2**18
+_PIXEL_MULTIPLE = 256
 
 
 def ignore_progress(fraction: float) -> None:
@@ -24,21 +22,8 @@ def piece_size(layers: int) -> int:
 
 
 def multiply(matrix: np.ndarray, pixels: np.ndarray) -> np.ndarray:
-    """`matrix @ pixels` in float32, as many products too small for BLAS to start threads."""
-    features, count = pixels.shape
-    if count % _PIXEL_MULTIPLE:
-        padded = np.pad(pixels, ((0, 0), (0, -count % _PIXEL_MULTIPLE)))
-        return multiply(matrix, padded)[:, :count]
-    width = _WIDEST_PRODUCT
-    while count % width or (width > 16 and matrix.size * width > _SINGLE_THREAD_PRODUCT):
-        width //= 2
-    result = np.empty((len(matrix), count), np.float32)
-    np.matmul(
-        matrix.astype(np.float32, copy=False),
-        pixels.astype(np.float32, copy=False).reshape(features, -1, width).swapaxes(0, 1),
-        out=result.reshape(len(matrix), -1, width).swapaxes(0, 1),
-    )
-    return result
+    """`matrix @ pixels` in float32."""
+    return matrix.astype(np.float32, copy=False) @ pixels.astype(np.float32, copy=False)
 
 
 def affine(weights: np.ndarray, pixels: np.ndarray) -> np.ndarray:
@@ -69,9 +54,14 @@ def winners(scores: np.ndarray) -> np.ndarray:
     return len(scores) - np.maximum(first_best, 1)
 
 
+def squared_length(vectors: np.ndarray) -> np.ndarray:
+    """(pixels,) from (channels, pixels)."""
+    return np.einsum("ij,ij->j", vectors, vectors)
+
+
 def distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Euclidean distances between the rows of two (samples, features) arrays."""
     squared = first @ (-2 * second.T)
-    squared += np.einsum("ij,ij->i", first, first)[:, None]
-    squared += np.einsum("ij,ij->i", second, second)
+    squared += squared_length(first.T)[:, None]
+    squared += squared_length(second.T)
     return np.sqrt(clip_below(squared, 0), out=squared)

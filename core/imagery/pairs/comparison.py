@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...runtime.arrays import affine, clip_below
+from ...runtime.arrays import affine, clip_below, squared_length
 
 _SIGMA, REACH = 1.6, 5
 # Everything is fitted to this share of the pixels: those that changed least.
@@ -130,4 +130,4 @@ def _spreads(pixels: np.ndarray) -> np.ndarray:
 
 
 def _mean_square(variates: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->j", variates, variates) / len(variates)
+    return squared_length(variates) / len(variates)
