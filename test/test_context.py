@@ -17,6 +17,7 @@ from scenery import (
     read,
     write_raster,
 )
+from scipy import ndimage
 
 from semilabel.core import BaggingSettings, Image, MapFiles, classify_by_bagging, load_model
 from semilabel.core.features.context_fitting import standardised
@@ -128,5 +129,23 @@ def test_the_joined_view_has_the_weighted_distances_of_its_parts(seed):
     space = FeatureSpace(None, views, None, FeatureTile(channels, np.ones((1, 40))))
     joined = space.joined_view(weights).of(channels)
     parts = np.vstack([view.of(channels) * weight**0.5 for view, weight in zip(views, weights)])
-    assert len(joined) == 6
-    assert joined.T @ joined == pytest.approx(parts.T @ parts, abs=1e-3)
+    assert len(joined) <= 6
+    assert np.linalg.norm(joined.T @ joined - parts.T @ parts) < 0.002 * np.square(parts).sum()
+
+
+def test_the_joined_view_keeps_a_direction_in_which_only_a_label_differs():
+    pool = np.random.default_rng(0).normal(size=(3, 500)).astype(np.float32) * [[1], [1], [1e-3]]
+    space = FeatureSpace(None, [View()], None, FeatureTile(pool, np.ones((1, 500))))
+    rare = FeatureTile(np.array([[0], [0], [2.0]]), np.ones((1, 1)))
+    assert len(space.joined_view(np.ones(1)).of(pool)) == 2
+    assert np.linalg.norm(space.joined_view(np.ones(1), rare).of(rare.channels)) == pytest.approx(2)
+
+
+@given(st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5), st.integers(0, 1)), min_size=1))
+def test_single_pixels_group_as_the_patches_of_their_class_do(pixels):
+    rows, columns, classes = np.array(sorted(pixels)).T
+    painted = np.zeros((3, 6, 6), bool)  # an empty layer keeps the two classes apart
+    painted[2 * classes, rows, columns] = True
+    patches = ndimage.label(painted, np.ones((3, 3, 3)))[0][2 * classes, rows, columns]
+    groups = touching_groups(rows, columns, classes, np.arange(len(rows)))
+    assert np.array_equal(groups[:, None] == groups, patches[:, None] == patches)

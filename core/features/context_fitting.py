@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..imagery.sampling import PixelSample
+from ..runtime.arrays import squared_length
 from .context import ContextFeatures, DiffusionStep
 from .scaling import FEATURE_SPREAD, compress_tails, robust_scores
 from .views import View
@@ -22,9 +24,8 @@ NOISE_FRACTION_WHITENING = 0.2
 # The texture channel's standard deviation. The components' variances add up to 2.
 TEXTURE_SPREAD = 0.3
 
-# How far apart the pixels are that each step mixes. Doubling reaches far in few steps. A sixth,
-# short step would gain 0.2 points of accuracy, and take a tenth more time.
-STEP_LENGTHS = (1, 2, 4, 8, 12)
+# How far apart the pixels are that each step mixes. Long strides reach far in few steps.
+STEP_LENGTHS = (1, 2, 4, 12)
 # An edge is this many times the usual squared difference of neighbours, so that noise is not one.
 FIRST_EDGE = 3.5
 # Each step removes noise, so a smaller difference is an edge in the next.
@@ -36,9 +37,8 @@ LINE_EDGE = 0.35
 _TINY = 1e-4
 # Where some bands are sums of others, whitening would otherwise blow up their rounding errors.
 _LEAST_NOISE = 1e-4
-# Rows and columns within a 3 by 3 neighbourhood.
-_RIGHT_AND_BELOW = ((1, 2), (2, 1))
-_FOUR_NEIGHBOURS = ((1, 0), (0, 1), *_RIGHT_AND_BELOW)
+# Right, below, left and above.
+_NEIGHBOURS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 
 
 class ViewPlan(NamedTuple):
@@ -50,29 +50,22 @@ class ViewPlan(NamedTuple):
 
 
 def fit_context(
-    neighbourhoods: np.ndarray,
-    valid: np.ndarray,
-    views: Sequence[ViewPlan],
-    weights: np.ndarray | float = 1.0,
+    pixels: PixelSample, views: Sequence[ViewPlan], weights: np.ndarray
 ) -> tuple[ContextFeatures, list[View]]:
-    """Context features, and views of them that are still to be `standardised`.
+    """Context features, and `views` of them, from the narrowest, that are not yet `standardised`.
 
-    Args:
-        neighbourhoods: (bands, pixels, 3, 3), the finite values around each sampled pixel.
-        valid: (pixels, 3, 3), true at least in the middle.
-        views: from the narrowest.
-        weights: how much each band counts.
+    `weights` say how much each band counts.
     """
-    scaling = robust_scores(neighbourhoods[:, :, 1, 1])
-    scores = compress_tails(scaling.apply(neighbourhoods.reshape(len(neighbourhoods), -1)))
-    scores = scores.reshape(neighbourhoods.shape)
-    components, mixings = _fit_components(scores, valid, weights)
-    channels = np.tensordot(components[:, :-1], scores, 1)
+    scaling = robust_scores(pixels.values)
+    scores, differences, paired = compress_tails(scaling.apply(pixels.values)), [], []
+    for values, valid in (pixels.beside(*step) for step in _NEIGHBOURS):
+        differences.append(scores - compress_tails(scaling.apply(values)))
+        paired.append(valid)
+    # Green et al. (1988): the differences between neighbours stand in for the noise.
+    noise = np.hstack([each[:, valid] for each, valid in zip(differences[:2], paired)])
+    components, mixings = _fit_components(scores, noise, weights)
 
-    distances = [
-        (difference**2).sum(axis=0) for difference in _differences(channels, _FOUR_NEIGHBOURS)
-    ]
-    paired = [valid[:, row, column] for row, column in _FOUR_NEIGHBOURS]
+    distances = [squared_length(components[:, :-1] @ each) for each in differences]
     rough = np.sum(np.multiply(distances, paired), axis=0) / np.maximum(np.sum(paired, axis=0), 1)
     texture_floor = 0.1 * _usual(rough)
     texture_gain = TEXTURE_SPREAD / max(float(np.log(rough + texture_floor).std()), 0.5)
@@ -115,17 +108,13 @@ def standardised(view: View, sample: np.ndarray) -> View:
 
 
 def _fit_components(
-    scores: np.ndarray, valid: np.ndarray, band_weights: np.ndarray | float
+    scores: np.ndarray, noise: np.ndarray, band_weights: np.ndarray
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """The (components, bands + 1) rotation, and the mixing that gives each kind of component."""
-    centres = scores[:, :, 1, 1].astype(float)
-    mean, spread = centres.mean(axis=1), np.maximum(centres.std(axis=1), _TINY) / band_weights
-    standard = (centres - mean[:, None]) / spread[:, None]
-    covariance = standard @ standard.T / standard.shape[1]
+    mean, covariance = scores.mean(axis=1, dtype=float), np.atleast_2d(np.cov(scores, bias=True))
+    spread = np.maximum(np.sqrt(np.diag(covariance)), _TINY) / band_weights
+    covariance /= np.outer(spread, spread)
 
-    # Green et al. (1988): the differences between neighbours stand in for the noise.
-    sides = zip(_differences(scores, _RIGHT_AND_BELOW), _RIGHT_AND_BELOW)
-    noise = np.hstack([each[:, valid[:, row, column]] for each, (row, column) in sides])
     noise = noise / spread[:, None]
     variances, axes = np.linalg.eigh(noise @ noise.T / max(2 * noise.shape[1], 1))
     noise_whitener = (axes / np.sqrt(np.maximum(variances, 0) + _LEAST_NOISE)) @ axes.T
@@ -151,10 +140,6 @@ def _leading(covariance: np.ndarray, transform: np.ndarray, whitening: float) ->
     variances = np.maximum(variances, 1e-6 * variances[0] + 1e-12)
     weights = variances[:, None] ** (-whitening / 2) * _signs(axes) * axes @ transform
     return weights / np.sqrt((variances ** (1 - whitening)).sum())
-
-
-def _differences(blocks: np.ndarray, sides: Sequence[tuple[int, int]]) -> list[np.ndarray]:
-    return [blocks[:, :, 1, 1] - blocks[:, :, row, column] for row, column in sides]
 
 
 def _signs(axes: np.ndarray) -> np.ndarray:

@@ -24,9 +24,10 @@ from .views import BandFeatures, View
 VIEWS = (
     ViewPlan(steps=0, components="principal", texture=0.7),
     ViewPlan(steps=3, components="principal", texture=0.35),
-    ViewPlan(steps=5, components="noise fraction", texture=0.35),
+    ViewPlan(steps=4, components="noise fraction", texture=0.35),
 )
 _POOL_PIXELS = 3000
+_IDLE_VARIANCE = 0.001
 _STATISTICS_PIXELS, _STATISTICS_VALUES = 20_000, 2**21
 
 
@@ -48,14 +49,21 @@ class FeatureSpace:
     pool_features: FeatureTile
     encoder_note: str = ""
 
-    def joined_view(self, weights: np.ndarray) -> View:
-        """All its views side by side, each with its share of the variance."""
-        if len(self.views) == 1:
-            return self.views[0]
+    def joined_view(self, weights: np.ndarray, labelled: FeatureTile | None = None) -> View:
+        """All its views side by side, each with its share of the variance.
+
+        They repeat each other, so the directions in which neither the pool nor the `labelled`
+        pixels vary are left out. That halves the time that classifying takes.
+        """
         channels = len(self.pool_features.channels)
         parts = [view.matrix(channels) * np.sqrt(w) for view, w in zip(self.views, weights)]
-        # A rotation keeps all distances, and leaves no more features than there are channels.
-        return View(np.linalg.qr(np.vstack(parts), mode="r")[:channels].astype(np.float32))
+        joined = np.vstack(parts)
+        samples = [
+            View(joined).of(each.channels) for each in (self.pool_features, labelled) if each
+        ]
+        variances, axes = np.linalg.eigh(sum(x.astype(float) @ x.T / x.shape[1] for x in samples))
+        is_kept = np.cumsum(variances) >= _IDLE_VARIANCE * variances.sum()
+        return View((axes.T[is_kept] @ joined).astype(np.float32))
 
 
 def fit_feature_space(scene: Scene, context: str, encoder: str, progress: Progress) -> FeatureSpace:
@@ -86,7 +94,7 @@ def context_space(
     scene: Scene, plan: Sequence[ViewPlan], pool: PixelSample, progress: Progress
 ) -> FeatureSpace:
     """The image's context features, in views that are standardised on the `pool`."""
-    features, views = fit_context(*_typical(scene).neighbourhoods(), plan, scene.stack.weights)
+    features, views = fit_context(_typical(scene), plan, scene.stack.weights)
     extractor = Extractor(features, scene.gaps)
     found = sampled_features(scene, pool, extractor, progress)
     return FeatureSpace(extractor, [standardised(v, found.channels) for v in views], pool, found)

@@ -77,18 +77,23 @@ class PixelSample:
                 )
         return PixelSample(self.source, picks)
 
-    def neighbourhoods(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each pixel's 3 by 3 values, (bands, pixels, 3, 3), and their validity."""
-        down, across = np.mgrid[-1:2, -1:2]
+    def beside(self, down: int, across: int) -> tuple[np.ndarray, np.ndarray]:
+        """The (bands, pixels) values of a neighbour of each pixel, and whether it is valid."""
         blocks, validity = [], []
         for (rows, columns), values, valid in zip(
             self.picks, self.source.values, self.source.valid
         ):
-            r, c = rows[:, None, None] + down, columns[:, None, None] + across
+            r, c = rows + down, columns + across
             validity.append(np.pad(valid, 1)[r + 1, c + 1])
             block = values[:, r.clip(0, valid.shape[0] - 1), c.clip(0, valid.shape[1] - 1)]
             blocks.append(np.where(validity[-1], block, 0))
-        return np.concatenate(blocks, axis=1), np.concatenate(validity)
+        return np.hstack(blocks), np.concatenate(validity)
+
+    def neighbourhoods(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each pixel's 3 by 3 values, (bands, pixels, 3, 3), and their validity."""
+        sides = [self.beside(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1)]
+        blocks, valid = (np.stack(each, axis=-1) for each in zip(*sides))
+        return blocks.reshape(len(blocks), -1, 3, 3), valid.reshape(-1, 3, 3)
 
 
 def sample_tiles(

@@ -74,7 +74,7 @@ def fit_bagging(
         return Samples(view.of(features.channels).T, pixels.classes, groups)
 
     view_weights = weigh_views([seen_in(view) for view in space.views])
-    view = space.joined_view(view_weights)
+    view = space.joined_view(view_weights, features)
     labelled, pool = seen_in(view), view.of(space.pool_features.channels).T
     hint: np.ndarray | float = 0.0
     if settings.context != "off":
