@@ -50,10 +50,15 @@ def touching_groups(
     """Numbers the pixels that vouch for each other: one shape, or one class side by side."""
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
-    from scipy.spatial import cKDTree
 
     _, shapes = np.unique(shapes, return_inverse=True)
-    places = np.column_stack([rows, columns, 2 * classes])
-    first, second = shapes[cKDTree(places).query_pairs(1.5, output_type="ndarray")].T
+    # With a spare row and column, no step to a neighbour leads into another row or class.
+    height, width = rows.max() + 2, columns.max() + 2
+    places = (classes.astype(np.int64) * height + rows) * width + columns
+    order = np.argsort(places)
+    wanted = places[:, None] + np.array([0, 1, width - 1, width, width + 1])
+    found = order[np.searchsorted(places, wanted, sorter=order) % len(places)]
+    touches = places[found] == wanted
+    first, second = shapes[np.nonzero(touches)[0]], shapes[found[touches]]
     links = coo_matrix((np.ones(len(first)), (first, second)), (shapes.max() + 1,) * 2)
     return connected_components(links, directed=False)[1][shapes]

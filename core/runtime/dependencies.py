@@ -9,7 +9,7 @@ from pathlib import Path
 from .errors import MissingPackageError
 from .translation import tr
 
-_MODULES = {"scipy": "scipy.optimize", "scikit-learn": "sklearn.svm"}
+_MODULES = {"scipy": "scipy.linalg", "scikit-learn": "sklearn.svm"}
 
 
 def require(*packages: str) -> None:
