@@ -34,7 +34,7 @@ class Collar:
 
 def is_blank(values: np.ndarray, colour: float | np.ndarray, tolerance: float) -> np.ndarray:
     """Which pixels of (bands, rows, columns) have `colour`, or no data, in every band."""
-    return ~(np.abs(values - colour) > tolerance).any(axis=0)
+    return ~((values > colour + tolerance) | (values < colour - tolerance)).any(axis=0)
 
 
 def trace_collar(

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..runtime.arrays import affine, multiply, piece_size
+from ..runtime.arrays import affine, multiply, piece_size, squared_length
 
 # Enough for the seasons of a few kinds of cover. More would follow each date's haze.
 GAP_FACTORS = 10
@@ -98,16 +98,18 @@ def fit_gap_model(pixels: np.ndarray) -> GapModel:
     known = ~np.isnan(pixels)
     counts = np.maximum(known.sum(axis=1), 1)
     mean = np.nansum(pixels, axis=1, dtype=float) / counts
-    centred = np.where(known, pixels - mean[:, None], 0)
-    spread = np.sqrt(np.square(centred).sum(axis=1) / counts)
+    scores = pixels - mean[:, None]
+    scores[~known] = 0
+    spread = np.sqrt(squared_length(scores.T) / counts)
     spread = np.where(spread > 0, spread, 1)
-    scores = np.clip(centred / spread[:, None], -_WILDEST_SCORE, _WILDEST_SCORE)
+    scores /= spread[:, None]
+    np.clip(scores, -_WILDEST_SCORE, _WILDEST_SCORE, out=scores)
 
     # The principal components are the start, and all that complete pixels need.
     variances, axes = np.linalg.eigh(scores @ scores.T / scores.shape[1])
     count = min(GAP_FACTORS, len(pixels))
     loadings = axes[:, -count:] * np.sqrt(np.maximum(variances[-count:], 0))
-    own_variances = np.square(scores).sum(axis=1) / counts
+    own_variances = squared_length(scores.T) / counts
     noise = np.maximum(own_variances - np.square(loadings).sum(axis=1), _LEAST_NOISE)
     shifts = np.zeros(len(pixels))
     for _ in range(0 if known.all() else GAP_ITERATIONS):
@@ -135,7 +137,7 @@ def _improve(
     normal = (known @ moments.reshape(len(moments), -1)).reshape(-1, count, count) + np.eye(count)
     products = scores @ factors
     solution = np.linalg.solve(normal, products[:, :, None])[:, :, 0]
-    left = np.square(scores).sum(axis=1) - (solution * products).sum(axis=1)
+    left = squared_length(scores.T) - (solution * products).sum(axis=1)
     return (
         solution[:, :-1],
         solution[:, -1],
