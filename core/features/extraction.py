@@ -65,6 +65,12 @@ class Extractor:
         """How many pixels a tile needs on each side."""
         return self.features.halo
 
+    @property
+    def channel_count(self) -> int:
+        """How many channels a pixel gets."""
+        encoded = len(self.encoder.projection) if self.encoder else 0
+        return self.features.channel_count + encoded + len(self.raw_bands)
+
     def extract(self, tile: Tile, window: Window, cells: Cells | None) -> FeatureTile:
         """The features of `window`, from a `tile` of it with its halo, and its `cells`."""
         values, completeness = tile.filled(self.gaps)

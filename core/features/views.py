@@ -40,6 +40,10 @@ class Features(Protocol):
     def halo(self) -> int:
         """How many pixels a tile needs on each side."""
 
+    @property
+    def channel_count(self) -> int:
+        """How many channels a pixel gets."""
+
     def channels(self, values: np.ndarray, valid: np.ndarray) -> np.ndarray:
         """(channels, pixels) inside the halo of finite (bands, rows, columns) `values`."""
 
@@ -50,6 +54,11 @@ class BandFeatures:
 
     scaling: BandScaling
     halo: int = 0
+
+    @property
+    def channel_count(self) -> int:
+        """One for each band."""
+        return len(self.scaling.offset)
 
     def channels(self, values: np.ndarray, valid: np.ndarray) -> np.ndarray:
         """The scaled bands."""

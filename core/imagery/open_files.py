@@ -12,7 +12,7 @@ from .decoded_blocks import DecodedBlocks
 # macOS lets a program open 256 files, and a hundred dates have over a thousand.
 _MOST_FILES = 128
 # GDAL would otherwise fill its whole cache, a twentieth of the machine's memory.
-_CACHE_BYTES = 128 * 2**20
+_CACHE_BYTES = 80 * 2**20
 
 
 class OpenFiles:
@@ -21,6 +21,7 @@ class OpenFiles:
     def __init__(self) -> None:
         self._datasets: dict[Hashable, gdal.Dataset] = {}
         self._cache_floor = gdal.GetCacheUsed()
+        self._row: int | None = None
         self.blocks = DecodedBlocks()
 
     def get(self, key: Hashable, opener: Callable[[], gdal.Dataset]) -> gdal.Dataset:
@@ -35,9 +36,13 @@ class OpenFiles:
             self._datasets[key] = opener()
         return self._datasets[key]
 
-    def trim(self) -> None:
-        """Closes the files if their cached blocks have outgrown the limit."""
-        if gdal.GetCacheUsed() - self._cache_floor > _CACHE_BYTES:
+    def trim(self, row: int | None = None) -> None:
+        """Closes the files if their cached blocks have outgrown the limit.
+
+        Strips serve a whole `row` of windows, so they stay for as long as that is the same.
+        """
+        is_same_row, self._row = row is not None and row == self._row, row
+        if not is_same_row and gdal.GetCacheUsed() - self._cache_floor > _CACHE_BYTES:
             self.close()
 
     def close(self) -> None:

@@ -22,8 +22,9 @@ from .reader import RasterReader
 from .readers import Readers
 from .tile import Tile
 
-_TILE_VALUES = 17_000_000
-_TILE_SIZES = (512, 256, 192, 128, 64)
+# For the bands of a tile with its halo, and for the layers that are computed from them.
+_READ_VALUES, _COMPUTED_VALUES = 12_000_000, 4_000_000
+_TILE_SIZES = (512, 384, 256, 192, 128, 64)
 _PANEL_TILES = 4
 _SLOW_PANEL_PIXELS = 4096
 _TILES_PER_REGION = 8
@@ -117,8 +118,7 @@ class Stack:
         return tile
 
     def _read(self, window: Window) -> Tile:
-        if not self._in_strips or window.column <= self.extent.column:
-            self.readers.files.trim()  # strips are kept until a row of tiles is done
+        self.readers.files.trim(window.row if self._in_strips else None)
         inside = self.mask.read(window) if self.mask else None
         if inside is not None and not inside.any():
             return Tile(np.full((len(self.bands), *window.shape), np.nan, np.float32))
@@ -160,10 +160,12 @@ class Stack:
         return np.array([each.bounds.box for each in self.acquisitions])
 
     def tile_size(self, halo: int, depth: int = 0) -> int:
-        """The largest size at which a tile of the bands, or of `depth` layers, is still small."""
-        layers = max(len(self.bands), 2 * depth)
-        fitting = (size for size in _TILE_SIZES if (size + 2 * halo) ** 2 * layers <= _TILE_VALUES)
-        return next(fitting, _TILE_SIZES[-1])
+        """The largest size at which a tile of the bands, and one of `depth` layers, are small."""
+        for size in _TILE_SIZES:
+            read = (size + 2 * halo) ** 2 * len(self.bands)
+            if read <= _READ_VALUES and size**2 * depth <= _COMPUTED_VALUES:
+                return size
+        return _TILE_SIZES[-1]
 
     def tiles(self, window: Window, size: int) -> list[Window]:
         """In the order that lets GDAL decode each block about once, with a small cache."""

@@ -69,7 +69,7 @@ class AdaptedStack:
 
     def tile_size(self, halo: int, depth: int = 0) -> int:
         """As the stack's."""
-        return self.stack.tile_size(halo, max(depth, len(self.present) // 2))
+        return self.stack.tile_size(halo, max(depth, len(self.present) // 3))
 
     def tiles_to_map(self, size: int) -> list[Window]:
         """As the stack's, but with larger pixels none is left out."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from types import TracebackType
@@ -46,7 +47,7 @@ class RasterWriter:
     ) -> None:
         self.path, self.dtype, self.nodata = path, dtype, nodata
         self._written: list[tuple[int, int, int, int]] = []
-        block = min(tile_size, _BLOCK)
+        block = math.gcd(tile_size, _BLOCK)  # a block that is written twice takes its room twice
         options = ["TILED=YES", f"BLOCKXSIZE={block}", f"BLOCKYSIZE={block}", "INTERLEAVE=BAND"]
         options += ["COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"]
         with raising(self._failure):

@@ -36,8 +36,7 @@ def write_rasters(
     Returns how many pixels the model gave each of its classes.
     """
     (class_map, confidence, probabilities), legend, extent = paths, model.legend, stack.extent
-    encoded = len(model.extractor.encoder.projection) if model.extractor.encoder else 0
-    size = stack.tile_size(model.halo, max(len(legend), encoded))
+    size = stack.tile_size(model.halo, model.extractor.channel_count + len(legend))
     windows, grid = stack.tiles_to_map(size), stack.grid.cropped(extent)
     edits = finishing.placed(legend, stack.grid, progress)
     codes = code_table(legend.codes, edits.legend.codes)
