@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +11,7 @@ from ..geometry.crs import transformation
 from ..geometry.grid import NO_GEOREFERENCE, Grid, Window, footprint
 from ..runtime.gdal_errors import raising
 from ..runtime.translation import tr
+from ..runtime.vrt_xml import named, set_text, tree_of
 from .reader import RasterReader, SourceBand
 
 # In pixels: how far GDAL's interpolated reprojection may stray from the exact one.
@@ -64,10 +64,11 @@ class AlignedReader:
         if zoom == 1:
             return self.reader.read(own, bands)
         # A product's coarser bands nest in its finest, and repeating is far faster than warping.
-        rows = np.arange(own.row, own.row + own.rows) // zoom
-        columns = np.arange(own.column, own.column + own.columns) // zoom
-        block = self.reader.read(Window.around(rows, columns), bands)
-        return block.take(columns - columns[0], axis=2).take(rows - rows[0], axis=1)
+        coarse = own.coarsened(zoom)
+        block = self.reader.read(coarse, bands)
+        repeated = np.stack([block] * zoom, axis=3).repeat(zoom, axis=1)
+        fine = repeated.reshape(len(bands), *coarse.scaled(zoom).shape)
+        return fine[(..., *own.slices_in(coarse.scaled(zoom)))]
 
     def _warp(self) -> gdal.Dataset:
         """A warped VRT of the stored numbers, as floats, with NaN outside the raster."""
@@ -89,15 +90,15 @@ class AlignedReader:
         if transformation(source.grid.crs, grid.crs):
             options += ["-s_srs", source.grid.crs, "-t_srs", grid.crs]
         with raising(source.unreadable):
-            xml = gdal.Warp("", source.dataset, options=options).GetMetadata("xml:VRT")[0]
+            tree = tree_of(gdal.Warp("", source.dataset, options=options))
             # gdalwarp only makes north-up grids, so ours is put in afterwards.
             inverse = gdal.InvGeoTransform(grid.geotransform)
             transforms = {"": grid.geotransform, "Dst": grid.geotransform, "DstInv": inverse}
             for kind, numbers in transforms.items():
-                text = ",".join(repr(float(number)) for number in numbers)
-                xml = re.sub(f"(?<=<{kind}GeoTransform>)[^<]*", text, xml)
+                for element in named(tree, f"{kind}GeoTransform"):
+                    set_text(element, ",".join(repr(float(number)) for number in numbers))
         with raising(source.unreadable):
-            return gdal.Open(xml)
+            return gdal.Open(gdal.SerializeXMLTree(tree))
 
 
 def _nesting(source: Grid, grid: Grid) -> tuple[int, int, int] | None:

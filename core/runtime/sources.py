@@ -5,15 +5,14 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from html import unescape
 from pathlib import Path
 
 from osgeo import gdal
 
 from .gdal_errors import gdal_failures
+from .vrt_xml import named, text_of, tree_of
 
 _REMOTE = re.compile(r"/vsi(curl|s3|gs|az|adls|oss|swift|webhdfs|hdfs)|(https?|ftp)://")
-_VRT_SOURCE = re.compile(r"<(?:SourceFilename|SourceDataset)([^>]*)>([^<]*)<")
 _SECRETS = re.compile(
     r"""
     (?<=://)[^/@\s]+@                                      # user and password in a URL
@@ -31,10 +30,15 @@ def files_behind(sources: Iterable[str]) -> set[Path]:
     while pending:
         source = pending.pop()
         source = os.path.realpath(source) if os.path.exists(source) else source
-        if source and source not in seen and not _REMOTE.search(source):
+        if source and source not in seen and not is_remote(source):
             seen.add(source)
             pending += _named_by(source)
     return {Path(source) for source in seen if os.path.isfile(source)}
+
+
+def is_remote(source: str) -> bool:
+    """Whether GDAL reads it over the network."""
+    return bool(_REMOTE.search(source))
 
 
 def same_file(first: str | Path, second: str | Path) -> bool:
@@ -62,9 +66,9 @@ def _named_by(source: str) -> list[str]:
             return []
         names += dataset.GetFileList() or []
         # GDAL's list omits a VRT's sources that are not plain files, such as GPKG:file:table.
-        for attributes, text in _VRT_SOURCE.findall("".join(dataset.GetMetadata("xml:VRT") or [])):
-            folder = os.path.dirname(source) if 'relativeToVRT="1"' in attributes else ""
-            name = unescape(text)
+        for element in named(tree_of(dataset), "SourceFilename", "SourceDataset"):
+            is_relative = "1" in map(text_of, named(element, "relativeToVRT"))
+            name, folder = text_of(element), os.path.dirname(source) if is_relative else ""
             parts = [] if name.startswith("<") else re.split(r'[":,]', name)
             names += [name, *(os.path.join(folder, part) for part in parts)]
     return names
