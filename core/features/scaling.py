@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..runtime.arrays import clip_below
+from ..runtime.arrays import clip
 
 # Learners are tuned for features whose variances add up to the square of this.
 FEATURE_SPREAD = 2.0
@@ -26,8 +26,7 @@ class BandScaling:
         """(bands, pixels) to the same shape."""
         scaled = pixels - self.offset[:, None]
         scaled *= self.gain[:, None]
-        ceiling = np.full(scaled.shape[1], self.highest, scaled.dtype)
-        return np.minimum(clip_below(scaled, self.lowest), ceiling, out=scaled)
+        return clip(scaled, self.lowest, self.highest)
 
 
 def compress_tails(scores: np.ndarray) -> np.ndarray:

@@ -61,7 +61,7 @@ class PlacedAcquisition:
             holders = set(self._joint[fill]) if blank.any() else ()
             for layer in (layer for at, layer in zip(chosen, values) if at in holders):
                 np.copyto(layer, np.nan, where=blank)
-        if hidden is not None:
+        if hidden is not None and hidden.any():
             np.copyto(values, np.nan, where=hidden)
         return values
 
@@ -71,8 +71,10 @@ class PlacedAcquisition:
         for files, scheme in self._masks:
             if not (clouds_only and scheme is ALPHA):
                 codes = read_bands(files, window)[0]
-                is_cloud = ~np.isnan(codes) & (codes != scheme.fill) if clouds_only else True
-                hidden |= scheme.hides(codes) & is_cloud
+                hides = scheme.hides(codes)
+                hidden |= (
+                    hides & ~np.isnan(codes) & (codes != scheme.fill) if clouds_only else hides
+                )
         return hidden
 
     def _plan(self, chosen: Sequence[int]) -> list[tuple[AlignedReader, list[SourceBand]]]:

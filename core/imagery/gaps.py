@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..runtime.arrays import affine, multiply, piece_size, squared_length
+from ..runtime.arrays import affine, clip, multiply, piece_size, squared_length
 
 # Enough for the seasons of a few kinds of cover. More would follow each date's haze.
 GAP_FACTORS = 10
@@ -54,11 +54,10 @@ class GapModel:
         for start in range(0, pixels.shape[1], step):
             piece = slice(start, start + step)
             if missing[:, piece].any():
-                scores = np.zeros_like(filled[:, piece])
-                np.subtract(
-                    filled[:, piece], self.mean[:, None], out=scores, where=~missing[:, piece]
-                )
-                np.clip(scores, -self._limits, self._limits, out=scores)
+                scores = pixels[:, piece] - self.mean[:, None]
+                scores /= self.spread[:, None]
+                clip(scores, -_WILDEST_SCORE, _WILDEST_SCORE)
+                np.copyto(scores, 0, where=missing[:, piece])
                 evidence = multiply(self._weights, scores)
                 factors = np.einsum("pij,jp->ip", covariances[pattern_of[piece]], evidence)
                 np.copyto(
@@ -79,13 +78,9 @@ class GapModel:
         return np.where(is_enough, share, 0).astype(np.float32)
 
     @cached_property
-    def _limits(self) -> np.ndarray:
-        return _WILDEST_SCORE * self.spread[:, None]
-
-    @cached_property
     def _weights(self) -> np.ndarray:
-        """(factors, bands): what a band's distance from its mean says of the factors."""
-        return self.loadings.T / (self.noise * self.spread)
+        """(factors, bands): what a band's standard score says of the factors."""
+        return self.loadings.T / self.noise
 
     @cached_property
     def _synthesis(self) -> np.ndarray:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Protocol
 
 import numpy as np
@@ -68,15 +69,14 @@ class Ensemble:
     def vote(self, channels: np.ndarray) -> Vote:
         """The members' vote on (channels, pixels)."""
         step = piece_size(max(len(channels), *(member.scorer.width for member in self.members)))
-        totals, counts, seen = [], [], {member.view for member in self.members}
+        seen, totals, counts = {member.view for member in self.members}, [], []
         for start in range(0, channels.shape[1], step):
             inputs = {at: self.views[at].of(channels[:, start : start + step]) for at in seen}
-            total = count = np.zeros((1, 1), np.float32)
-            for member in self.members:
-                scores = member.scorer.scores(inputs[member.view])
-                total = total + np.float32(member.weight) * scores
-                if self.voting == "majority":
-                    count = count + (winners(scores) == np.arange(len(scores))[:, None])
-            totals.append(total)
-            counts.append(count)
-        return Vote(np.hstack(totals), np.hstack(counts) if self.voting == "majority" else None)
+            found = [member.scorer.scores(inputs[member.view]) for member in self.members]
+            if self.voting == "majority":
+                classes = np.arange(len(found[0]))[:, None]
+                counts.append(sum(np.float32(winners(each) == classes) for each in found))
+            for member, scores in zip(self.members, found):
+                scores *= np.float32(member.weight)
+            totals.append(reduce(np.add, found))
+        return Vote(np.hstack(totals), np.hstack(counts) if counts else None)

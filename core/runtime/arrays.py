@@ -8,7 +8,7 @@ import numpy as np
 
 Advance = Callable[[float], None]
 
-_PIECE_VALUES = 2**19
+_PIECE_VALUES = 2**18
 _PIXEL_MULTIPLE = 256
 
 
@@ -38,6 +38,12 @@ def affine(weights: np.ndarray, pixels: np.ndarray) -> np.ndarray:
 def clip_below(values: np.ndarray, floor: float) -> np.ndarray:
     """Clips from below, in place. numpy is three times faster with a row than with a scalar."""
     return np.maximum(values, np.full(values.shape[-1], floor, values.dtype), out=values)
+
+
+def clip(values: np.ndarray, floor: float, ceiling: float) -> np.ndarray:
+    """As `clip_below`, from both sides."""
+    row = np.full(values.shape[-1], ceiling, values.dtype)
+    return np.minimum(clip_below(values, floor), row, out=values)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
