@@ -11,6 +11,7 @@ import numpy as np
 from ...labels.grouping import group_sizes
 from ...model.ensemble import Scorer
 from ...runtime.arrays import softmax
+from ...runtime.threads import map_in_order
 from ...settings import MOST_SEMILABELED, BaggingSettings
 from ..samples import Samples, Semilabeled
 
@@ -20,6 +21,7 @@ Learner = Callable[[Samples, Semilabeled], Scorer]
 
 # A group of labels gains weight while a member gives its class less than this posterior.
 _DOUBTED, _HEAVIEST_LABEL = 0.85, 30
+_POOL_PARTS = 4
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ def train_chain(
     pool: np.ndarray,
     settings: BaggingSettings,
     first_hint: np.ndarray | float = 0.0,
+    threads: int | None = 1,
 ) -> Iterator[Link]:
     """Each member learns from the labels, and from pixels of the `pool` that the last one labelled.
 
@@ -47,7 +50,8 @@ def train_chain(
     given, hint = Semilabeled.none(labelled), first_hint
     for _ in range(settings.members):
         scorer = learn(labelled, given)
-        link = Link(scorer, given, scorer.scores(pool.T))
+        parts = np.array_split(pool.T, _POOL_PARTS, axis=1)
+        link = Link(scorer, given, np.hstack([*map_in_order(scorer.scores, parts, threads)]))
         yield link
         posteriors, hint = softmax(link.scores + hint), 0.0
         order = rng.permutation(len(pool))

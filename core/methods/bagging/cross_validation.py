@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...labels.grouping import group_sizes
+from ...runtime.threads import map_in_order
 from ..samples import Samples
 from .kernel_ridge import SHARPNESS, left_out_scores, telling_rows
 
@@ -77,12 +78,12 @@ def leave_out(labelled: Samples) -> LeftOut:
     return LeftOut(rows[testable], used.take(testable), left_out_scores(used)[:, testable])
 
 
-def weigh_views(views: Sequence[Samples]) -> np.ndarray:
+def weigh_views(views: Sequence[Samples], threads: int | None = 1) -> np.ndarray:
     """A weight for each view of the same labels, from the narrowest. They add up to 1."""
     if len(views) == 1:
         return np.ones(1)
     weights = _WIDER_VIEW_ODDS ** np.arange(len(views))
-    trials = [leave_out(view) for view in views]
+    trials = [*map_in_order(leave_out, views, threads)]
     if groups := len(np.unique(trials[0].tested.groups)):
         errors = np.array([trial.error for trial in trials])
         weights *= (errors.min() / errors) ** (groups / _GROUPS_PER_POWER)

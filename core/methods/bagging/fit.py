@@ -73,7 +73,7 @@ def fit_bagging(
     def seen_in(view: View) -> Samples:
         return Samples(view.of(features.channels).T, pixels.classes, groups)
 
-    view_weights = weigh_views([seen_in(view) for view in space.views])
+    view_weights = weigh_views([seen_in(view) for view in space.views], scene.threads)
     view = space.joined_view(view_weights, features)
     labelled, pool = seen_in(view), view.of(space.pool_features.channels).T
     hint: np.ndarray | float = 0.0
@@ -82,7 +82,8 @@ def fit_bagging(
         hint = nearness_scores(labelled, places[0], pool, places[1])
 
     chain: list[Link] = []
-    for link in train_chain(learner_for(settings, progress.check), labelled, pool, settings, hint):
+    learner = learner_for(settings, progress.check)
+    for link in train_chain(learner, labelled, pool, settings, hint, scene.threads):
         chain.append(link)
         progress.advance(len(chain) / (settings.members + 1))
 

@@ -36,7 +36,8 @@ class KernelRidge:
         """(classes, pixels), from (features, pixels)."""
         step = piece_size(self.width)
         parts = (pixels[:, start : start + step].T for start in range(0, pixels.shape[1], step))
-        return np.hstack([self.coefficients @ (kernel(self.x, part) + 1) for part in parts])
+        scores = np.hstack([self.coefficients @ kernel(self.x, part) for part in parts])
+        return scores + self.coefficients.sum(axis=1, keepdims=True)
 
 
 def fit_kernel_ridge(labelled: Samples, semilabeled: Semilabeled) -> KernelRidge:
@@ -54,7 +55,8 @@ def solve(likeness: np.ndarray, noise: np.ndarray, targets: np.ndarray) -> np.nd
     """The (classes, samples) coefficients. The 1 added to the kernel gives each class a bias."""
     from scipy.linalg import cho_factor, cho_solve
 
-    factor = cho_factor(likeness + 1 + noise, overwrite_a=True, check_finite=False)
+    # Transposed, the matrix is the same, and in the order that LAPACK needs no copy of.
+    factor = cho_factor((likeness + 1 + noise).T, lower=True, overwrite_a=True, check_finite=False)
     return (SHARPNESS * cho_solve(factor, targets.T, check_finite=False).T).astype(np.float32)
 
 
