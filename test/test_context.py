@@ -77,7 +77,10 @@ def test_what_nodata_holds_does_not_bleed(seed):
     other = np.where(valid, values, values + rng.normal(0, 3, values.shape).astype(np.float32))
     features = load_model(ROOT / "test/models/v1-bagging-context.json").extractor.features
     inner = valid[features.halo : -features.halo, features.halo : -features.halo].ravel()
-    first, second = (features.channels(each, valid) for each in (values, other))
+    first, second = (
+        features.channels(features.of_pixels(each.reshape(4, -1)), valid)
+        for each in (values, other)
+    )
     assert np.array_equal(first[:, inner], second[:, inner])
 
 

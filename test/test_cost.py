@@ -2,6 +2,7 @@
 
 import gc
 import tempfile
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,9 +14,12 @@ from scenery import SAMPLES, TRUTH, UTM, VALUES, Listener, box, labels, points, 
 
 from semilabel.core import Image, MapFiles, Polygons, classify_by_bagging, read_labels
 from semilabel.core.geometry.grid import Window
+from semilabel.core.imagery import block_reading, pieces
 from semilabel.core.imagery.decoded_blocks import DecodedBlocks
 from semilabel.core.imagery.open_files import OpenFiles
 from semilabel.core.imagery.opening import open_image
+from semilabel.core.imagery.sources import pixel_checks
+from semilabel.core.imagery.tile import Tile
 from semilabel.core.runtime.blas import _by_threadpoolctl, thread_controls
 from semilabel.core.runtime.feedback import Progress
 
@@ -64,37 +68,93 @@ def jpeg_2000(folder, values):
     return path
 
 
+def translated(name, options):
+    def save(folder, values):
+        source = write_raster(folder / "a.tif", values)
+        gdal.Translate(str(folder / name), source, options=options).FlushCache()
+        return str(folder / name)
+
+    return save
+
+
+LAYOUTS = {
+    "JPEG 2000": (jpeg_2000, 1),
+    "strips": (translated("b.tif", "-co COMPRESS=DEFLATE"), 1),
+    "tiles of many bands": (translated("b.tif", "-co COMPRESS=LZW -co TILED=YES"), 9),
+    "lines": (translated("b.img", "-of ENVI -co INTERLEAVE=BIL"), 1),
+    "a virtual stack": (translated("b.vrt", "-of VRT"), 9),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("has_room", [True, False])
-def test_each_block_of_jpeg_2000_is_decoded_once_where_the_disk_has_room(
-    tmp_path, monkeypatch, has_room
+def test_each_block_is_decoded_once_where_the_disk_has_room(
+    tmp_path, monkeypatch, layout, has_room
 ):
-    values = np.tile(VALUES, (1, 5, 4))
-    image = Image([jpeg_2000(tmp_path, values)])
+    save, repeats = LAYOUTS[layout]
+    values = np.tile(VALUES, (repeats, 5, 4))
+    image = Image([save(tmp_path, values)])
     if not has_room:
         monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
-    reads, real = [], gdal.Dataset.ReadAsArray
-    monkeypatch.setattr(
-        gdal.Dataset, "ReadAsArray", lambda own, *at: reads.append(at) or real(own, *at)
-    )
+    decoded, real = np.zeros(values.shape[1:]), block_reading.read_window
+
+    def counting(dataset, window, *more):
+        decoded[window.slices_in(Window(0, 0, *decoded.shape))] += 1
+        real(dataset, window, *more)
+
+    monkeypatch.setattr(block_reading, "read_window", counting)
+    monkeypatch.setattr(block_reading, "_SIDE", 100)
     stack = open_stack(image)
     for tile in stack.tiles_to_map(64):
         found = stack.read(tile.grown(35)).values[:, 35:-35, 35:-35]
         assert np.array_equal(found, values[(slice(None), *tile.slices_in(stack.extent))])
-    assert len(set(reads)) == 9
-    assert (len(reads) == 9) == has_room
+    assert (decoded == 1).all() if has_room else (decoded > 1).all()
 
 
-@given(st.lists(st.tuples(st.integers(0, 9), st.integers(1, 12)), max_size=40))
+def test_opening_jpeg_2000_decodes_only_a_few_of_its_blocks(tmp_path, monkeypatch):
+    image, decoded = Image([jpeg_2000(tmp_path, np.tile(VALUES, (1, 21, 17)))]), []
+    real = block_reading.read_window
+    monkeypatch.setattr(block_reading, "read_window", lambda *at: decoded.append(real(*at)))
+    monkeypatch.setattr(block_reading, "_SIDE", 128)
+    monkeypatch.setattr(pixel_checks, "_PROBED_VALUES", 2**15)
+    open_stack(image)
+    assert 0 < len(decoded) <= 25  # of 100
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(1, 12), st.integers(0, 2)), max_size=40))
 def test_a_decoded_block_comes_back_whole_or_not_at_all(puts):
-    kept, latest = DecodedBlocks(budget=120), {}
-    for serial, (key, rows) in enumerate(puts):
+    kept, latest, files = DecodedBlocks(), {}, set()
+    for serial, (key, rows, file) in enumerate(puts):
+        kept.reserve(file, 120)
+        files.add(file)
         if key not in kept:
             latest[key] = np.arange(6 * rows, dtype=np.uint16).reshape(2, rows, 3) + 100 * serial
             kept.put(key, latest[key])
-            assert (key in kept) == (rows <= 10)
-        for each in filter(kept.__contains__, latest):
+            assert (key in kept) == (rows <= 10 * len(files))
+        held = [*filter(kept.__contains__, latest)]
+        assert sum(latest[each].nbytes for each in held) <= 120 * len(files)
+        for each in held:
             lower = slice(len(latest[each][1]) // 2, len(latest[each][1]))
-            assert np.array_equal(kept.rows(each, 1, lower), latest[each][1, lower])
+            assert np.array_equal(kept.rows(each, lower), latest[each][:, lower])
+
+
+@given(st.integers(1, 70), st.integers(1, 70), st.integers(4, 3000))
+def test_a_window_is_reduced_in_pieces_within_the_limit(rows, columns, limit):
+    sizes, window = [], Window(-3, 2, rows, columns)
+    padded = np.pad(VALUES.astype(np.float32), ((0, 0), (3, 20), (0, 0)))
+
+    class Padded:
+        def read(self, part):
+            sizes.append(4 * part.size)
+            return Tile(padded[(..., *part.slices_in(Window(-3, 0, 0, 0)))])
+
+    def reduce(tile):
+        return [tile.values[:2], tile.values.sum(axis=0) > 300]
+
+    with patch.object(pieces, "_PIECE_VALUES", limit):
+        found = pieces.read_reduced(Padded(), 4, window, reduce, 2)()
+    assert max(sizes) <= limit
+    assert all(map(np.array_equal, found, reduce(Padded().read(window))))
 
 
 def test_a_run_leaves_no_file_open(tmp_path):

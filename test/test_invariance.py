@@ -19,7 +19,7 @@ from semilabel.core import (
     classify_by_bkm_svm,
 )
 from semilabel.core.features import flat_tiles
-from semilabel.core.imagery import sampling, stack
+from semilabel.core.imagery import pieces, sampling, stack
 
 VALUES = paint(np.pad(TRUTH, ((0, 30), (0, 40)), mode="reflect"), noise=30).astype(np.float32)
 VALUES[1, 30:34, 10:70] = np.nan
@@ -46,6 +46,7 @@ def result(method, sampled, tile_size=512, threads=1, order=None, cuts=(), piece
         TemporaryDirectory() as folder,
         patch.object(stack, "_TILE_SIZES", (tile_size,)),
         patch.object(flat_tiles, "_PIECE", piece),
+        patch.object(pieces, "_PIECE_VALUES", 10 * piece),
         patch.object(sampling, "_SAMPLE_PIXELS", sampled),
     ):
         parts = np.split(VALUES, cuts)

@@ -29,7 +29,7 @@ def write_median(stack: Stack, folder: Path, progress: Progress) -> list[Path]:
     rows = sorted(stack.table.having(DATA), key=lambda row: Path(row.path).name)
     names = {row.name: Path(row.path).name for row in rows}
     paths = [folder / re.sub(r"(_\d{6})?_\d{8}(_T\w{5})?", "_median", names[k]) for k in places]
-    size = stack.tile_size(0)
+    size = stack.tile_size()
     windows = stack.tiles(stack.grid.window, size)
     folder.mkdir(exist_ok=True)
     with Outputs([], progress) as outputs, ExitStack() as files:

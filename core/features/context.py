@@ -65,11 +65,20 @@ class ContextFeatures:
         """How many pixels away the first `steps` steps look."""
         return sum(step.length for step in self.steps[:steps])
 
-    def channels(self, values: np.ndarray, valid: np.ndarray) -> np.ndarray:
-        """Those of every stage, inside the halo of (bands, rows, columns) `values`."""
-        rows, width = valid.shape
+    def of_pixels(self, pixels: np.ndarray) -> np.ndarray:
+        """(components + 1, pixels), with the last row left for the texture."""
+        channels = np.empty((len(self.components) + 1, pixels.shape[1]), np.float32)
+        step = piece_size(len(pixels))
+        for start in range(0, pixels.shape[1], step):
+            piece = slice(start, start + step)
+            scores = compress_tails(self.scaling.apply(pixels[:, piece]))
+            channels[:-1, piece] = affine(self.components, scores)
+        return channels
+
+    def channels(self, layers: np.ndarray, valid: np.ndarray) -> np.ndarray:
+        """Those of every stage, inside the halo. The `layers` are smoothed in place."""
+        channels, (rows, width) = layers, valid.shape
         valid, inner = valid.ravel(), slice(self.halo, -self.halo)
-        channels = self._components(values.reshape(len(values), -1))
         differences = contrasts(channels[:-1], valid, width)
         channels[-1] = self._texture(roughness(differences, valid, width))
         sensitivity = self._sensitivity(coherence(differences, valid, width, self.steps[0].edge))
@@ -88,16 +97,6 @@ class ContextFeatures:
                 diffuse(channels[:, kept], sensitivity[kept], width, step.length, step.edge)
             stage[:] = channels.reshape(-1, rows, width)[:, inner, inner]
         return stages.reshape(len(stages) * len(channels), -1)
-
-    def _components(self, pixels: np.ndarray) -> np.ndarray:
-        """(components + 1, pixels), with the last row left for the texture."""
-        channels = np.empty((len(self.components) + 1, pixels.shape[1]), np.float32)
-        step = piece_size(len(pixels))
-        for start in range(0, pixels.shape[1], step):
-            piece = slice(start, start + step)
-            scores = compress_tails(self.scaling.apply(pixels[:, piece]))
-            channels[:-1, piece] = affine(self.components, scores)
-        return channels
 
     def _texture(self, rough: np.ndarray) -> np.ndarray:
         return np.log(rough + np.float32(self.texture_floor)) * np.float32(self.texture_gain)

@@ -8,8 +8,10 @@ import numpy as np
 
 from ..geometry.grid import Window
 from ..imagery.gaps import GapModel
+from ..imagery.pieces import Layers
 from ..imagery.tile import Tile
 from .encoder.features import Cells, EncoderFeatures
+from .encoder.picture import paint
 from .views import Features
 
 
@@ -71,22 +73,33 @@ class Extractor:
         encoded = len(self.encoder.projection) if self.encoder else 0
         return self.features.channel_count + encoded + len(self.raw_bands)
 
-    def extract(self, tile: Tile, window: Window, cells: Cells | None) -> FeatureTile:
-        """The features of `window`, from a `tile` of it with its halo, and its `cells`."""
+    def reduce(self, tile: Tile) -> Layers:
+        """All that `extract` needs of each pixel. Its neighbours play no part in that."""
         values, completeness = tile.filled(self.gaps)
+        colours = paint(self.encoder.pictures, values) if self.encoder else values[:0].copy()
+        own = self.features.of_pixels(values.reshape(len(values), -1))
+        return [
+            own.reshape(-1, *completeness.shape),
+            colours,
+            values[self.raw_bands,],
+            completeness,
+        ]
+
+    def extract(self, reduced: Layers, window: Window, cells: Cells | None) -> FeatureTile:
+        """The features of `window`, from its `cells` and its `reduced` pixels with their halo."""
+        own, colours, raw, completeness = reduced
         down, across = window.slices_in(window.grown(self.halo))
         inner = completeness[down, across]
         if not inner.any():
             return FeatureTile(np.empty((0, inner.size), np.float32), inner)
-        channels = self.features.channels(values, completeness > 0)
+        channels = self.features.channels(own.reshape(len(own), -1), completeness > 0)
         if self.encoder and cells:
-            own = len(channels)
+            start = len(channels)
             channels = np.pad(channels, ((0, len(self.encoder.projection)), (0, 0)), "empty")
-            encoded = channels[own:].reshape(-1, *window.shape)
-            self.encoder.upsample(values[:, down, across], window, cells, encoded)
+            encoded = channels[start:].reshape(-1, *window.shape)
+            self.encoder.upsample(colours[:, down, across], window, cells, encoded)
         if self.raw_bands:
-            raw = values[self.raw_bands, down, across]
-            channels = np.vstack([channels, raw.reshape(len(raw), -1)])
+            channels = np.vstack([channels, raw[:, down, across].reshape(len(raw), -1)])
         return FeatureTile(channels, inner)
 
 

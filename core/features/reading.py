@@ -7,11 +7,14 @@ from functools import partial
 from itertools import repeat
 from typing import Callable
 
+import numpy as np
+
 from ..geometry.grid import Window
+from ..imagery.pieces import Layers, Readable, read_reduced
 from ..imagery.tile import Tile
 from ..runtime.feedback import Progress
 from .encoder.features import Cells
-from .encoder.windows import Readable, encoded_cells
+from .encoder.windows import encoded_cells
 from .extraction import Extractor, FeatureTile
 
 Pending = Callable[[], FeatureTile]
@@ -25,10 +28,22 @@ def read_features(
     progress: Progress,
     tiles: Iterable[Tile] | None = None,
 ) -> Iterator[Pending]:
-    """For each of `windows` in turn. `tiles` hold them with their halos, if they have been read."""
+    """For each of `windows` in turn. `tiles` stand in for them, with no data in their halos."""
+    halo, bands = extractor.halo, len(extractor.features.scaling.offset)
+
+    def alone(tile: Tile) -> Callable[[], Layers]:
+        margins = ((0, 0), (halo, halo), (halo, halo))
+        return lambda: [np.pad(each, margins[-each.ndim :]) for each in extractor.reduce(tile)]
+
+    def extract(reduced: Callable[[], Layers], window: Window, cells: Cells | None) -> FeatureTile:
+        return extractor.extract(reduced(), window, cells)
+
+    def read(window: Window) -> Callable[[], Layers]:
+        return read_reduced(stack, bands, window.grown(halo), extractor.reduce, threads)
+
     cells: Iterable[Cells | None] = repeat(None)
     if encoder := extractor.encoder:
         cells = encoded_cells(stack, extractor.gaps, encoder, windows, threads, progress)
-    tiles = tiles or (stack.read(window.grown(extractor.halo)) for window in windows)
-    for window, tile, around in zip(windows, tiles, cells):
-        yield partial(extractor.extract, tile, window, around)
+    layers = map(alone, tiles) if tiles else map(read, windows)
+    for window, reduced, around in zip(windows, layers, cells):
+        yield partial(extract, reduced, window, around)

@@ -139,7 +139,7 @@ def window_features(
     def tiles() -> Iterator[Tile]:
         for done, (values, valid) in enumerate(zip(sample.values, sample.valid)):
             progress.advance(done / len(sample.windows))
-            yield Tile(np.where(valid, values, np.float32(np.nan))).padded(extractor.halo)
+            yield Tile(np.where(valid, values, np.float32(np.nan)))
 
     pending = read_features(
         scene.stack, extractor, sample.windows, scene.threads, progress, tiles()

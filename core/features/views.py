@@ -37,6 +37,10 @@ class Features(Protocol):
     """Turns band values into channels. It depends on the image alone, and never on the labels."""
 
     @property
+    def scaling(self) -> BandScaling:
+        """Brings the bands to a common scale."""
+
+    @property
     def halo(self) -> int:
         """How many pixels a tile needs on each side."""
 
@@ -44,8 +48,11 @@ class Features(Protocol):
     def channel_count(self) -> int:
         """How many channels a pixel gets."""
 
-    def channels(self, values: np.ndarray, valid: np.ndarray) -> np.ndarray:
-        """(channels, pixels) inside the halo of finite (bands, rows, columns) `values`."""
+    def of_pixels(self, pixels: np.ndarray) -> np.ndarray:
+        """The (layers, pixels) that finite (bands, pixels) give, each pixel by itself."""
+
+    def channels(self, layers: np.ndarray, valid: np.ndarray) -> np.ndarray:
+        """(channels, pixels) inside the halo of (rows, columns) `valid`. It uses up `layers`."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,10 @@ class BandFeatures:
         """One for each band."""
         return len(self.scaling.offset)
 
-    def channels(self, values: np.ndarray, valid: np.ndarray) -> np.ndarray:
+    def of_pixels(self, pixels: np.ndarray) -> np.ndarray:
         """The scaled bands."""
-        return self.scaling.apply(values.reshape(len(values), -1))
+        return self.scaling.apply(pixels)
+
+    def channels(self, layers: np.ndarray, valid: np.ndarray) -> np.ndarray:
+        """Just those."""
+        return layers

@@ -1,10 +1,11 @@
-"""Keeps decoded blocks in a scratch file, which reads back far faster than JPEG 2000 decodes."""
+"""Keeps decoded pixels in a scratch file, which reads back far faster than they decode."""
 
 from __future__ import annotations
 
 import shutil
 import tempfile
 import weakref
+from collections import deque
 from collections.abc import Hashable
 from contextlib import suppress
 from functools import cached_property
@@ -12,51 +13,68 @@ from typing import IO
 
 import numpy as np
 
+# A row of tiles draws on no more rows of blocks than these.
+KEPT_ROWS = 2048
 # A whole Sentinel-2 product takes 1.5 GB.
 _MOST_BYTES = 2 * 10**9
 _MOST_OF_FREE_SPACE = 1 / 4
 
 
 class DecodedBlocks:
-    """A ring of at most `budget` bytes, in which the newest blocks overwrite the oldest.
+    """A ring as large as has been reserved, in which the newest blocks overwrite the oldest.
 
     The file is made on first use, and goes when this object does. Only speed depends on it, so a
     block for which the disk has no room is just not kept.
     """
 
-    def __init__(self, budget: int = _MOST_BYTES) -> None:
-        self._most = budget
-        # Starts count every byte ever written, so they also tell what has been overwritten.
+    def __init__(self) -> None:
+        self._reserved: dict[Hashable, int] = {}
         self._blocks: dict[Hashable, tuple[int, tuple[int, ...], np.dtype]] = {}
-        self._end = 0
+        # The keys that lie behind the place of the next block, and those ahead of it, in order.
+        self._behind, self._ahead = deque[Hashable](), deque[Hashable]()
+        self._size = self._place = 0
+
+    def reserve(self, name: Hashable, size: int) -> None:
+        """Makes the ring `size` bytes larger, once for each `name`."""
+        self._size += size - self._reserved.get(name, 0)
+        self._reserved[name] = size
 
     def put(self, key: Hashable, values: np.ndarray) -> None:
-        """Keeps (bands, rows, columns) `values`."""
+        """Keeps (bands, rows, columns) `values`, unless it has them already."""
         with suppress(OSError):
-            if values.nbytes > self._budget:
+            room = min(self._size, self._limit)
+            if key in self or values.nbytes > room:
                 return
-            room = self._budget - self._end % self._budget
-            start = self._end + (room if values.nbytes > room else 0)
-            self._end = start + values.nbytes
-            self._file.seek(start % self._budget)
-            if self._file.write(values.tobytes()) == values.nbytes:
-                self._blocks[key] = start, values.shape, values.dtype
+            if self._place + values.nbytes > room:
+                self._forget_up_to(room)
+                self._place, self._behind, self._ahead = 0, self._ahead, self._behind
+            self._forget_up_to(self._place + values.nbytes)
+            self._file.seek(self._place)
+            # Row after row, so that one read gives any rows of all the bands.
+            if self._file.write(np.ascontiguousarray(values.swapaxes(0, 1)).data) == values.nbytes:
+                self._blocks[key] = self._place, values.shape, values.dtype
+                self._behind.append(key)
+                self._place += values.nbytes
 
     def __contains__(self, key: Hashable) -> bool:
-        return key in self._blocks and self._blocks[key][0] >= self._end - self._budget
+        return key in self._blocks
 
-    def rows(self, key: Hashable, band: int, rows: slice) -> np.ndarray:
-        """Some whole `rows` of one `band`, counted from 0, of a block that is kept."""
-        start, (_, height, width), dtype = self._blocks[key]
-        row_bytes = width * dtype.itemsize
-        self._file.seek(start % self._budget + (band * height + rows.start) * row_bytes)
+    def rows(self, key: Hashable, rows: slice) -> np.ndarray:
+        """Some whole `rows` of a block that is kept, as (bands, rows, columns)."""
+        start, (bands, _, width), dtype = self._blocks[key]
+        row_bytes = bands * width * dtype.itemsize
+        self._file.seek(start + rows.start * row_bytes)
         stored = self._file.read((rows.stop - rows.start) * row_bytes)
-        return np.frombuffer(stored, dtype).reshape(-1, width)
+        return np.frombuffer(stored, dtype).reshape(-1, bands, width).swapaxes(0, 1)
+
+    def _forget_up_to(self, end: int) -> None:
+        while self._ahead and self._blocks[self._ahead[0]][0] < end:
+            del self._blocks[self._ahead.popleft()]
 
     @cached_property
-    def _budget(self) -> int:
+    def _limit(self) -> int:
         free = shutil.disk_usage(tempfile.gettempdir()).free
-        return min(self._most, int(free * _MOST_OF_FREE_SPACE))
+        return min(_MOST_BYTES, int(free * _MOST_OF_FREE_SPACE))
 
     @cached_property
     def _file(self) -> IO[bytes]:

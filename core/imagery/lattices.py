@@ -9,17 +9,21 @@ import numpy as np
 
 from ..geometry.grid import Window
 
-_WIDEST_WINDOW, _FEWEST_WINDOWS = 96, 36
+_WIDEST_WINDOW, _USUAL_WINDOWS, _FEW_WINDOWS = 96, 36, 9
 
 
-def lattices(sites: Sequence[Window], budget: int) -> Iterator[list[Window]]:
-    """Windows of about `budget` pixels on `sites`, and then ever more. The last cover them all."""
+def lattices(sites: Sequence[Window], budget: int, few: bool = False) -> Iterator[list[Window]]:
+    """Windows of about `budget` pixels on `sites`, and then ever more. The last cover them all.
+
+    With `few`, they are larger, for a file in which each new place is costly to read.
+    """
     size = sum(site.size for site in sites)
     if size <= budget:
         yield list(sites)
         return
-    side, rng = min(math.isqrt(budget // _FEWEST_WINDOWS), _WIDEST_WINDOW), np.random.default_rng(0)
-    stride = math.ceil(math.sqrt(size / budget))
+    side = min(math.isqrt(budget // _USUAL_WINDOWS), _WIDEST_WINDOW)
+    side = math.isqrt(budget // _FEW_WINDOWS) if few else side
+    stride, rng = math.ceil(math.sqrt(size / budget)), np.random.default_rng(0)
     while True:
         windows = [window for site in sites for window in _lattice(site, side, stride, rng)]
         # Each site gives at least one, which is too many where there are hundreds.

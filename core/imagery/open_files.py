@@ -16,13 +16,16 @@ _CACHE_BYTES = 80 * 2**20
 
 
 class OpenFiles:
-    """Only speed depends on what is open here, never a value. For use by one thread at a time."""
+    """Only speed depends on what is open here, never a value. For use by one thread at a time.
 
-    def __init__(self) -> None:
+    `blocks` serve files that are read more than once.
+    """
+
+    def __init__(self, blocks: DecodedBlocks | None = None) -> None:
         self._datasets: dict[Hashable, gdal.Dataset] = {}
         self._cache_floor = gdal.GetCacheUsed()
         self._row: int | None = None
-        self.blocks = DecodedBlocks()
+        self.blocks = blocks
 
     def get(self, key: Hashable, opener: Callable[[], gdal.Dataset]) -> gdal.Dataset:
         """The dataset of `key`, which `opener` opens if need be.

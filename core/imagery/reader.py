@@ -16,13 +16,16 @@ from ..geometry.grid import NO_GEOREFERENCE, Grid, Window
 from ..inputs import Raster
 from ..runtime.errors import ImageError
 from ..runtime.gdal_errors import gdal_failures, gdal_setting, raising
+from ..runtime.sources import is_remote
 from ..runtime.translation import tr
-from .block_reading import read_through_blocks, read_window
+from .block_reading import MANY_BANDS, read_through_blocks, read_window
+from .decoded_blocks import KEPT_ROWS
 from .open_files import OpenFiles
 
 # No measurement is this large. The least Int64 and Float32, often left undeclared, are.
 _LARGEST_VALUE = 9e18
 _LARGEST_BLOCK = 2**22
+_SMALL_FILE_BYTES = 10**9
 
 
 @dataclass(frozen=True)
@@ -87,12 +90,7 @@ class RasterReader:
     @cached_property
     def in_strips(self) -> bool:
         """Whether reading any part of a row decodes all of it."""
-        dataset = self.dataset
-        if dataset.GetDriver().ShortName == "VRT":
-            with gdal_failures():
-                sources = (dataset.GetFileList() or [])[1:]
-                dataset = (gdal.Open(sources[0]) if sources else None) or dataset
-        return bool(dataset.GetRasterBand(1).GetBlockSize()[0] >= dataset.RasterXSize)
+        return self._source_block[0].columns >= self._source_block[1]
 
     @cached_property
     def is_lossy(self) -> bool:
@@ -103,10 +101,41 @@ class RasterReader:
 
     @cached_property
     def is_slow_to_decode(self) -> bool:
-        """Whether it is JPEG 2000, in blocks small enough to keep."""
+        """Whether it is JPEG 2000."""
+        return bool(self.dataset.GetDriver().ShortName.startswith("JP2"))
+
+    @cached_property
+    def keeps_blocks(self) -> bool:
+        """Whether its blocks are decoded once, and then kept by `files`."""
+        dataset, path = self.dataset, os.fspath(self.raster.path)
+        if self.files.blocks is None or is_remote(path) or self._block.size > _LARGEST_BLOCK:
+            return False
+        driver = dataset.GetDriver().ShortName
+        if driver == "VRT":  # a mosaic's sources do not line up with any one lattice of blocks
+            return bool(dataset.RasterCount > MANY_BANDS)
+        is_plain = not dataset.GetMetadataItem("COMPRESSION", "IMAGE_STRUCTURE")
+        return not (driver == "GTiff" and is_plain and os.path.isfile(path))
+
+    @cached_property
+    def _kept_bytes(self) -> int:
+        """Samples touch most blocks of a smaller file, so all of those are kept for the map."""
+        row = self.grid.columns * sum(band.dtype.itemsize for band in self.bands)
+        return row * (self.grid.rows if row * self.grid.rows <= _SMALL_FILE_BYTES else KEPT_ROWS)
+
+    @cached_property
+    def _block(self) -> Window:
+        block = self._source_block[0]
+        return replace(block, columns=self.grid.columns) if self.in_strips else block
+
+    @cached_property
+    def _source_block(self) -> tuple[Window, int]:
+        """A block of the file or, if that is virtual, of its first source; and that one's width."""
         dataset = self.dataset
-        values = np.prod(dataset.GetRasterBand(1).GetBlockSize()) * dataset.RasterCount
-        return dataset.GetDriver().ShortName.startswith("JP2") and values <= _LARGEST_BLOCK
+        if dataset.GetDriver().ShortName == "VRT":
+            with gdal_failures():
+                sources = (dataset.GetFileList() or [])[1:]
+                dataset = (gdal.Open(sources[0]) if sources else None) or dataset
+        return Window(0, 0, *dataset.GetRasterBand(1).GetBlockSize()[::-1]), dataset.RasterXSize
 
     def is_unwritten(self, window: Window) -> bool:
         """Whether the file says that it stores nothing there, as a sparse mosaic does."""
@@ -130,15 +159,16 @@ class RasterReader:
     ) -> np.ndarray:
         """(bands, rows, columns), for a window inside the raster or its `warped` view."""
         dataset = warped or self.dataset
-        raw = np.empty(
-            (len(bands), *window.shape), np.result_type(dtype, *{b.dtype for b in bands})
-        )
+        stored_type = np.result_type(*{band.dtype for band in bands})
+        raw = np.empty((len(bands), *window.shape), np.result_type(dtype, stored_type))
         # A warped view has applied the file's masks already.
         masks = set() if warped else {band.mask_number for band in bands} - {None}
         with raising(self.unreadable):
             numbers = [band.number for band in bands]
-            if self.is_slow_to_decode and not warped:
-                read_through_blocks(dataset, window, numbers, raw, self.files.blocks, self._key)
+            if self.files.blocks and self.keeps_blocks and not warped:
+                kept = self.files.blocks, self._key
+                self.files.blocks.reserve(self._key, self._kept_bytes)
+                read_through_blocks(dataset, self._block, window, numbers, stored_type, raw, *kept)
             else:
                 read_window(dataset, window, numbers, raw)
             hidden = {
@@ -178,7 +208,7 @@ class RasterReader:
             indices = np.nan_to_num(stored, nan=len(band.palette)).astype(np.intp)
             values[:] = np.array([*band.palette, np.nan]).take(indices, mode="clip")
         elif (band.scale, band.offset) != (1, 0):
-            values[:] = stored.astype(float) * band.scale + band.offset
+            np.add(np.multiply(stored, band.scale, dtype=float), band.offset, out=values)
         return gaps
 
     def _colours(self) -> list[SourceBand]:

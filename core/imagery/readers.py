@@ -27,7 +27,7 @@ class Readers:
     """The files of one image. For use by one thread at a time."""
 
     def __init__(self) -> None:
-        self.files = OpenFiles()
+        self.files = OpenFiles(DecodedBlocks())
         self._readers: dict[str, RasterReader] = {}
         self._aligned: dict[tuple[RasterReader, Grid], AlignedReader] = {}
         self._counts: dict[tuple[RasterReader, SourceBand, bool], Counter[float]] = {}

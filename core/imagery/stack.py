@@ -16,17 +16,19 @@ from .acquisition import PlacedAcquisition
 from .band import Band
 from .band_table import DATA, IGNORED, QUALITY, BandTable, grouped
 from .bounded_cache import BoundedCache
+from .decoded_blocks import KEPT_ROWS
 from .layout import common_grid, sites_in
 from .masks import Mask
 from .reader import RasterReader
 from .readers import Readers
 from .tile import Tile
 
-# For the bands of a tile with its halo, and for the layers that are computed from them.
-_READ_VALUES, _COMPUTED_VALUES = 12_000_000, 4_000_000
+_TILE_VALUES = 5_000_000
 _TILE_SIZES = (512, 384, 256, 192, 128, 64)
-_PANEL_TILES = 4
-_SLOW_PANEL_PIXELS = 4096
+# Tiles go down one panel after another, so that the blocks of a row are still at hand for the next.
+_PANEL_PIXELS = 2048
+# So many values are sure to fit among the kept blocks.
+_KEPT_VALUES = 2**28
 _TILES_PER_REGION = 8
 
 
@@ -159,19 +161,22 @@ class Stack:
     def _boxes(self) -> np.ndarray:
         return np.array([each.bounds.box for each in self.acquisitions])
 
-    def tile_size(self, halo: int, depth: int = 0) -> int:
-        """The largest size at which a tile of the bands, and one of `depth` layers, are small."""
+    def tile_size(self, depth: int = 0) -> int:
+        """The largest size at which a tile of `depth` layers, or else of the bands, is small."""
+        row_values = self.grid.columns * len(self.bands) if self._in_strips else 0
         for size in _TILE_SIZES:
-            read = (size + 2 * halo) ** 2 * len(self.bands)
-            if read <= _READ_VALUES and size**2 * depth <= _COMPUTED_VALUES:
+            is_small = size**2 * (depth or len(self.bands)) <= _TILE_VALUES
+            if is_small and size * row_values <= _KEPT_VALUES:
                 return size
         return _TILE_SIZES[-1]
 
     def tiles(self, window: Window, size: int) -> list[Window]:
-        """In the order that lets GDAL decode each block about once, with a small cache."""
-        is_slow = any(reader.is_slow_to_decode for reader in self._first_readers)
-        panel = _SLOW_PANEL_PIXELS // size if is_slow else _PANEL_TILES
-        return window.tiles(size, None if self._in_strips else panel)
+        """In the order that lets each block be decoded about once."""
+        if self._in_strips:
+            return window.tiles(size)
+        is_kept = all(reader.keeps_blocks for reader in self._first_readers)
+        widest = _KEPT_VALUES // (len(self.bands) * KEPT_ROWS) if is_kept else 0
+        return window.tiles(size, max(widest, _PANEL_PIXELS) // size)
 
     def tiles_to_map(self, size: int) -> list[Window]:
         """The `tiles` of the extent, without those that are plainly masked or empty."""

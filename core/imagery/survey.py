@@ -76,7 +76,7 @@ def _where_they_vary(
     """Reads `bands` until each has shown a value other than its `usual` one, and says where."""
     found, pending = [], dict(zip(bands, usual))
     size, sites = (
-        stack.using(bands).tile_size(0),
+        stack.using(bands).tile_size(),
         (s.intersection(stack.bounds) for s in stack.sites),
     )
     for window in (window for site in sites for window in stack.tiles(site, size)):

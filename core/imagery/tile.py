@@ -37,9 +37,3 @@ class Tile:
             return np.where(complete, self.values, np.float32(0)), complete.astype(np.float32)
         values, completeness = gaps.fill(self.values.reshape(len(self.values), -1))
         return values.reshape(self.values.shape), completeness.reshape(complete.shape)
-
-    def padded(self, margin: int) -> Tile:
-        """With `margin` pixels of no data on each side."""
-        return Tile(
-            np.pad(self.values, ((0, 0), (margin,) * 2, (margin,) * 2), constant_values=np.nan)
-        )

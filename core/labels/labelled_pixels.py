@@ -75,7 +75,7 @@ def _gather(
 ) -> LabelledPixels:
     rows = columns = shapes = np.empty(0, int)
     values = np.empty((0, len(stack.bands)), np.float32)
-    for tile in rasterised.tiles(stack.tile_size(0), progress):
+    for tile in rasterised.tiles(stack.tile_size(), progress):
         block, completeness = stack.read(tile.window).filled(gaps)
         new = np.flatnonzero(tile.pick(completeness))
         earlier = len(rows)

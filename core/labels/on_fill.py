@@ -48,7 +48,7 @@ def values_shown_to_be_data(stack: Stack, labels: SortedLabels, progress: Progre
 def _most_bands(stack: Stack, rasterised: RasterisedLabels, progress: Progress) -> np.ndarray:
     """For each feature, how many bands the most complete of its pixels has."""
     most = np.zeros(len(rasterised.labels.labels), int)
-    for tile in rasterised.tiles(stack.tile_size(0), progress, report=False):
+    for tile in rasterised.tiles(stack.tile_size(), progress, report=False):
         features = rasterised.features[tile.shapes]
         if (most[features] < len(stack.bands)).any():
             np.maximum.at(most, features, tile.pick(stack.read(tile.window).known).sum(axis=0))

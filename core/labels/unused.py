@@ -54,7 +54,7 @@ def _cause(
 ) -> str:
     index = int(np.flatnonzero(rasterised.features == feature)[0])
     shape = rasterised.shapes[index]
-    for window in shape.window.intersection(stack.grid.window).tiles(stack.tile_size(0)):
+    for window in shape.window.intersection(stack.grid.window).tiles(stack.tile_size()):
         covered = shape.burn(window)
         if covered.any():
             break

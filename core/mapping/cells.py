@@ -98,7 +98,7 @@ class _Thinned:
     def read(self, window: Window) -> Tile:
         values = np.full((len(self.stack.bands), *window.shape), np.nan, np.float32)
         inside = window.intersection(self.stack.grid.window.coarsened(self.step))
-        for part in inside.tiles(max(self.stack.tile_size(0) // self.step, 1)):
+        for part in inside.tiles(max(self.stack.tile_size() // self.step, 1)):
             self.progress.check()
             pixels = self.stack.read(part.scaled(self.step)).values
             values[(..., *part.slices_in(window))] = pixels[:, :: self.step, :: self.step]

@@ -51,7 +51,7 @@ class AdaptedStack:
         if step == 1:
             return self.adapt(self.stack.read(fine))
         values = np.empty((len(self.present), *window.shape), np.float32)
-        for part in fine.tiles(max(self.stack.tile_size(0) // step, 1) * step):
+        for part in fine.tiles(max(self.stack.tile_size() // step, 1) * step):
             down, across = part.coarsened(step).slices_in(window)
             values[:, down, across] = self.adapt(self.stack.read(part)).values
         return Tile(values)
@@ -67,9 +67,9 @@ class AdaptedStack:
             values[np.array(self.present)] = own
         return Tile(self.correction.apply(values) if self.correction else values)
 
-    def tile_size(self, halo: int, depth: int = 0) -> int:
+    def tile_size(self, depth: int) -> int:
         """As the stack's."""
-        return self.stack.tile_size(halo, max(depth, len(self.present) // 3))
+        return self.stack.tile_size(depth)
 
     def tiles_to_map(self, size: int) -> list[Window]:
         """As the stack's, but with larger pixels none is left out."""

@@ -86,7 +86,7 @@ def _blank_features(model: Model) -> FeatureTile:
         )
         cells = Cells(around, features, colours, np.ones(around.shape, bool))
     values = np.zeros((len(model.bands), *window.grown(model.extractor.halo).shape), np.float32)
-    return model.extractor.extract(Tile(values), window, cells)
+    return model.extractor.extract(model.extractor.reduce(Tile(values)), window, cells)
 
 
 def _band(entry: Document, band_count: int) -> Band:

@@ -36,7 +36,7 @@ def write_rasters(
     Returns how many pixels the model gave each of its classes.
     """
     (class_map, confidence, probabilities), legend, extent = paths, model.legend, stack.extent
-    size = stack.tile_size(model.halo, model.extractor.channel_count + len(legend))
+    size = stack.tile_size(model.extractor.channel_count + len(legend))
     windows, grid = stack.tiles_to_map(size), stack.grid.cropped(extent)
     edits = finishing.placed(legend, stack.grid, progress)
     codes = code_table(legend.codes, edits.legend.codes)
@@ -91,7 +91,7 @@ def write_rasters(
 
 def write_magnitude(pair: PairStack, path: Path, progress: Progress) -> None:
     """Writes how much each pixel of the pair's extent changed."""
-    stack, extent, size = pair.using(pair.bands[-1:]), pair.extent, pair.tile_size(0)
+    stack, extent, size = pair.using(pair.bands[-1:]), pair.extent, pair.tile_size()
     windows, (reading, finishing) = pair.tiles_to_map(size), progress.split(12, 1)
     grid, names = pair.grid.cropped(extent), [tr("magnitude of change")]
     with ramp_writer(path, grid, names, size, HIGHEST_MAGNITUDE) as writer:

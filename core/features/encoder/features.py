@@ -9,7 +9,6 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ...geometry.grid import Window
-from .picture import paint
 
 # A pixel takes its features from the cells up to so many away, and most from those of its colour.
 REACH = 2
@@ -53,8 +52,8 @@ class EncoderFeatures:
         """The cells that the pixels of `window` draw on."""
         return window.coarsened(self.cell).grown(REACH)
 
-    def upsample(self, values: np.ndarray, window: Window, cells: Cells, out: np.ndarray) -> None:
-        """Fills (features, rows, columns) `out`, for the finite band `values` of `window`.
+    def upsample(self, colours: np.ndarray, window: Window, cells: Cells, out: np.ndarray) -> None:
+        """Fills (features, rows, columns) `out`, for the painted `colours` of `window`.
 
         This is joint bilateral upsampling (Kopf et al. 2007): borders follow the image's edges.
         """
@@ -62,7 +61,7 @@ class EncoderFeatures:
         # Less a term that is the same for every cell, these give minus the squared difference.
         slopes = cells.colours * (2 * _COLOUR_SENSITIVITY * 3 / len(self.pictures))
         levels = np.where(cells.valid, -(slopes * cells.colours).sum(axis=2) / 2, _NEVER)
-        levels, colours = levels.astype(np.float32)[..., None], paint(self.pictures, values)
+        levels = levels.astype(np.float32)[..., None]
         for row in range(inner.rows):
             strip = Window(inner.row + row, inner.column, 1, inner.columns).scaled(side)
             shared = strip.intersection(window)

@@ -9,13 +9,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Protocol
 
 import numpy as np
 
 from ...geometry.grid import Window
 from ...imagery.bounded_cache import BoundedCache
 from ...imagery.gaps import GapModel
+from ...imagery.pieces import Layers, Readable, read_reduced
 from ...imagery.tile import Tile
 from ...runtime.feedback import Progress
 from ...runtime.threads import map_in_order
@@ -28,13 +28,6 @@ from .weights import encoder_folder
 CELLS = 2 * PATCHES
 _KEPT_VALUES = 2**23
 _FADE = np.sqrt(np.sin(np.pi * (np.arange(CELLS) + 0.5) / CELLS), dtype=np.float32)
-
-
-class Readable(Protocol):
-    """A stack, or one that is adapted to a model."""
-
-    def read(self, window: Window) -> Tile:
-        """The bands in `window`, which may reach beyond the grid."""
 
 
 def encoded_cells(
@@ -51,11 +44,16 @@ def encoded_cells(
     layers = features + len(encoder.pictures) + 1
     room = _KEPT_VALUES // (layers * CELLS**2)
 
+    def painted(tile: Tile) -> Layers:
+        values, completeness = tile.filled(gaps)
+        valid = completeness > 0
+        return [(paint(encoder.pictures, values) * 255 + 0.5).astype(np.uint8) * valid, valid]
+
     def read(window: Window) -> list[Picture]:
         progress.check()
-        values, completeness = stack.read(window.scaled(encoder.cell)).filled(gaps)
-        valid, is_turned = completeness > 0, bool(window.row % CELLS)
-        colours = (paint(encoder.pictures, values) * 255 + 0.5).astype(np.uint8) * valid
+        bands, pixels = encoder.pictures.shape[1] - 1, window.scaled(encoder.cell)
+        colours, valid = read_reduced(stack, bands, pixels, painted, threads)()
+        is_turned = bool(window.row % CELLS)
         return [Picture(each, valid, is_turned) for each in np.split(colours, len(colours) // 3)]
 
     encode = partial(_faded, encoder.projection, TokenCache(encoder_folder() / "tokens"))

@@ -118,7 +118,7 @@ def _refuse_twins(stack: PairStack, sample: ImageSample) -> None:
     earlier = len(stack.parts[0].bands)
     is_same = all(np.array_equal(values[:earlier], values[earlier:]) for values in sample.values)
     # A small edit can lie between the sampled windows, so only a full reading can tell.
-    windows = stack.tiles(stack.bounds, stack.tile_size(0)) if is_same else ()
+    windows = stack.tiles(stack.bounds, stack.tile_size()) if is_same else ()
     for values in (np.nan_to_num(stack.read(window).values) for window in windows):
         if not np.array_equal(values[:earlier], values[earlier:]):
             return

@@ -22,8 +22,8 @@ def probe(rows: Sequence[BandSource], grid: Grid, readers: Readers, values: int)
 
     A small grid is one window. Of a large one, the first windows are its CORNERS.
     """
-    whole = grid.window
-    windows = next(lattices([whole], max(values // len(rows), _FEWEST_PIXELS)))
+    whole, is_slow = grid.window, any(readers.of(row.raster).is_slow_to_decode for row in rows)
+    windows = next(lattices([whole], max(values // len(rows), _FEWEST_PIXELS), few=is_slow))
     height, width = np.max([window.shape for window in windows], axis=0).tolist()
     if windows != [whole]:
         corners = [(r, c) for r in (0, whole.rows - height) for c in (0, whole.columns - width)]
