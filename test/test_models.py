@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -5,8 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import shown_classes
+from osgeo import gdal
 from qgis.core import QgsRasterLayer
-from scenery import ROOT, TRUTH, UTM, VALUES, paint, read, write_raster
+from scenery import ROOT, SAMPLES, TRUTH, UTM, VALUES, paint, read, write_raster
+
+from semilabel.core import Image, MapFiles, classify_by_bagging, read_labels
 
 STORED = Path(__file__).parent / "models"
 CONTEXT = str(STORED / "v1-bagging-context.json")
@@ -95,3 +99,21 @@ def test_the_dask_example_equals_a_single_run(toolbox):
     assert np.array_equal(read(toolbox.path("maps/map.vrt")), single.map)
     assert (single.map == TRUTH).mean() > 0.97
     assert shown_classes(QgsRasterLayer(toolbox.path("maps/map.vrt"))) == single.legend
+
+
+def test_the_dask_example_maps_with_the_encoder_as_a_single_run_does(
+    toolbox, encoder_folder, weights
+):
+    shutil.copy(weights, encoder_folder)
+    (toolbox.folder / "tiles").mkdir()
+    aerial, known = SAMPLES / "aerial.tif", SAMPLES / "aerial-training.gpkg"
+    files = MapFiles(toolbox.path("single.tif"), model=toolbox.path("model.json"))
+    result = classify_by_bagging(Image([aerial]), read_labels(known, "class"), files)
+    assert result.model.extractor.encoder
+    shutil.rmtree(encoder_folder / "tokens")  # so that the workers encode, side by side
+    rows, columns = read(files.map).shape
+    for at, box in enumerate([(0, 0, 333, rows), (333, 0, columns - 333, rows)]):
+        gdal.Translate(toolbox.path(f"tiles/{at}.tif"), str(aerial), srcWin=box).FlushCache()
+    command = [sys.executable, ROOT / "scripts/dask_mosaic.py", "model.json", "tiles", "maps"]
+    subprocess.run(command, cwd=toolbox.folder, check=True, timeout=200)
+    assert np.array_equal(read(toolbox.path("maps/map.vrt")), read(files.map))
