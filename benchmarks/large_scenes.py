@@ -4,30 +4,36 @@ import numpy as np
 from osgeo import gdal, ogr, osr
 from scenes import load
 from scipy import ndimage
+from sklearn.cluster import KMeans
 
 SIDE = 10980
 TENTH_SIDE = 3472
 WEST, NORTH, PIXEL = 500_000, 5_000_000, 10
+COMPRESSED = ["TILED=YES", "BLOCKXSIZE=512", "BLOCKYSIZE=512", "COMPRESS=DEFLATE", "ZLEVEL=1"]
 CRS = osr.SpatialReference()
 CRS.ImportFromEPSG(32633)
 
 
 def make_all(scenes, work):
     """Files that `work` already holds are kept."""
+    work.mkdir(exist_ok=True)
     sentinel, pines = load(scenes / "rstoolbox_sen2"), load(scenes / "indian_pines")
     bands = np.delete(cube(sentinel), [0, 9], axis=0) * 10_000
     recipes = {
         "tile.tif": lambda path: mirrored(path, bands, SIDE, ["TILED=YES"]),
         "tenth.tif": lambda path: mirrored(path, bands, TENTH_SIDE, ["TILED=YES"]),
         "strips.tif": lambda path: mirrored(path, bands, SIDE, ["COMPRESS=DEFLATE", "ZLEVEL=1"]),
+        "later.tif": lambda path: later(path, work / "tile.tif"),
         "cube.tif": lambda path: mirrored(path, cube(pines), 1000, []),
         "cube1000.tif": lambda path: mirrored(path, np.tile(cube(pines), (5, 1, 1)), 400, []),
         "product": lambda path: product(path, work / "tile.tif"),
-        "small_mosaic.vrt": lambda path: mosaic(path, work / "tenth.tif", 6000),
         "large_mosaic.vrt": lambda path: mosaic(path, work / "tenth.tif", 60000),
         "area.gpkg": lambda path: labels(path, [(square(2000), 1)]),
         "clear_year.tif": lambda path: year(path, bands, 0),
         "cloudy_year.tif": lambda path: year(path, bands, 0.3),
+        "dates": lambda path: dates(path, work / "cloudy_year.tif"),
+        "small": lambda path: site(path, load(scenes / "slovenia_sen2"), 500),
+        "large": lambda path: site(path, load(scenes / "slovenia_sen2"), 5000),
         "points.gpkg": lambda path: labels(path, points(sentinel)),
         "cube_points.gpkg": lambda path: labels(path, points(pines)),
     }
@@ -52,6 +58,21 @@ def mirrored(path, values, side, options):
     for top in range(0, side, 512):
         block = values[:, rows[top : top + 512]][:, :, columns]
         raster.WriteArray(block + rng.integers(0, 8, block.shape, np.uint16), 0, top)
+        raster.FlushCache()
+
+
+def later(path, image, options=("TILED=YES",)):
+    """Another date: other gains, fresh noise, and squares of ground swapped for other ground."""
+    source, rng = gdal.Open(str(image)), np.random.default_rng(1)
+    side, gains = source.RasterXSize, rng.uniform(0.8, 1.2, (source.RasterCount, 1, 1))
+    raster = create(str(path), "GTiff", side, len(gains), [*options, "BIGTIFF=YES"])
+    for top in range(0, side, 512):
+        block = source.ReadAsArray(0, top, side, min(512, side - top))
+        for row, left, other in rng.integers(0, (300, side - 60, side - 60), (side // 200, 3)):
+            block[:, row : row + 60, left : left + 60] = block[
+                :, row : row + 60, other : other + 60
+            ]
+        raster.WriteArray(np.uint16(block * gains + rng.integers(0, 30, block.shape)), 0, top)
         raster.FlushCache()
 
 
@@ -106,12 +127,44 @@ def year(path, values, cloud_share, side=2000, dates=24):
             band.FlushCache()
 
 
-def points(scene):
-    draw = scene.per_class(25, np.random.default_rng(0))
+def dates(folder, year):
+    """A compressed file for each band of each date, as a catalogue gives them."""
+    folder.mkdir()
+    names = ["B02", "B03", "B04", "B05", "B06", "B07", "B08", "B8A", "B11", "B12"]
+    for number in range(gdal.Open(str(year)).RasterCount):
+        date, name = number // len(names), names[number % len(names)]
+        path = folder / f"S2_2021{date // 2 + 1:02}{date % 2 * 14 + 1:02}_{name}.tif"
+        gdal.Translate(str(path), str(year), bandList=[number + 1], creationOptions=COMPRESSED)
+
+
+def site(folder, scene, side):
+    """Two compressed dates of a scene on which no speed was tuned, and two sets of labels."""
+    folder.mkdir()
+    values = cube(scene)
+    mirrored(folder / "image.tif", values * (10_000 / values.max()), side, COMPRESSED)
+    later(folder / "later.tif", folder / "image.tif", COMPRESSED)
+    labels(folder / "points.gpkg", points(scene))
+    labels(folder / "reference.gpkg", points(scene, seed=1))
+
+
+def clustered_points(path, image, classes, count):
+    """Points all over `image`, whose classes are the clusters of their values."""
+    values, rng = gdal.Open(str(image)).ReadAsArray(), np.random.default_rng(0)
+    rows, columns = rng.integers(0, values.shape[1], (2, count))
+    codes = KMeans(classes, random_state=0).fit_predict(np.log1p(values[:, rows, columns].T))
+    path.unlink(missing_ok=True)
+    labels(path, zip(map(point, rows, columns), (codes + 1).tolist()))
+
+
+def point(row, column):
+    x, y = WEST + (column + 0.5) * PIXEL, NORTH - (row + 0.5) * PIXEL
+    return ogr.CreateGeometryFromWkt(f"POINT ({x} {y})")
+
+
+def points(scene, seed=0):
+    draw = scene.per_class(25, np.random.default_rng(seed))
     for pixel, code in zip(draw.pixels, draw.classes):
-        row, column = divmod(int(pixel), scene.truth.shape[1])
-        x, y = WEST + (column + 0.5) * PIXEL, NORTH - (row + 0.5) * PIXEL
-        yield ogr.CreateGeometryFromWkt(f"POINT ({x} {y})"), int(code)
+        yield point(*divmod(int(pixel), scene.truth.shape[1])), int(code)
 
 
 def labels(path, shapes):

@@ -1,11 +1,14 @@
-"""From a click to the repainted canvas in the real panel, and memory while panning."""
+"""What a user waits for in the real panel, and memory while panning."""
 
 import argparse
+import os
 import resource
 import shutil
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +16,15 @@ from osgeo import gdal
 from qgis.core import QgsApplication, QgsProject, QgsRasterLayer, QgsRectangle, QgsVectorLayer
 from scenes import print_table
 
+from semilabel import classFactory
+from semilabel.core import download_encoder
+
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "test"))
 from panel_user import User, new_window, wait  # noqa: E402
 
 CLICKS = 15
+WITH_ENCODER = "The same, with the encoder"
 COLUMNS, ROWS = 1000, 800
 
 
@@ -35,9 +42,18 @@ def look(user, image, column, row):
     repainted(user)
 
 
+def seconds(action, then):
+    start = time.perf_counter()
+    action()
+    then()
+    return time.perf_counter() - start
+
+
 def trial(image_path, labels_path, field, folder):
     project, rng = QgsProject.instance(), np.random.default_rng(0)
     window, canvas, dock = new_window(project)
+    canvas.setCachingEnabled(True)  # both as QGIS's own window has them
+    canvas.setParallelRenderingEnabled(True)
     canvas.setFixedSize(COLUMNS, ROWS)
     window.adjustSize()
     image = project.addMapLayer(QgsRasterLayer(str(image_path), "image"))
@@ -47,43 +63,64 @@ def trial(image_path, labels_path, field, folder):
     form.labels.setLayer(labels)
     form.field.setField(field)
     form.image.layer.setLayer(image)
-    form.file.setFilePath(str(Path(folder, f"{image_path.stem}-labels.gpkg")))
-    user.start(image, "")
-    look(user, image, 0, 0)
-    seconds = []
+    form.file.setFilePath(str(Path(folder, "own.gpkg")))
+    opening = seconds(lambda: user.start(image, ""), lambda: look(user, image, 0, 0))
+    clicks = []
     for column, row in rng.integers(50, 400, (CLICKS, 2)):
         size, box = image.rasterUnitsPerPixelX(), image.extent()
-        start = time.perf_counter()
-        user.click((box.xMinimum() + column * size, box.yMaximum() - row * size))
-        repainted(user)
-        seconds.append(time.perf_counter() - start)
+        place = box.xMinimum() + column * size, box.yMaximum() - row * size
+        clicks.append(seconds(partial(user.click, place), lambda: repainted(user)))
+    suggesting = seconds(lambda: user.key("N"), user.settle)
+    user.session.end_walk()
     for row in range(ROWS, image.height() - ROWS, ROWS):
         for column in range(0, image.width() - COLUMNS, COLUMNS):
             look(user, image, column, row)
+    mapping = seconds(user.make_map, user.settle)
+    if dock.error.text():
+        sys.exit(dock.error.text())
     dock.shut_down()
     project.clear()
     return {
-        "Median ms": 1000 * np.median(seconds),
-        "Slowest ms": 1000 * max(seconds),
+        "First map": opening,
+        "Click, median": np.median(clicks),
+        "Click, slowest": max(clicks),
+        "Next place": suggesting,
+        "Make the map": mapping,
         "Peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6,
     }
+
+
+def in_new_qgis(files, with_encoder):
+    gdal.SetCacheMax(2**26)  # or QGIS's own drawing would fill a twentieth of the machine's memory
+    application = QgsApplication([], True)
+    application.initQgis()
+    plugin, weights = classFactory(None), download_encoder()
+    plugin.initProcessing()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["SEMILABEL_ENCODER"] = folder
+        if with_encoder:
+            download_encoder(weights)
+        figures = trial(*files, folder)
+    plugin.unload()
+    return figures
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="the folder that speed.py has filled")
     work, samples = parser.parse_args().work, ROOT / "samples"
-    gdal.SetCacheMax(2**26)  # or QGIS's own drawing would fill a twentieth of the machine's memory
-    application = QgsApplication([], True)
-    application.initQgis()
-    with tempfile.TemporaryDirectory() as folder:
-        rows = {
-            "The sample": trial(
-                samples / "landsat.tif", samples / "training.gpkg", "class", folder
-            ),
-            "The tile": trial(work / "tile.tif", work / "points.gpkg", "code", folder),
-        }
-    print_table("Click to repainted map", rows)
+    aerial = samples / "aerial.tif", samples / "aerial-training.gpkg", "class"
+    inputs = {
+        "The sample": (samples / "landsat.tif", samples / "training.gpkg", "class"),
+        "The aerial sample": aerial,
+        WITH_ENCODER: aerial,
+        "The large site": (work / "large/image.tif", work / "large/points.gpkg", "code"),
+        "The tile": (work / "tile.tif", work / "points.gpkg", "code"),
+    }
+    # A process for each, so that its peak of memory is its own.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        runs = pool.map(in_new_qgis, inputs.values(), [name == WITH_ENCODER for name in inputs])
+        print_table("Seconds", dict(zip(inputs, runs)), digits=2)
 
 
 if __name__ == "__main__":
