@@ -75,7 +75,8 @@ class Model:
             return Prediction(np.full(valid.shape, UNMAPPED, np.uint8), nothing)
         vote = self.ensemble.vote(features.channels)
         vote = vote if bonus is None else Vote(vote.scores + bonus, None)
-        classes = np.where(valid, vote.classes().reshape(valid.shape), np.uint8(UNMAPPED))
+        classes = vote.classes().reshape(valid.shape)
+        classes[~valid] = UNMAPPED
         if not with_probabilities:
             return Prediction(classes, None)
         # The less is known of a pixel, the nearer its probabilities come to a mere guess.
