@@ -84,6 +84,16 @@ def test_what_nodata_holds_does_not_bleed(seed):
     assert np.array_equal(first[:, inner], second[:, inner])
 
 
+@pytest.mark.parametrize("context", ["off", "auto"])
+def test_a_faint_difference_among_bands_of_one_brightness_tells_classes_apart(classify, context):
+    rng = np.random.default_rng(0)
+    values = rng.normal(2000, 500, TRUTH.shape) + rng.normal(0, 1, (12, *TRUTH.shape))
+    values[:3] += 40 * (np.reshape([1, 2, 3], (3, 1, 1)) == TRUTH)
+    places = rng.integers(0, TRUTH.shape, (600, 2))
+    rows = [(point(*at), int(TRUTH[tuple(at)])) for at in places]
+    assert (classify(values.astype(np.float32), rows, context=context)[0] == TRUTH).mean() > 0.9
+
+
 def test_a_wrong_label_is_named(classify):
     _, _, log = classify(VALUES, [*points(), (point(54, 12), "urban")], members=1)
     assert "1 label(s) look wrong" in log
@@ -138,10 +148,12 @@ def test_the_joined_view_has_the_weighted_distances_of_its_parts(seed):
 
 def test_the_joined_view_keeps_a_direction_in_which_only_a_label_differs():
     pool = np.random.default_rng(0).normal(size=(3, 500)).astype(np.float32) * [[1], [1], [1e-3]]
-    space = FeatureSpace(None, [View()], None, FeatureTile(pool, np.ones((1, 500))))
+    space = FeatureSpace(None, [View()] * 2, None, FeatureTile(pool, np.ones((1, 500))))
     rare = FeatureTile(np.array([[0], [0], [2.0]]), np.ones((1, 1)))
-    assert len(space.joined_view(np.ones(1)).of(pool)) == 2
-    assert np.linalg.norm(space.joined_view(np.ones(1), rare).of(rare.channels)) == pytest.approx(2)
+    assert len(space.joined_view(np.full(2, 0.5)).of(pool)) == 2
+    assert np.linalg.norm(
+        space.joined_view(np.full(2, 0.5), rare).of(rare.channels)
+    ) == pytest.approx(2)
 
 
 @given(st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5), st.integers(0, 1)), min_size=1))

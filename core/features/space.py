@@ -52,9 +52,11 @@ class FeatureSpace:
     def joined_view(self, weights: np.ndarray, labelled: FeatureTile | None = None) -> View:
         """All its views side by side, each with its share of the variance.
 
-        They repeat each other, so the directions in which neither the pool nor the `labelled`
+        Several repeat each other, so the directions in which neither the pool nor the `labelled`
         pixels vary are left out. That halves the time that classifying takes.
         """
+        if len(self.views) == 1:  # among raw bands, a faint direction may be all that tells
+            return self.views[0]
         channels = len(self.pool_features.channels)
         parts = [view.matrix(channels) * np.sqrt(w) for view, w in zip(self.views, weights)]
         joined = np.vstack(parts)
