@@ -19,6 +19,11 @@ from scenery import (
     write_vector,
 )
 
+from semilabel.core import Image
+from semilabel.core.geometry.grid import Window
+from semilabel.core.imagery.opening import open_image
+from semilabel.core.runtime.feedback import Progress
+
 GAP = np.zeros(TRUTH.shape, bool)
 GAP[26:32, 14:46] = True
 
@@ -166,6 +171,17 @@ def test_coarser_and_wider_rasters_are_aligned_to_the_finest(toolbox):
     assert run.same_as(toolbox.bagging(INPUT=[write_raster(toolbox.path("whole.tif"), whole)]))
     assert gdal.Open(run["OUTPUT"]).GetGeoTransform() == GEOTRANSFORM
     assert "aligned to the finest grid" in run.log
+
+
+def test_a_raster_whose_metadata_is_not_utf_8_is_aligned(tmp_path):
+    first, grid = write_raster(tmp_path / "a.tif"), (500003, 11, 0, 5000000, 0, -11)
+    second = tmp_path / "height.tif"
+    write_raster(
+        second, VALUES[:1], geotransform=grid, edit=lambda d: d.SetMetadataItem("a", "cafX")
+    )
+    second.write_bytes(second.read_bytes().replace(b"cafX", b"caf\xe9"))
+    stack = open_image(Image([first, second]), Progress())
+    assert stack.read(Window(0, 0, 1, 1)).values[-1, 0, 0] == VALUES[0, 0, 0]
 
 
 def test_a_raster_in_another_crs_is_aligned_as_gdal_would(toolbox):

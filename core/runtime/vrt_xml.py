@@ -13,8 +13,10 @@ Node = list[Any]
 
 def tree_of(dataset: gdal.Dataset) -> Node:
     """Empty unless `dataset` is a virtual raster."""
-    xml = dataset.GetMetadata("xml:VRT")
-    return list(gdal.ParseXMLString(xml[0])) if xml else []
+    xml = (dataset.GetMetadata("xml:VRT") or [""])[0]
+    # GDAL gives bytes where a file's metadata is not UTF-8.
+    text = xml.decode(errors="replace") if isinstance(xml, bytes) else xml
+    return list(gdal.ParseXMLString(text)) if text else []
 
 
 def named(node: Node, *names: str) -> Iterator[Node]:
