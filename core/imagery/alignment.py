@@ -64,11 +64,10 @@ class AlignedReader:
         if zoom == 1:
             return self.reader.read(own, bands)
         # A product's coarser bands nest in its finest, and repeating is far faster than warping.
-        coarse = own.coarsened(zoom)
-        block = self.reader.read(coarse, bands)
-        repeated = np.stack([block] * zoom, axis=3).repeat(zoom, axis=1)
-        fine = repeated.reshape(len(bands), *coarse.scaled(zoom).shape)
-        return fine[(..., *own.slices_in(coarse.scaled(zoom)))]
+        rows = np.arange(own.row, own.row + own.rows) // zoom
+        columns = np.arange(own.column, own.column + own.columns) // zoom
+        block = self.reader.read(Window.around(rows, columns), bands)
+        return block.take(columns - columns[0], axis=2).take(rows - rows[0], axis=1)
 
     def _warp(self) -> gdal.Dataset:
         """A warped VRT of the stored numbers, as floats, with NaN outside the raster."""
