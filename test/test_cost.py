@@ -77,10 +77,16 @@ def translated(name, options):
     return save
 
 
+def picture(folder, values):
+    opaque = np.vstack([values[:3], np.full_like(values[:1], 255)])
+    return translated("b.png", "-of PNG -ot Byte")(folder, opaque)
+
+
 LAYOUTS = {
     "JPEG 2000": (jpeg_2000, 1),
     "strips": (translated("b.tif", "-co COMPRESS=DEFLATE"), 1),
     "tiles of many bands": (translated("b.tif", "-co COMPRESS=LZW -co TILED=YES"), 9),
+    "a picture with alpha": (picture, 1),
     "lines": (translated("b.img", "-of ENVI -co INTERLEAVE=BIL"), 1),
     "a virtual stack": (translated("b.vrt", "-of VRT"), 9),
 }
@@ -92,23 +98,27 @@ def test_each_block_is_decoded_once_where_the_disk_has_room(
     tmp_path, monkeypatch, layout, has_room
 ):
     save, repeats = LAYOUTS[layout]
-    values = np.tile(VALUES, (repeats, 5, 4))
+    values = np.tile(VALUES, (repeats, 5, 4)).clip(1, 250)
     image = Image([save(tmp_path, values)])
     if not has_room:
         monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
-    decoded, real = np.zeros(values.shape[1:]), block_reading.read_window
+    decoded, real = [], block_reading.read_window
 
-    def counting(dataset, window, *more):
-        decoded[window.slices_in(Window(0, 0, *decoded.shape))] += 1
+    def recording(dataset, window, *more):
+        decoded.append(window)
         real(dataset, window, *more)
 
-    monkeypatch.setattr(block_reading, "read_window", counting)
+    monkeypatch.setattr(block_reading, "read_window", recording)
     monkeypatch.setattr(block_reading, "_SIDE", 100)
     stack = open_stack(image)
-    for tile in stack.tiles_to_map(64):
+    tiles, whole, probed = stack.tiles_to_map(64), stack.extent, len(decoded)
+    for tile in tiles:
         found = stack.read(tile.grown(35)).values[:, 35:-35, 35:-35]
-        assert np.array_equal(found, values[(slice(None), *tile.slices_in(stack.extent))])
-    assert (decoded == 1).all() if has_room else (decoded > 1).all()
+        assert np.array_equal(found, values[(slice(len(stack.bands)), *tile.slices_in(whole))])
+    if has_room:
+        assert sum(window.size for window in decoded) == whole.size
+    else:  # GDAL's own cache then serves
+        assert {*decoded[probed:]} == {tile.grown(35).intersection(whole) for tile in tiles}
 
 
 def test_opening_jpeg_2000_decodes_only_a_few_of_its_blocks(tmp_path, monkeypatch):
@@ -121,18 +131,19 @@ def test_opening_jpeg_2000_decodes_only_a_few_of_its_blocks(tmp_path, monkeypatc
     assert 0 < len(decoded) <= 25  # of 100
 
 
-@given(st.lists(st.tuples(st.integers(0, 9), st.integers(1, 12), st.integers(0, 2)), max_size=40))
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(1, 12), st.booleans()), max_size=40))
 def test_a_decoded_block_comes_back_whole_or_not_at_all(puts):
-    kept, latest, files = DecodedBlocks(), {}, set()
-    for serial, (key, rows, file) in enumerate(puts):
-        kept.reserve(file, 120)
-        files.add(file)
+    kept, latest, files = DecodedBlocks(), {}, 0
+    for serial, (key, rows, grows) in enumerate(puts):
+        if not files or grows:
+            kept.reserve(10, 12)
+            files += 1
         if key not in kept:
             latest[key] = np.arange(6 * rows, dtype=np.uint16).reshape(2, rows, 3) + 100 * serial
             kept.put(key, latest[key])
-            assert (key in kept) == (rows <= 10 * len(files))
+            assert (key in kept) == (rows <= 10 * files)
         held = [*filter(kept.__contains__, latest)]
-        assert sum(latest[each].nbytes for each in held) <= 120 * len(files)
+        assert sum(latest[each].nbytes for each in held) <= 120 * files
         for each in held:
             lower = slice(len(latest[each][1]) // 2, len(latest[each][1]))
             assert np.array_equal(kept.rows(each, lower), latest[each][:, lower])

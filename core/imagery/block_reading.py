@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+import os
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from osgeo import gdal
+from osgeo import gdal, gdal_array
 
 from ..geometry.grid import Window
+from ..runtime.gdal_errors import gdal_failures
+from ..runtime.sources import is_remote
 from ..runtime.translation import tr
 from .decoded_blocks import DecodedBlocks
 
 # With more bands than this, GDAL is slow to pull a pixel's values apart.
-MANY_BANDS = 32
+_MANY_BANDS = 32
 # Reads of this size are few enough to be quick, and small enough to waste little.
 _SIDE, _VALUES = 512, 2**22
+_LARGEST_BLOCK = 2**22
 
 
 def read_window(
     dataset: gdal.Dataset, window: Window, numbers: Sequence[int], out: np.ndarray
 ) -> None:
     """Fills (bands, rows, columns) `out` with the bands `numbers`."""
-    by_pixel = dataset.GetMetadataItem("INTERLEAVE", "IMAGE_STRUCTURE") == "PIXEL"
-    if not by_pixel or len(numbers) <= MANY_BANDS:
+    if not _is_by_pixel(dataset) or len(numbers) <= _MANY_BANDS:
         target = out if len(out) > 1 else out[0]
         was_read(dataset.ReadAsArray(*window.box, buf_obj=target, band_list=numbers))
         return
@@ -33,45 +36,94 @@ def read_window(
         out[:, row] = values.T if is_all else values.T[np.subtract(numbers, 1)]
 
 
-def read_through_blocks(
-    dataset: gdal.Dataset,
-    block: Window,
-    window: Window,
-    numbers: Sequence[int],
-    dtype: np.dtype,
-    out: np.ndarray,
-    kept: DecodedBlocks,
-    name: Hashable,
-) -> None:
-    """As `read_window`, but decodes each `block` of the file once, and has it `kept` by `name`.
+class BlockReader:
+    """Decodes each of one file's blocks once, and has it `kept`.
 
     GDAL's cache can only be emptied as a whole, and a row of blocks of many bands outgrows it.
     """
-    whole = Window(0, 0, dataset.RasterYSize, dataset.RasterXSize)
-    batch, part = _batch_and_part(block, len(numbers))
-    key = name, tuple(numbers)
 
-    def copy(source: Window, values: np.ndarray) -> None:
-        shared = source.intersection(window)
-        out[(..., *shared.slices_in(window))] = values[(..., *shared.slices_in(source))]
+    def __init__(self, dataset: gdal.Dataset, block: Window, kept: DecodedBlocks) -> None:
+        self._block, self._kept, self._name = block, kept, object()
+        self._whole = Window(0, 0, dataset.RasterYSize, dataset.RasterXSize)
+        self._all = [*range(1, dataset.RasterCount + 1)]
+        self._is_by_pixel = _is_by_pixel(dataset)
+        types = {dataset.GetRasterBand(number).DataType for number in self._all}
+        # A virtual raster computes its values in whatever type is asked for.
+        is_as_stored = len(types) == 1 and not _is_virtual(dataset)
+        self._type = gdal_array.GDALTypeCodeToNumericTypeCode(min(types)) if is_as_stored else None
+        value_bytes = np.dtype(self._type or np.float32).itemsize
+        kept.reserve(self._whole.rows, self._whole.columns * len(self._all) * value_bytes)
 
-    for decoded in _covering(window, batch, whole):
-        wanted = _covering(window, part, decoded)
-        if all((key, each) in kept for each in wanted):
-            for each in wanted:
-                shared = each.intersection(window)
-                rows = kept.rows((key, each), shared.slices_in(each)[0])
-                copy(replace(shared, column=each.column, columns=each.columns), rows)
-            continue
-        for each in _covering(decoded, part, decoded):
-            values = np.empty((len(numbers), *each.shape), dtype)
-            read_window(dataset, each, numbers, values)
-            kept.put((key, each), values)
-            if each in wanted:
-                copy(each, values)
-        # Band by band, because a JPEG that is flushed as a whole starts again from its top.
-        for number in range(1, dataset.RasterCount + 1):
-            dataset.GetRasterBand(number).FlushCache()
+    def read(
+        self, dataset: gdal.Dataset, window: Window, numbers: Sequence[int], out: np.ndarray
+    ) -> None:
+        """As `read_window`."""
+        if not self._kept.has_room:
+            read_window(dataset, window, numbers, out)
+            return
+        # Where bands lie pixel by pixel, decoding one decodes them all.
+        decoded = self._all if self._is_by_pixel else numbers
+        chosen = slice(None) if decoded == numbers else np.subtract(numbers, 1)
+        for part, values in self._parts(dataset, window, decoded, self._type or out.dtype):
+            shared = part.intersection(window)
+            out[(..., *shared.slices_in(window))] = values[(chosen, *shared.slices_in(part))]
+
+    def _parts(
+        self, dataset: gdal.Dataset, window: Window, numbers: Sequence[int], dtype: np.dtype
+    ) -> Iterator[tuple[Window, np.ndarray]]:
+        """Windows that together cover `window`, with their values."""
+        batch_shape, part_shape = _batch_and_part(self._block, len(numbers))
+        key, kept = (self._name, tuple(numbers)), self._kept
+        for batch in _covering(window, batch_shape, self._whole):
+            wanted = _covering(window, part_shape, batch)
+            if all((key, part) in kept for part in wanted):
+                for part in wanted:
+                    shared = part.intersection(window)
+                    values = kept.rows((key, part), shared.slices_in(part)[0])
+                    yield replace(part, row=shared.row, rows=shared.rows), values
+                continue
+            for part in _covering(batch, part_shape, batch):
+                values = np.empty((len(numbers), *part.shape), dtype)
+                read_window(dataset, part, numbers, values)
+                kept.put((key, part), values)
+                if part in wanted:
+                    yield part, values
+            # Band by band, because a JPEG that is flushed as a whole starts again from its top.
+            for number in self._all:
+                dataset.GetRasterBand(number).FlushCache()
+
+
+def block_reader(dataset: gdal.Dataset, path: str, kept: DecodedBlocks) -> BlockReader | None:
+    """None for a file that GDAL alone reads as quickly."""
+    block, width = source_block(dataset)
+    if _is_virtual(dataset):
+        # The sources of a mosaic do not line up with any one lattice of blocks.
+        is_worth_it = dataset.RasterCount > _MANY_BANDS and width == dataset.RasterXSize
+    else:
+        is_plain = not dataset.GetMetadataItem("COMPRESSION", "IMAGE_STRUCTURE")
+        is_direct = dataset.GetDriver().ShortName == "GTiff" and is_plain and os.path.isfile(path)
+        is_worth_it = not is_direct
+    if not is_worth_it or is_remote(path) or block.size > _LARGEST_BLOCK:
+        return None
+    return BlockReader(dataset, block, kept)
+
+
+def source_block(dataset: gdal.Dataset) -> tuple[Window, int]:
+    """A block of the file or, if that is virtual, of its first source; and that one's width."""
+    if _is_virtual(dataset):
+        with gdal_failures():
+            sources = (dataset.GetFileList() or [])[1:]
+            dataset = (gdal.Open(sources[0]) if sources else None) or dataset
+    return Window(0, 0, *dataset.GetRasterBand(1).GetBlockSize()[::-1]), dataset.RasterXSize
+
+
+def _is_virtual(dataset: gdal.Dataset) -> bool:
+    """Whether it is a VRT."""
+    return bool(dataset.GetDriver().ShortName == "VRT")
+
+
+def _is_by_pixel(dataset: gdal.Dataset) -> bool:
+    return bool(dataset.GetMetadataItem("INTERLEAVE", "IMAGE_STRUCTURE") == "PIXEL")
 
 
 def _batch_and_part(block: Window, bands: int) -> tuple[tuple[int, int], tuple[int, int]]:

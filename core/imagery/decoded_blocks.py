@@ -7,7 +7,6 @@ import tempfile
 import weakref
 from collections import deque
 from collections.abc import Hashable
-from contextlib import suppress
 from functools import cached_property
 from typing import IO
 
@@ -17,6 +16,7 @@ import numpy as np
 KEPT_ROWS = 2048
 # A whole Sentinel-2 product takes 1.5 GB.
 _MOST_BYTES = 2 * 10**9
+_SMALL_RASTER_BYTES = 10**9
 _MOST_OF_FREE_SPACE = 1 / 4
 
 
@@ -28,33 +28,45 @@ class DecodedBlocks:
     """
 
     def __init__(self) -> None:
-        self._reserved: dict[Hashable, int] = {}
         self._blocks: dict[Hashable, tuple[int, tuple[int, ...], np.dtype]] = {}
         # The keys that lie behind the place of the next block, and those ahead of it, in order.
         self._behind, self._ahead = deque[Hashable](), deque[Hashable]()
-        self._size = self._place = 0
+        self._needed = self._size = self._place = 0
+        self._has_failed = False
 
-    def reserve(self, name: Hashable, size: int) -> None:
-        """Makes the ring `size` bytes larger, once for each `name`."""
-        self._size += size - self._reserved.get(name, 0)
-        self._reserved[name] = size
+    def reserve(self, rows: int, row_bytes: int) -> None:
+        """Makes room for one more raster."""
+        needed, whole = min(rows, KEPT_ROWS) * row_bytes, rows * row_bytes
+        self._needed += needed
+        # Samples touch most blocks of a smaller raster, so all of those are kept for the map.
+        self._size += whole if whole <= _SMALL_RASTER_BYTES else needed
+
+    @property
+    def has_room(self) -> bool:
+        """Whether the disk takes as many blocks as a row of tiles draws on."""
+        return not self._has_failed and self._limit >= min(self._needed, _MOST_BYTES)
 
     def put(self, key: Hashable, values: np.ndarray) -> None:
         """Keeps (bands, rows, columns) `values`, unless it has them already."""
-        with suppress(OSError):
-            room = min(self._size, self._limit)
-            if key in self or values.nbytes > room:
-                return
-            if self._place + values.nbytes > room:
-                self._forget_up_to(room)
-                self._place, self._behind, self._ahead = 0, self._ahead, self._behind
-            self._forget_up_to(self._place + values.nbytes)
+        room = min(self._size, self._limit)
+        if key in self or values.nbytes > room:
+            return
+        if self._place + values.nbytes > room:
+            self._forget_up_to(room)
+            self._place, self._behind, self._ahead = 0, self._ahead, self._behind
+        self._forget_up_to(self._place + values.nbytes)
+        try:
             self._file.seek(self._place)
             # Row after row, so that one read gives any rows of all the bands.
-            if self._file.write(np.ascontiguousarray(values.swapaxes(0, 1)).data) == values.nbytes:
-                self._blocks[key] = self._place, values.shape, values.dtype
-                self._behind.append(key)
-                self._place += values.nbytes
+            written = self._file.write(np.ascontiguousarray(values.swapaxes(0, 1)).data)
+        except OSError:
+            written = 0
+        if written < values.nbytes:
+            self._has_failed = True
+            return
+        self._blocks[key] = self._place, values.shape, values.dtype
+        self._behind.append(key)
+        self._place += values.nbytes
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._blocks
@@ -67,13 +79,24 @@ class DecodedBlocks:
         stored = self._file.read((rows.stop - rows.start) * row_bytes)
         return np.frombuffer(stored, dtype).reshape(-1, bands, width).swapaxes(0, 1)
 
+    def clear(self) -> None:
+        """Forgets every block, and gives the disk's room back."""
+        for each in (self._blocks, self._behind, self._ahead):
+            each.clear()
+        self._place = 0
+        if file := vars(self).pop("_file", None):
+            file.close()
+
     def _forget_up_to(self, end: int) -> None:
         while self._ahead and self._blocks[self._ahead[0]][0] < end:
             del self._blocks[self._ahead.popleft()]
 
     @cached_property
     def _limit(self) -> int:
-        free = shutil.disk_usage(tempfile.gettempdir()).free
+        try:
+            free = shutil.disk_usage(tempfile.gettempdir()).free
+        except OSError:
+            return 0
         return min(_MOST_BYTES, int(free * _MOST_OF_FREE_SPACE))
 
     @cached_property

@@ -24,7 +24,6 @@ class OpenFiles:
     def __init__(self, blocks: DecodedBlocks | None = None) -> None:
         self._datasets: dict[Hashable, gdal.Dataset] = {}
         self._cache_floor = gdal.GetCacheUsed()
-        self._row: int | None = None
         self.blocks = blocks
 
     def get(self, key: Hashable, opener: Callable[[], gdal.Dataset]) -> gdal.Dataset:
@@ -39,13 +38,9 @@ class OpenFiles:
             self._datasets[key] = opener()
         return self._datasets[key]
 
-    def trim(self, row: int | None = None) -> None:
-        """Closes the files if their cached blocks have outgrown the limit.
-
-        Strips serve a whole `row` of windows, so they stay for as long as that is the same.
-        """
-        is_same_row, self._row = row is not None and row == self._row, row
-        if not is_same_row and gdal.GetCacheUsed() - self._cache_floor > _CACHE_BYTES:
+    def trim(self) -> None:
+        """Closes the files if their cached blocks have outgrown the limit."""
+        if gdal.GetCacheUsed() - self._cache_floor > _CACHE_BYTES:
             self.close()
 
     def close(self) -> None:

@@ -16,16 +16,12 @@ from ..geometry.grid import NO_GEOREFERENCE, Grid, Window
 from ..inputs import Raster
 from ..runtime.errors import ImageError
 from ..runtime.gdal_errors import gdal_failures, gdal_setting, raising
-from ..runtime.sources import is_remote
 from ..runtime.translation import tr
-from .block_reading import MANY_BANDS, read_through_blocks, read_window
-from .decoded_blocks import KEPT_ROWS
+from .block_reading import BlockReader, block_reader, read_window, source_block
 from .open_files import OpenFiles
 
 # No measurement is this large. The least Int64 and Float32, often left undeclared, are.
 _LARGEST_VALUE = 9e18
-_LARGEST_BLOCK = 2**22
-_SMALL_FILE_BYTES = 10**9
 
 
 @dataclass(frozen=True)
@@ -90,7 +86,8 @@ class RasterReader:
     @cached_property
     def in_strips(self) -> bool:
         """Whether reading any part of a row decodes all of it."""
-        return self._source_block[0].columns >= self._source_block[1]
+        block, width = source_block(self.dataset)
+        return block.columns >= width
 
     @cached_property
     def is_lossy(self) -> bool:
@@ -105,37 +102,10 @@ class RasterReader:
         return bool(self.dataset.GetDriver().ShortName.startswith("JP2"))
 
     @cached_property
-    def keeps_blocks(self) -> bool:
-        """Whether its blocks are decoded once, and then kept by `files`."""
-        dataset, path = self.dataset, os.fspath(self.raster.path)
-        if self.files.blocks is None or is_remote(path) or self._block.size > _LARGEST_BLOCK:
-            return False
-        driver = dataset.GetDriver().ShortName
-        if driver == "VRT":  # a mosaic's sources do not line up with any one lattice of blocks
-            return bool(dataset.RasterCount > MANY_BANDS)
-        is_plain = not dataset.GetMetadataItem("COMPRESSION", "IMAGE_STRUCTURE")
-        return not (driver == "GTiff" and is_plain and os.path.isfile(path))
-
-    @cached_property
-    def _kept_bytes(self) -> int:
-        """Samples touch most blocks of a smaller file, so all of those are kept for the map."""
-        row = self.grid.columns * sum(band.dtype.itemsize for band in self.bands)
-        return row * (self.grid.rows if row * self.grid.rows <= _SMALL_FILE_BYTES else KEPT_ROWS)
-
-    @cached_property
-    def _block(self) -> Window:
-        block = self._source_block[0]
-        return replace(block, columns=self.grid.columns) if self.in_strips else block
-
-    @cached_property
-    def _source_block(self) -> tuple[Window, int]:
-        """A block of the file or, if that is virtual, of its first source; and that one's width."""
-        dataset = self.dataset
-        if dataset.GetDriver().ShortName == "VRT":
-            with gdal_failures():
-                sources = (dataset.GetFileList() or [])[1:]
-                dataset = (gdal.Open(sources[0]) if sources else None) or dataset
-        return Window(0, 0, *dataset.GetRasterBand(1).GetBlockSize()[::-1]), dataset.RasterXSize
+    def blocks(self) -> BlockReader | None:
+        """What reads it, if its decoded blocks are kept."""
+        kept, path = self.files.blocks, os.fspath(self.raster.path)
+        return block_reader(self.dataset, path, kept) if kept else None
 
     def is_unwritten(self, window: Window) -> bool:
         """Whether the file says that it stores nothing there, as a sparse mosaic does."""
@@ -159,18 +129,15 @@ class RasterReader:
     ) -> np.ndarray:
         """(bands, rows, columns), for a window inside the raster or its `warped` view."""
         dataset = warped or self.dataset
-        stored_type = np.result_type(*{band.dtype for band in bands})
-        raw = np.empty((len(bands), *window.shape), np.result_type(dtype, stored_type))
+        raw = np.empty(
+            (len(bands), *window.shape), np.result_type(dtype, *{b.dtype for b in bands})
+        )
         # A warped view has applied the file's masks already.
         masks = set() if warped else {band.mask_number for band in bands} - {None}
         with raising(self.unreadable):
             numbers = [band.number for band in bands]
-            if self.files.blocks and self.keeps_blocks and not warped:
-                kept = self.files.blocks, self._key
-                self.files.blocks.reserve(self._key, self._kept_bytes)
-                read_through_blocks(dataset, self._block, window, numbers, stored_type, raw, *kept)
-            else:
-                read_window(dataset, window, numbers, raw)
+            read = self.blocks.read if not warped and self.blocks else read_window
+            read(dataset, window, numbers, raw)
             hidden = {
                 n: dataset.GetRasterBand(n).GetMaskBand().ReadAsArray(*window.box) == 0
                 for n in masks

@@ -27,7 +27,8 @@ class Readers:
     """The files of one image. For use by one thread at a time."""
 
     def __init__(self) -> None:
-        self.files = OpenFiles(DecodedBlocks())
+        self._blocks = DecodedBlocks()
+        self.files = OpenFiles(self._blocks)
         self._readers: dict[str, RasterReader] = {}
         self._aligned: dict[tuple[RasterReader, Grid], AlignedReader] = {}
         self._counts: dict[tuple[RasterReader, SourceBand, bool], Counter[float]] = {}
@@ -35,7 +36,7 @@ class Readers:
     def close(self) -> None:
         """Closes the files, and forgets what was decoded."""
         self.files.close()
-        self.files.blocks = DecodedBlocks()
+        self._blocks.clear()
 
     def of(self, raster: Raster) -> RasterReader:
         """The reader of one file."""

@@ -27,7 +27,7 @@ _TILE_VALUES = 5_000_000
 _TILE_SIZES = (512, 384, 256, 192, 128, 64)
 # Tiles go down one panel after another, so that the blocks of a row are still at hand for the next.
 _PANEL_PIXELS = 2048
-# So many values are sure to fit among the kept blocks.
+# So many values fit among the kept blocks, at four bytes each.
 _KEPT_VALUES = 2**28
 _TILES_PER_REGION = 8
 
@@ -120,7 +120,8 @@ class Stack:
         return tile
 
     def _read(self, window: Window) -> Tile:
-        self.readers.files.trim(window.row if self._in_strips else None)
+        if not self._in_strips or window.column <= self.extent.column:
+            self.readers.files.trim()  # strips are kept until a row of tiles is done
         inside = self.mask.read(window) if self.mask else None
         if inside is not None and not inside.any():
             return Tile(np.full((len(self.bands), *window.shape), np.nan, np.float32))
@@ -174,7 +175,7 @@ class Stack:
         """In the order that lets each block be decoded about once."""
         if self._in_strips:
             return window.tiles(size)
-        is_kept = all(reader.keeps_blocks for reader in self._first_readers)
+        is_kept = all(reader.blocks for reader in self._first_readers)
         widest = _KEPT_VALUES // (len(self.bands) * KEPT_ROWS) if is_kept else 0
         return window.tiles(size, max(widest, _PANEL_PIXELS) // size)
 
