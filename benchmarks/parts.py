@@ -26,7 +26,7 @@ TUNED_ON = (
 # For each part, the settings that leave it out, or a function and its idle stand-in.
 WITHOUT = {
     "Surroundings": BaggingSettings(context="off"),
-    "Weighing the views": (fit, "weigh_views", lambda views: np.ones(len(views)) / len(views)),
+    "Weighing the views": (fit, "weigh_views", lambda views, _: np.ones(len(views)) / len(views)),
     "Semilabeled pixels": BaggingSettings(ratio=0),
     "Nearness": (fit, "nearness_scores", lambda *_: 0.0),
     "Weight for doubted labels": (chain, "_reweighted", lambda labelled, _: labelled),
