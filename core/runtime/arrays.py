@@ -8,7 +8,7 @@ import numpy as np
 
 Advance = Callable[[float], None]
 
-_PIECE_VALUES = 2**18
+_PIECE_VALUES = 2**19
 _PIXEL_MULTIPLE = 256
 
 
