@@ -17,6 +17,7 @@ SHARE = "Time, % of Orfeo's"
 
 def measure(*command, env=None):
     """Seconds and megabytes. GNU time starts the command, so that none of ours are counted."""
+    os.sync()  # or it would pay for what the one before has written
     start = time.perf_counter()
     timed = ["/usr/bin/time", "-f", "%M", "-o", "peak.txt", *map(str, command)]
     done = subprocess.run(timed, env=env, capture_output=True, text=True)
@@ -144,7 +145,6 @@ def main():
     options = parser.parse_args()
     make_all(options.scenes, options.work)
     os.chdir(options.work)
-    os.sync()
 
     if options.runs:
         measure("cksum", "tile.tif", "later.tif")  # so that no one pays for a cold disk cache
