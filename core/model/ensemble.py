@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Protocol
 
 import numpy as np
@@ -72,11 +71,19 @@ class Ensemble:
         seen, totals, counts = {member.view for member in self.members}, [], []
         for start in range(0, channels.shape[1], step):
             inputs = {at: self.views[at].of(channels[:, start : start + step]) for at in seen}
-            found = [member.scorer.scores(inputs[member.view]) for member in self.members]
-            if self.voting == "majority":
-                classes = np.arange(len(found[0]))[:, None]
-                counts.append(sum(np.float32(winners(each) == classes) for each in found))
-            for member, scores in zip(self.members, found):
+            total = count = None
+            for member in self.members:
+                scores = member.scorer.scores(inputs[member.view])
+                if self.voting == "majority":
+                    is_winner = winners(scores) == np.arange(len(scores))[:, None]
+                    count = _added(count, is_winner.astype(np.float32))
                 scores *= np.float32(member.weight)
-            totals.append(reduce(np.add, found))
+                total = _added(total, scores)
+            totals.append(np.asarray(total))
+            counts += [] if count is None else [count]
         return Vote(np.hstack(totals), np.hstack(counts) if counts else None)
+
+
+def _added(total: np.ndarray | None, values: np.ndarray) -> np.ndarray:
+    """Starting from zeros would cost a pass, and most models have just one member."""
+    return values if total is None else total + values
