@@ -53,7 +53,7 @@ class FeatureSpace:
         """All its views side by side, each with its share of the variance.
 
         Several repeat each other, so the directions in which neither the pool nor the `labelled`
-        pixels vary are left out. That halves the time that classifying takes.
+        pixels vary are left out. That makes classifying much faster.
         """
         if len(self.views) == 1:  # among raw bands, a faint direction may be all that tells
             return self.views[0]

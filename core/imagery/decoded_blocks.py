@@ -12,7 +12,7 @@ from typing import IO
 
 import numpy as np
 
-# A row of tiles draws on no more rows of blocks than these.
+# The blocks under a row of tiles span no more rows of pixels than these.
 KEPT_ROWS = 2048
 # A whole Sentinel-2 product takes 1.5 GB.
 _MOST_BYTES = 2 * 10**9
