@@ -147,6 +147,13 @@ def _coarsening(model: Model, stack: Stack, progress: Progress) -> int:
             ).format(trained=trained, found=found, layer=stack.title)
         )
     step = max(round(trained / found), 2)
+    if step > max(stack.grid.window.shape):
+        raise ModelError(
+            tr(
+                "The model learned at {trained:.3g} m, and all of “{layer}” is smaller than one "
+                "such pixel. Train on this image."
+            ).format(trained=trained, layer=stack.title)
+        )
     progress.warn(
         tr("The model learned at {trained:.3g} m, so the map has pixels of {size:.3g} m.").format(
             trained=trained, size=found * step
