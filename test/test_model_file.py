@@ -28,7 +28,7 @@ from semilabel.core.runtime.errors import ModelError, SettingError
 STORED = Path(__file__).parent / "models"
 KINDS = [
     f"v{version}-{kind}"
-    for version in (1, 2)
+    for version in (1, 2, 3)
     for kind in ("bagging-context", "bagging-pixels-svm", "bkmsvm")
 ]
 IMAGE = Image([STORED / "image.tif"])
