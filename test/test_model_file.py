@@ -23,6 +23,7 @@ from semilabel.core import (
     load_model,
     save_model,
 )
+from semilabel.core.model.version_2_names import read_band_name
 from semilabel.core.runtime.errors import ModelError, SettingError
 
 STORED = Path(__file__).parent / "models"
@@ -173,3 +174,18 @@ def test_numpy_numbers_are_settings_too(tmp_path):
     image, chosen = Image([write_raster(tmp_path / "i.tif")]), BaggingSettings(members=np.int64(2))
     classify_by_bagging(image, labels(points()), MapFiles(model=tmp_path / "m.json"), chosen)
     assert load_model(tmp_path / "m.json").settings["members"] == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "day", "code"),
+    [
+        ("2023-06-05 B8A nir08", "nir08", "2023-06-05", "B8A"),
+        ("LE07_L2SP_190028_20230605_20230701_02_T1_SR_B4.TIF", "nir08", "2023-06-05", "SR_B4"),
+        ("T33TWK_20230605T100031_B04_10m", "red", "2023-06-05", "B04"),
+        ("NDVI doy2019123", "ndvi", "2019-05-03", ""),
+        ("height.tif", "height", "None", ""),
+    ],
+)
+def test_the_band_names_of_version_2(text, name, day, code):
+    found = read_band_name(text)
+    assert (found.name, str(found.date), found.code) == (name, day, code)

@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from typing import Any
 
-from ..imagery.band_table import REFLECTANCE
-from ..imagery.sources.clues import description_clues, file_clues, is_mere_number, without_date
-from ..imagery.sources.keys import numbered
-from ..imagery.sources.paths import stem_of
-from ..imagery.sources.sensors import SPECTRUM
+from .version_2_names import read_band_name
 
 Document = dict[str, Any]
 
@@ -91,20 +86,18 @@ def _vote_of_version_2(document: Document) -> Document:
 
 
 def _band_from_its_name(band: Document, taken: Counter[object]) -> Document:
-    """Version 2 has only a name: a product's date, code and colour, a description, or a title."""
-    own_name = "" if is_mere_number(band["name"]) else stem_of(band["name"])
-    clues = description_clues(own_name)
-    clues = clues if clues.name else file_clues(own_name)
-    is_product = re.fullmatch(r"\d{4}-\d\d-\d\d \w+ \w+", own_name) and clues.name in SPECTRUM
-    name = clues.name or without_date(own_name) or band["name"]
+    """`taken` counts the uses of each name on a date, since a second use gets a number."""
+    found = read_band_name(band["name"])
+    key = found.date, found.name.casefold()
+    taken[key] += 1
     return {
         "index": band["index"],
-        "name": numbered(name, clues.date, taken),
-        "date": clues.date and clues.date.isoformat(),
-        "code": clues.code,
-        "own_name": own_name,
-        "is_named": bool(clues.name),
-        "unit": REFLECTANCE if is_product else "",
+        "name": found.name if taken[key] == 1 else f"{found.name} ({taken[key]})",
+        "date": found.date and found.date.isoformat(),
+        "code": found.code,
+        "own_name": found.own_name,
+        "is_named": found.is_named,
+        "unit": "reflectance" if found.is_reflectance else "",
         "fill": [],
     }
 
