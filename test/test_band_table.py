@@ -1,6 +1,7 @@
 """What an image is taken for, how that is shown, and how a user or the labels overrule it."""
 
 import csv
+import re
 import shutil
 
 import numpy as np
@@ -540,3 +541,11 @@ def test_the_toolbox_writes_the_table_and_takes_it_back(toolbox):
     table.write_text(table.read_text().replace("data", "ignored", 1))
     corrected = toolbox.bagging(INPUT=[run["OUTPUT"]], BANDS_FROM=str(table))
     assert corrected.same_as(toolbox.bagging(BANDS="not 1"))
+
+
+def test_a_layer_of_a_newer_release_is_refused(tmp_path):
+    table_of(tmp_path, write_raster(tmp_path / "i.tif"))
+    layer = tmp_path / "layer.vrt"
+    layer.write_text(re.sub(r'"version": \d+', '"version": 99', layer.read_text()))
+    with pytest.raises(SemilabelError, match="newer Semilabel"):
+        opened(layer)

@@ -12,19 +12,23 @@ from typing import Any
 from osgeo import gdal
 
 from ...inputs import FilePath, Raster
+from ...runtime.errors import ImageError
 from ...runtime.gdal_errors import gdal_failures
 from ...runtime.sources import path_near
+from ...runtime.translation import tr
 from ..band_table import BandSource, BandTable, Fill
 from .paths import normalised
 
 _TABLE_KEY = "SEMILABEL_BANDS"
+# The tables of 0.3.0 state no version, and are version 1.
+_VERSION = 2
 # A layer of version 0.2.0 only lists its files.
 _FILES_KEY = "SEMILABEL_PRODUCTS"
 
 
 def store_table(dataset: gdal.Dataset, table: BandTable, target: FilePath) -> None:
     """Puts `table` in the metadata of the virtual raster that will be saved as `target`."""
-    content = {"fingerprint": _fingerprint(dataset), **asdict(table)}
+    content = {"version": _VERSION, "fingerprint": _fingerprint(dataset), **asdict(table)}
     for raster in (row["raster"] for row in content["rows"]):
         raster["near"] = path_near(raster["path"], target) if target else ""
     dataset.SetMetadataItem(_TABLE_KEY, json.dumps(content, default=str))
@@ -34,6 +38,12 @@ def table_of_layer(path: str) -> BandTable | None:
     """The table that `store_table` put there, if any."""
     if not (content := _content(path, _TABLE_KEY)):
         return None
+    if content.get("version", 1) > _VERSION:
+        raise ImageError(
+            tr("The layer “{path}” was written by a newer Semilabel. Update the plugin.").format(
+                path=path
+            )
+        )
     for raster in (row["raster"] for row in content["rows"]):
         # Files in the layer's folder move with it.
         near = Path(os.path.realpath(path)).parent / raster.pop("near", "")
