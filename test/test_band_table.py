@@ -549,3 +549,34 @@ def test_a_layer_of_a_newer_release_is_refused(tmp_path):
     layer.write_text(re.sub(r'"version": \d+', '"version": 99', layer.read_text()))
     with pytest.raises(SemilabelError, match="newer Semilabel"):
         opened(layer)
+
+
+@pytest.mark.parametrize(
+    ("names", "has_checksum"),
+    [
+        (("may", "june"), True),
+        (("S2A_33TWK_20210711_0_L2A", "S2A_33TWK_20230716_0_L2A"), False),
+    ],
+)
+def test_the_table_of_another_download_that_is_gone_is_refused(tmp_path, names, has_checksum):
+    old, new = (tmp_path / name / "B04.tif" for name in names)
+    part(old, VALUES[:1], 0, 72)
+    part(new, VALUES[:1] + 1000, 0, 72)
+    rows = table_of(tmp_path, old)
+    if not has_checksum:
+        del rows[0]["checksum"]
+    shutil.rmtree(old.parent)
+    with pytest.raises(SemilabelError, match=r"another file than.*B04\.tif"):
+        opened(new, bands_from=saved(tmp_path, rows))
+
+
+def test_a_date_is_read_in_the_order_that_the_table_shows_or_refused(tmp_path):
+    files = [write_raster(tmp_path / f"a_2024-03-{day:02}.tif", VALUES[0] + day) for day in (5, 25)]
+    rows = table_of(tmp_path, *files)
+    rows[0]["date"] = "03/05/2024"
+    with pytest.raises(SemilabelError, match=r"03/05/2024.*year-month-day"):
+        opened(*files, bands_from=saved(tmp_path, rows))
+    for other, expected in (("25/03/2024", "2024-05-03"), ("03/25/2024", "2024-03-05")):
+        rows[1]["date"] = other
+        image = Image(files, bands_from=saved(tmp_path, rows))
+        assert open_imagery(image, tmp_path / "corrected.vrt")[0].startswith(expected)

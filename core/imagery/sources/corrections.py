@@ -33,15 +33,19 @@ from ..band_table import (
     grouped,
 )
 from ..quality import SCHEMES
-from .clues import date_in
-from .paths import normalised, shared_start
+from .clues import date_in, file_clues
+from .paths import checksum_of, normalised, shared_start
 from .units import ASSUMED
 
 EDITABLE = ("role", "name", "date", "acquisition", "scale", "offset", "unit", "fill", "scheme")
-COLUMNS = ("file", "band", "code", *EDITABLE, "reason", "known_by")
+COLUMNS = ("file", "band", "code", *EDITABLE, "reason", "known_by", "checksum")
 _OPEN = "?"
 _BLANKS = {"scale": "1", "offset": "0"}
 _SEPARATORS = ",;\t|"
+_DAY_FIRST, _MONTH_FIRST = (
+    ("%d/%m/%Y", "%d/%m/%y", "%d.%m.%Y", "%d-%m-%Y"),
+    ("%m/%d/%Y", "%m/%d/%y"),
+)
 
 
 def cells_of(row: BandSource, table_path: FilePath) -> list[str]:
@@ -56,6 +60,7 @@ def cells_of(row: BandSource, table_path: FilePath) -> list[str]:
         "fill": fill_text(row.fill),
         "reason": row.doubt or row.reason,
         "known_by": ", ".join(f"{name}: {bases[name]}" for name in EDITABLE if bases.get(name)),
+        "checksum": checksum_of(row.path),
         _doubted(row): _OPEN,
     }
     return [cells[column] for column in COLUMNS]
@@ -74,6 +79,7 @@ class Corrections:
         self._path = os.fspath(path or "")
         self._lines = list(self._read()) if path else []
         self._by_name = grouped(self._lines, lambda line: line.parts[-1])
+        self._date_patterns = _date_patterns([line.cells.get("date", "") for line in self._lines])
 
     def with_role(self, row: BandSource) -> BandSource:
         """`row`, left out or taken in as the user asks, before its pixels are checked."""
@@ -92,7 +98,11 @@ class Corrections:
         lines = [self._line_of(row) for row in table.rows]
         if not any(lines):
             raise self._error(tr("lists none of the image's files. Give the table of this image"))
-        rows = [line.corrected(row) if line else row for line, row in zip(lines, table.rows)]
+        self._refuse_other_files(lines, table.rows)
+        rows = [
+            line.corrected(row, self._date_patterns) if line else row
+            for line, row in zip(lines, table.rows)
+        ]
         warnings = list(table.warnings)
         used = set(lines)
         if unused := [f"{line.number}" for line in self._lines if line not in used and line.band]:
@@ -119,6 +129,24 @@ class Corrections:
                     problem.format(acquisition=same[0].acquisition, name=same[0].name)
                 )
         return BandTable(tuple(rows), tuple(warnings), real)
+
+    def _refuse_other_files(
+        self, lines: Sequence[_Line | None], rows: Sequence[BandSource]
+    ) -> None:
+        """Downloads share their files' names, but not their dates and offsets."""
+        used = {
+            row.path: line
+            for line, row in zip(lines, rows)
+            if line and name_key(line.cells.get("role")) != IGNORED
+        }
+        for path, line in used.items():
+            if not line.was_written_for(path):
+                problem = tr(
+                    "was written for another file than “{file}”. Write this image's own table with "
+                    "“Open downloaded imagery” or, if line {line} does describe it, put its path "
+                    "there and empty the checksum"
+                )
+                raise self._error(problem.format(file=path, line=line.number))
 
     def _line_of(self, row: BandSource) -> _Line | None:
         """A file that is no longer where the table says is found by the end of its path."""
@@ -199,12 +227,19 @@ class _Line:
             else normalised(path) == self.cells["file"]
         )
 
-    def corrected(self, row: BandSource) -> BandSource:
+    def was_written_for(self, path: str) -> bool:
+        """Whether the file at `path` is its own, moved or not, and no other of that name."""
+        if checksum := name_key(self.cells.get("checksum")):
+            return checksum == checksum_of(path)
+        dates = {file_clues(each).date for each in (self.path, path)} - {None}
+        return self.is_file(path) or len(dates) < 2
+
+    def corrected(self, row: BandSource, date_patterns: Sequence[str]) -> BandSource:
         """`row` with this line's cells."""
         # The cells of a row that had been ignored were never worked out, so its blanks say nothing.
         was_ignored = bool(self.cells.get("reason")) and not row.doubt
         values = {
-            column: self._value(column, row)
+            column: self._value(column, row, date_patterns)
             for column in EDITABLE
             if self.cells.get(column, _OPEN) != _OPEN
             and not (was_ignored and self.cells[column] == _BLANKS.get(column, ""))
@@ -221,10 +256,10 @@ class _Line:
         name = row.name or row.own_name or f"{row.raster.title} {row.band}"
         return replace(row, reason="", name=name, doubt="" if "role" in changes else row.doubt)
 
-    def _value(self, column: str, row: BandSource) -> Any:
+    def _value(self, column: str, row: BandSource, date_patterns: Sequence[str]) -> Any:
         text = tidy(self.cells[column])
         if column == "date":
-            return self._date(text, row.date) if text else None
+            return self._date(text, date_patterns) if text else None
         if column == "fill":
             fills = [self._fill(each) for each in re.split(r"(?i) and |[;|]", text) if each]
             known = {(fill.value, fill.where): fill for fill in row.fill}
@@ -260,14 +295,8 @@ class _Line:
                 return number
         raise self._bad(column, tr("Write a plain number, such as 1000 or -0.1."))
 
-    def _date(self, text: str, found: datetime.date | None) -> datetime.date:
-        """A spreadsheet rewrites dates in its own order, which is plain if it is the one found."""
-        readings = set(filter(None, [date_in(text)]))
-        for pattern in ("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%Y", "%d-%m-%Y"):
-            with suppress(ValueError):
-                readings.add(datetime.datetime.strptime(text.split()[0], pattern).date())
-        if found and found in readings:
-            return found
+    def _date(self, text: str, patterns: Sequence[str]) -> datetime.date:
+        readings = set(filter(None, [date_in(text)])) | _dates_in(text, patterns)
         if len(readings) != 1:
             raise self._bad("date", tr("Write it as year-month-day, such as 2024-05-31."))
         return readings.pop()
@@ -282,6 +311,25 @@ class _Line:
                 remedy=remedy,
             )
         )
+
+
+def _date_patterns(cells: Sequence[str]) -> Sequence[str]:
+    """A spreadsheet rewrites dates in its own order, which any day after the 12th gives away."""
+    slashed = [cell for cell in cells if _dates_in(cell, _DAY_FIRST + _MONTH_FIRST) and "/" in cell]
+    possible = [
+        order
+        for order in (_DAY_FIRST, _MONTH_FIRST)
+        if all(_dates_in(cell, order) for cell in slashed)
+    ]
+    return possible[0] if len(possible) == 1 else _DAY_FIRST + _MONTH_FIRST
+
+
+def _dates_in(text: str, patterns: Sequence[str]) -> set[datetime.date]:
+    dates = set()
+    for pattern in patterns:
+        with suppress(ValueError):
+            dates.add(datetime.datetime.strptime(text.partition(" ")[0], pattern).date())
+    return dates
 
 
 def _doubted(row: BandSource) -> str:

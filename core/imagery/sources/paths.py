@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import posixpath
 import re
@@ -12,12 +13,14 @@ from urllib.parse import parse_qs, unquote
 from osgeo import gdal
 
 from ...runtime.gdal_errors import gdal_failures
+from ...runtime.sources import is_remote
 
 _ARCHIVES = {".zip": "/vsizip/", ".tar": "/vsitar/", ".tar.gz": "/vsitar/", ".tgz": "/vsitar/"}
 _LONGEST_TEXT = 2**20
 # A host, or a bucket of one of GDAL's cloud stores.
 _REMOTE_ROOT = re.compile(r".*?(://|/vsi(s3|gs|az|adls|oss|swift)(_streaming)?/)[^/?]+")
 # Extensions such as ".tif", but not the band in "HLS.v2.0.B04".
+_CHECKED_BYTES = 2**16
 _EXTENSION = re.compile(r"(?i)\.(?!b\d|[sv][az]a$|scl$|ndvi$|fmask$)[a-z][a-z0-9]{1,4}$")
 
 
@@ -93,3 +96,19 @@ def _without_query(path: str) -> str:
     if path.startswith("/vsicurl?"):  # GDAL's options, with the address among them
         path = "/vsicurl/" + parse_qs(path.partition("?")[2]).get("url", [""])[0]
     return path.partition("?")[0] if "://" in path else path
+
+
+def checksum_of(path: str) -> str:
+    """A quick digest of a local file's size, start and middle, or "" if `path` is no such file."""
+    if is_remote(path):
+        return ""
+    with gdal_failures():
+        status = gdal.VSIStatL(path)
+        if status and not status.IsDirectory() and (file := gdal.VSIFOpenL(path, "rb")):
+            digest = hashlib.sha256(str(status.size).encode())
+            for start in (0, status.size // 2):
+                gdal.VSIFSeekL(file, start, 0)
+                digest.update(gdal.VSIFReadL(1, _CHECKED_BYTES, file) or b"")
+            gdal.VSIFCloseL(file)
+            return f"x{digest.hexdigest()[:10]}"  # the letter keeps a spreadsheet from rounding it
+    return ""
