@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from osgeo import gdal
-from scenery import TRUTH, VALUES, box, labels, paint, points, read, write_raster
+from scenery import TRUTH, VALUES, Listener, box, labels, paint, points, read, write_raster
 
 from semilabel.core import BaggingSettings, Image, MapFiles, SemilabelError, classify_by_bagging
 from semilabel.core.imagery import collar, sampling
@@ -179,3 +179,27 @@ def test_dark_water_that_is_clipped_to_zero_in_some_bands_is_data(tmp_path):
     dark[2:] += (dark[2:] > 0) * np.random.default_rng(0).uniform(-0.9, 0, dark[2:].shape)
     assert (dark[2:] == 0).all(axis=0).any()
     assert not np.isnan(values_of(write_raster(tmp_path / "dark.tif", dark))).any()
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    """An image with a little fill and a few hot pixels, and the places that hold the fill."""
+    values = np.pad(np.int16(VALUES), ((0, 0), (0, 540), (0, 528)), "symmetric")
+    is_fill = np.zeros(values.shape[1:], bool)
+    is_fill[510:514, 300:303] = is_fill[333, 277] = True
+    values[:, is_fill] = -12345
+    values[3, 400, 410:413] = 9000, 9100, 9200
+    path = write_raster(tmp_path_factory.mktemp("rare") / "large.tif", values)
+    return path, is_fill
+
+
+@pytest.mark.parametrize("keep_zeros", [False, True])
+def test_fill_that_the_sample_misses_is_found_while_mapping(
+    large, tmp_path, monkeypatch, keep_zeros
+):
+    monkeypatch.setattr("semilabel.core.imagery.sources.pixel_checks._PROBED_VALUES", 2**15)
+    path, is_fill = large
+    image, listener = Image([path], keep_zeros=keep_zeros), Listener()
+    classify_by_bagging(image, labels(points()), tmp_path / "map.tif", feedback=listener)
+    assert np.array_equal(read(tmp_path / "map.tif") == 0, is_fill & (not keep_zeros))
+    assert ("-12345" in listener.log) != keep_zeros

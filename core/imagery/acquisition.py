@@ -13,6 +13,7 @@ from .alignment import AlignedReader
 from .band_table import ANYWHERE, DATA, EDGE, BandSource, grouped
 from .collar import LOSSY_TOLERANCE, is_blank, trace_collar
 from .quality import ALPHA, SCHEMES
+from .rare_fill import has_outliers, rare_fill, value_limits
 from .reader import SourceBand
 from .readers import Readers, read_bands
 
@@ -38,6 +39,7 @@ class PlacedAcquisition:
         self._masks = [(readers.by_file([row], grid), SCHEMES[row.scheme]) for row in self.quality]
         self.aligned = [reader for reader, _ in (*data_files, *(f[0] for f, _ in self._masks))]
         self.bounds = Window.enclosing(reader.bounds for reader, _ in data_files)
+        self._limits = np.array([value_limits(r, readers.declared(r).dtype) for r in self.data])
         listed = ((at, fill) for at, row in enumerate(self.data) for fill in row.fill)
         self._joint = {
             fill: [at for at, _ in pairs]
@@ -56,6 +58,8 @@ class PlacedAcquisition:
         if hidden is not None and hidden.all():
             return np.full((len(chosen), *window.shape), np.nan, np.float32)
         values = read_bands(self._plan(chosen), window)
+        if has_outliers(values, self._limits[list(chosen)]):
+            self._blank_rare_fill(values, window, chosen)
         blanks = [(fill, self._fill_in(window, fill, chosen, values)) for fill in self._joint]
         for fill, blank in blanks:
             holders = set(self._joint[fill]) if blank.any() else ()
@@ -82,6 +86,14 @@ class PlacedAcquisition:
         if key not in self._plans:
             self._plans[key] = self._readers.by_file([self.data[at] for at in key], self._grid)
         return self._plans[key]
+
+    def _blank_rare_fill(self, values: np.ndarray, window: Window, chosen: Sequence[int]) -> None:
+        around = read_bands(self._plan(range(len(self.data))), window.grown(1))
+        for at, layer, is_fill in zip(chosen, values, rare_fill(around, self._limits)[[*chosen]]):
+            row = self.data[at]
+            stored = (np.unique(layer[is_fill]) - row.offset) / row.scale
+            self._readers.rare_fill.update(f"{value:.5g}" for value in stored)
+            layer[is_fill] = np.nan
 
     def _fill_in(
         self, window: Window, fill: JointFill, chosen: Sequence[int], values: np.ndarray

@@ -51,6 +51,7 @@ class BandSource:
         own_name: the band's description, or the title of a file that has no other band.
         acquisition: the same for the rows of one footprint at one time.
         scale, offset: a value is `stored * scale + offset`, in `unit`, which is "" if unknown.
+        usual_range: in a file that was only sampled, stored numbers beyond these may be fill too.
         scheme: how a quality row is read.
         doubt: a question that only the user can answer. No run starts while one is open.
         basis: how each field is known. A name without one was made up to tell the rows apart.
@@ -69,6 +70,7 @@ class BandSource:
     offset: float = 0.0
     unit: str = ""
     fill: tuple[Fill, ...] = ()
+    usual_range: tuple[float, float] | None = None
     scheme: str = ""
     doubt: str = ""
     basis: Mapping[str, str] = field(default_factory=dict)
@@ -135,11 +137,18 @@ class BandTable:
         """Without the guess that `values` are fill."""
         real = set(values)
 
-        def kept(row: BandSource) -> tuple[Fill, ...]:
-            return tuple(f for f in row.fill if f.basis != PIXELS or f.value not in real)
+        def without_guess(row: BandSource) -> BandSource:
+            fill = tuple(f for f in row.fill if f.basis != PIXELS or f.value not in real)
+            ends = [*row.usual_range, *real] if row.usual_range else []
+            return replace(row, fill=fill, usual_range=(min(ends), max(ends)) if ends else None)
 
-        rows = tuple(replace(row, fill=kept(row)) for row in self.rows)
+        rows = tuple(map(without_guess, self.rows))
         return replace(self, rows=rows, real_values=(*sorted({*self.real_values, *real}),))
+
+    def without_guessed_fill(self) -> BandTable:
+        """With only the fill that files, products or the user state."""
+        table = self.with_as_data(self.guessed_fill)
+        return replace(table, rows=tuple(replace(row, usual_range=None) for row in table.rows))
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:

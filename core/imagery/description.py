@@ -46,12 +46,22 @@ def describe_stack(stack: Stack, progress: Progress) -> None:
         (progress.warn if is_surprising else progress.info)(note)
     for warning in stack.table.warnings:
         progress.warn(warning)
-    if values := stack.table.guessed_fill:
+    _warn_of_fill([f"{value:g}" for value in stack.table.guessed_fill], progress)
+
+
+def describe_rare_fill(stack: Stack, progress: Progress) -> None:
+    """Warns of the fill that only reading the pixels has found."""
+    values = {value for part in stack.parts for value in part.readers.rare_fill}
+    _warn_of_fill(sorted(values)[:_MOST_FILES_NAMED], progress)
+
+
+def _warn_of_fill(values: Sequence[str], progress: Progress) -> None:
+    if values:
         progress.warn(
             tr(
                 "The image has values that look like fill, by how they lie: {values}. They count "
                 "as nodata. If they are real, tick “Zeros and fill values are data” (KEEP_ZEROS)."
-            ).format(values=", ".join(f"{value:g}" for value in values))
+            ).format(values=", ".join(values))
         )
 
 

@@ -24,9 +24,14 @@ _COUNTED_TILE = 2048
 
 
 class Readers:
-    """The files of one image. For use by one thread at a time."""
+    """The files of one image. For use by one thread at a time.
+
+    Attributes:
+        rare_fill: the stored numbers that reading has shown to be fill, and no sample did.
+    """
 
     def __init__(self) -> None:
+        self.rare_fill: set[str] = set()
         self._blocks = DecodedBlocks()
         self.files = OpenFiles(self._blocks)
         self._readers: dict[str, RasterReader] = {}

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..assessment.validation import validate
+from ..imagery.description import describe_rare_fill
 from ..imagery.pairs.stack import PairStack
 from ..imagery.stack import Stack
 from ..inputs import Raster
@@ -106,6 +107,7 @@ def write_map_files(
 ) -> None:
     """The rasters, the model's file, and a report that shows the map and then `sections`."""
     mapping, reporting = progress.split(5, bool(files.report))
+    source = stack.stack if isinstance(stack, AdaptedStack) else stack
     if files.map or files.confidence or files.probabilities:
         counts = write_rasters(
             model,
@@ -115,6 +117,7 @@ def write_map_files(
             threads,
             mapping,
         )
+        describe_rare_fill(source, progress)
         for absent in np.flatnonzero(counts == 0).tolist():
             progress.warn(
                 tr("No pixel was mapped as “{name}”.").format(name=model.legend[absent].name)
@@ -122,7 +125,6 @@ def write_map_files(
     if files.model:
         save_model(model, files.model)
     if files.report and files.map:
-        source = stack.stack if isinstance(stack, AdaptedStack) else stack
         mapped = ClassMap(Raster(files.map))
         dates = dates_beside(source, mapped, reporting) if isinstance(source, PairStack) else ""
         titles = [tr("The earlier date"), tr("The later date")] if dates else [tr("The image")]

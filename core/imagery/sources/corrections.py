@@ -249,6 +249,8 @@ class _Line:
             changes[_doubted(row)] = values[_doubted(row)]
             row = replace(row, doubt="")
         row = row.knowing(USER, **changes)
+        if "fill" in changes:
+            row = replace(row, usual_range=None)
         if row.role == IGNORED:
             return replace(row, reason=row.reason or self.reason, doubt="")
         if row.role == QUALITY and not (row.scheme or row.doubt):

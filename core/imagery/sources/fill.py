@@ -56,6 +56,19 @@ def outlying_fill(band: np.ndarray, dtype: np.dtype) -> list[Fill]:
     return found
 
 
+def usual_range(band: np.ndarray, dtype: np.dtype) -> tuple[float, float] | None:
+    """From a band's probe, the stored numbers that are too near the rest to be fill."""
+    known = band[~np.isnan(band)]
+    if dtype.itemsize == 1 or not _is_measured(known):
+        return None
+    least, greatest = float(known.min()), float(known.max())
+    width = float(np.ptp(percentiles(known[None], [1, 99])))
+    highest = greatest + _HIGH_GAP * width
+    if dtype.kind != "f" and np.iinfo(dtype).max > greatest + _TELLING_GAP * width:
+        highest = min(highest, np.iinfo(dtype).max - 0.5)
+    return least - _LOW_GAP * width, highest
+
+
 def shared_fill(
     values: np.ndarray, is_photograph: bool, may_be_few: bool, tolerance: float
 ) -> list[list[Fill]]:

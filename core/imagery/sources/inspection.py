@@ -71,7 +71,7 @@ def inspect(image: Image, readers: Readers, progress: Progress) -> BandTable:
         )
         table = _with_corrections_of(filter(None, layers), table)
     table = corrections.apply(table)
-    return table.with_as_data(table.guessed_fill) if image.keep_zeros else table
+    return table.without_guessed_fill() if image.keep_zeros else table
 
 
 def refuse_doubts(rows: Sequence[BandSource]) -> None:

@@ -85,5 +85,6 @@ def _row(stored: dict[str, Any]) -> BandSource:
         "raster": Raster.of(stored["raster"]),
         "date": stored["date"] and date.fromisoformat(stored["date"]),
         "fill": tuple(Fill(**fill) for fill in stored["fill"]),
+        "usual_range": tuple(stored.get("usual_range") or ()) or None,
     }
     return BandSource(**stored | typed)

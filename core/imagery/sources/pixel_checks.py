@@ -13,7 +13,7 @@ from ..band_table import NAME, QUALITY, BandSource, Fill
 from ..collar import LOSSY_TOLERANCE
 from ..readers import Readers
 from .acquisitions import Acquisition, is_full_scheme
-from .fill import SEVERAL_BANDS, outlying_fill, shared_fill
+from .fill import SEVERAL_BANDS, outlying_fill, shared_fill, usual_range
 from .probes import as_stored, finest_grid, percentiles, probe, with_some_ground
 from .schemes import with_scheme
 from .units import by_metadata, by_pixels, published_rows, with_published_fill
@@ -58,12 +58,14 @@ def _with_fill(
     tolerance = LOSSY_TOLERANCE if readers.of(rows[0].raster).is_lossy else 0
     shared = shared_fill(values, is_photograph, may_be_few, tolerance)
     _blank(values, shared)
-    return [
-        row
-        if row.band in row.raster.ignore_nodata
-        else replace(row, fill=(*row.fill, *own, *joint))
-        for row, own, joint in zip(rows, found, shared)
-    ]
+    is_sampled = values.shape[1] > 1
+    checked = []
+    for row, band, probed, own, joint in zip(rows, bands, values, found, shared):
+        if row.band not in row.raster.ignore_nodata:
+            usual = usual_range(probed, band.dtype) if is_sampled else None
+            row = replace(row, fill=(*row.fill, *own, *joint), usual_range=usual)
+        checked.append(row)
+    return checked
 
 
 def _blank(values: np.ndarray, fills: Sequence[Sequence[Fill]]) -> None:
