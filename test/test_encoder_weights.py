@@ -81,7 +81,7 @@ def test_the_toolbox_goes_through_the_proxy_of_qgis(toolbox, hub, encoder_folder
 
 
 def test_the_token_cache_drops_what_was_unused_for_longest(tmp_path, monkeypatch):
-    monkeypatch.setattr(token_cache, "MOST_BYTES", 300)
+    monkeypatch.setattr(token_cache, "MOST_BYTES", 312)
     monkeypatch.setattr(token_cache, "_WRITES_PER_TRIM", 1)
     cache, values = TokenCache(tmp_path), np.ones(100, np.int8)
     for age, name in enumerate("abc"):
@@ -92,3 +92,10 @@ def test_the_token_cache_drops_what_was_unused_for_longest(tmp_path, monkeypatch
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "c", "d"]
     os.truncate(tmp_path / "d", 50)
     assert cache.get("d", 100) is None
+
+
+def test_a_token_file_of_zeros_is_not_trusted(tmp_path):
+    cache = TokenCache(tmp_path)
+    cache.put("a", np.ones(100, np.int8))
+    (tmp_path / "a").write_bytes(bytes((tmp_path / "a").stat().st_size))
+    assert cache.get("a", 100) is None

@@ -1,13 +1,14 @@
 """Keeps the network's tokens on disk, under a digest of the very pixels that they came from.
 
 So an entry can never be stale, and still serves after its image has moved. The cache only saves
-time: whatever cannot be read or written is computed again.
+time: whatever cannot be read or written, or fails its checksum, is computed again.
 """
 
 from __future__ import annotations
 
 import os
 import secrets
+import zlib
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -27,12 +28,13 @@ class TokenCache:
     def get(self, digest: str, size: int) -> np.ndarray | None:
         """The `size` values that are kept under `digest`, or None."""
         try:
-            values = np.frombuffer((self._folder / digest).read_bytes(), np.int8)
+            stored = (self._folder / digest).read_bytes()
         except OSError:
             return None
         with suppress(OSError):
             os.utime(self._folder / digest)
-        return values if len(values) == size else None
+        values, checksum = stored[:size], stored[size:]
+        return np.frombuffer(values, np.int8) if checksum == _checksum(values) else None
 
     def put(self, digest: str, values: np.ndarray) -> None:
         """Safe while other threads and processes use the folder too."""
@@ -42,7 +44,7 @@ class TokenCache:
             self._folder.mkdir(0o700, exist_ok=True)
             if next(self._writes) % _WRITES_PER_TRIM == 0:
                 self._trim(MOST_BYTES - _WRITES_PER_TRIM * values.nbytes)
-            unfinished.write_bytes(values.tobytes())
+            unfinished.write_bytes(values.tobytes() + _checksum(values.tobytes()))
             unfinished.replace(self._folder / digest)
 
     def _trim(self, room: int) -> None:
@@ -51,3 +53,7 @@ class TokenCache:
             room -= status.st_size
             if room < 0:
                 path.unlink(missing_ok=True)
+
+
+def _checksum(values: bytes) -> bytes:
+    return zlib.crc32(values).to_bytes(4, "little")
