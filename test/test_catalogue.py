@@ -398,3 +398,14 @@ def test_no_file_is_asked_for_whole(stac, fetch):
     stac.sentinel("2024-05-01")
     fetch()
     assert {bool(r.headers["Range"]) for r in stac.file_requests if r.command == "GET"} == {True}
+
+
+@pytest.mark.parametrize("name", ["SCL", "B04"])
+def test_a_fetched_file_that_was_cut_off_is_fetched_again(stac, fetch, layer, name):
+    stac.sentinel("2024-05-01")
+    fetch()
+    (file,) = layer.parent.rglob(f"*{name}.tif")
+    file.write_bytes(file.read_bytes()[:-60])
+    fetch()
+    assert "Files fetched: 1." in fetch.log.lines[3]
+    assert is_true(read(layer))

@@ -45,7 +45,7 @@ def grid_of(dataset: gdal.Dataset) -> Grid:
 
 
 class Store:
-    """A file takes its name only when it is whole, so one that is there is not fetched again."""
+    """A file that is there, and whose pixels can all be read, is not fetched again."""
 
     def __init__(self, folder: Path, site: Site, signer: Signer) -> None:
         self.folder, self._site, self._signer = folder, site, signer
@@ -66,7 +66,7 @@ class Store:
 
         def one(item: Item, asset: Asset) -> None:
             try:
-                if item not in failures and not self.path(item, asset).exists():
+                if item not in failures and not _is_whole(self.path(item, asset)):
                     self._fetch(item, asset, progress)
                     unanswered.clear()
             except RequestError as error:
@@ -170,6 +170,15 @@ class Store:
             close(local)
             local = None
             unfinished.unlink(missing_ok=True)
+
+
+def _is_whole(path: Path) -> bool:
+    if not path.exists():
+        return False
+    with gdal_failures() as failures, closing(gdal.Open(str(path))) as dataset:
+        if dataset is not None:
+            dataset.GetRasterBand(1).Checksum()
+    return not failures
 
 
 def _why_unread(url: str) -> Exception:
