@@ -1,6 +1,7 @@
 """Bad input stops early, names the cause and the remedy, and leaves every file as it was."""
 
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from scenery import (
     TRUTH,
     UTM,
     VALUES,
+    labels,
     point,
     points,
     records,
@@ -20,7 +22,7 @@ from scenery import (
     xy,
 )
 
-from semilabel.core import read_labels
+from semilabel.core import Image, MapFiles, SemilabelError, classify_by_bagging, read_labels
 from semilabel.core.labels.classes import sort_into_classes
 from semilabel.core.runtime.errors import LabelError
 from semilabel.core.runtime.feedback import Progress
@@ -190,3 +192,16 @@ def test_bands_that_never_meet_when_gaps_are_skipped(toolbox):
         toolbox.path("odd.tif"), np.where([TRUTH == 1, TRUTH != 1], VALUES[:2], np.nan)
     )
     assert "no valid pixel" in toolbox.refusal(toolbox.bagging, INPUT=[image], GAPS="skip")
+
+
+@pytest.mark.parametrize("failure", ["ImportError('dlopen failed')", "ValueError('dlopen failed')"])
+def test_a_scipy_that_is_partly_broken_is_named(tmp_path, monkeypatch, failure):
+    import scipy.linalg
+
+    (tmp_path / "sparse").mkdir()
+    (tmp_path / "sparse/__init__.py").write_text(f"raise {failure}")
+    monkeypatch.setattr(scipy, "__path__", [str(tmp_path), *scipy.__path__])
+    for name in [name for name in sys.modules if name.startswith("scipy.sparse")]:
+        monkeypatch.delitem(sys.modules, name)
+    with pytest.raises(SemilabelError, match=r"needs scipy.*dlopen failed.*Install it"):
+        classify_by_bagging(Image([write_raster(tmp_path / "i.tif")]), labels(points()), MapFiles())

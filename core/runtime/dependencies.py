@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import importlib
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import MissingPackageError
@@ -19,12 +22,30 @@ def require(*packages: str) -> None:
             importlib.import_module(_MODULES[package])
         # A package built against another numpy fails with ValueError.
         except (ImportError, ValueError) as error:
-            raise MissingPackageError(
-                tr(
-                    "This run needs {package}, which cannot be imported ({error}). "
-                    "Install it, then restart QGIS: {command}"
-                ).format(package=package, error=error, command=install_command(package))
-            ) from error
+            raise _missing(package, error) from error
+
+
+@contextmanager
+def explaining_failed_imports() -> Iterator[None]:
+    """One part of a package can be broken while the rest works, and is only loaded in mid-run."""
+    try:
+        yield
+    except (ImportError, ValueError, OSError) as error:
+        frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+        loading = [f.f_globals["__name__"] for f in frames if f.f_code.co_name == "<module>"]
+        if not (loading or isinstance(error, ImportError)):
+            raise
+        failed = loading[-1] if loading else str(error)
+        raise _missing("scikit-learn" if "sklearn" in failed else "scipy", error) from error
+
+
+def _missing(package: str, error: Exception) -> MissingPackageError:
+    return MissingPackageError(
+        tr(
+            "This run needs {package}, which cannot be imported ({error}). "
+            "Install it, then restart QGIS: {command}"
+        ).format(package=package, error=error, command=install_command(package))
+    )
 
 
 def install_command(package: str) -> str:
