@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import re
 import subprocess
@@ -32,11 +33,14 @@ def test_the_zip_meets_the_plugin_repositorys_rules(plugin_zip):
     assert "scikit-learn" in general["about"]
 
 
-def test_bandit_finds_nothing_in_the_zip(plugin_zip, tmp_path):
+def test_the_repositorys_scanners_find_nothing_in_the_zip(plugin_zip, tmp_path):
     zipfile.ZipFile(plugin_zip).extractall(tmp_path)
     done = subprocess.run([sys.executable, "-m", "bandit", "-r", tmp_path], capture_output=True)
     assert done.returncode == 0, done.stdout.decode()
     assert re.search(rb"Total lines of code: [1-9]", done.stdout)
+    scan = [sys.executable, "-m", "detect_secrets", "scan", "--all-files", "--no-verify"]
+    done = subprocess.run(scan, cwd=tmp_path, capture_output=True, check=True)
+    assert json.loads(done.stdout)["results"] == {}
 
 
 @pytest.mark.parametrize("name", ["pyproject.toml", "CITATION.cff", "CHANGELOG.md"])

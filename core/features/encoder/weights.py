@@ -24,9 +24,11 @@ from ...runtime.translation import tr
 from .dinov2 import Dinov2
 
 NAME = "facebook/dinov2-small"
-SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+SHA256 = (
+    "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"  # pragma: allowlist secret
+)
 SIZE = 88_249_960
-_REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
+_REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"  # pragma: allowlist secret
 HUB = "https://huggingface.co"
 FILE_ON_HUB = f"{NAME}/resolve/{_REVISION}/model.safetensors"
 _CHUNK_BYTES = 2**18
