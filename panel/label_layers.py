@@ -122,11 +122,15 @@ def save_style(layer: QgsVectorLayer) -> None:
     """Into its GeoPackage, which then opens styled."""
     # Without this setting, QGIS 3.22 asks before it replaces the style.
     settings, key = QgsSettings(), "qgis/overwriteStyle"
+    users_own = settings.value(key)
     settings.setValue(key, True)
     try:
         layer.saveStyleToDatabase(_STYLE_NAME, "", True, "")
     finally:
-        settings.remove(key)
+        if users_own is None:
+            settings.remove(key)
+        else:
+            settings.setValue(key, users_own)
 
 
 def hold_open(layer: QgsVectorLayer) -> None:

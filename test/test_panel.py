@@ -3,7 +3,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from panel_user import CTRL, answer_the_stop, previewed, saved, wait
-from qgis.core import QgsApplication, QgsProcessingUtils, QgsRasterLayer, QgsVectorLayer
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingUtils,
+    QgsRasterLayer,
+    QgsSettings,
+    QgsVectorLayer,
+)
 from qgis.gui import QgsMapToolPan
 from qgis.PyQt.QtCore import QObject, Qt, QUrl, pyqtSlot
 from qgis.PyQt.QtGui import QDesktopServices
@@ -294,3 +300,12 @@ def test_the_encoder_is_offered_fetched_on_request_and_used(user, project, hub, 
     user.make_map()
     user.settle()
     assert np.array_equal(read(project.mapLayer(user.session.state.map).source()), shown)
+
+
+def test_the_users_choice_on_replacing_styles_is_kept(user, image_layer):
+    QgsSettings().setValue("qgis/overwriteStyle", False)
+    user.start(image_layer, "forest, water")
+    user.click(xy(5, 5))
+    kept = QgsSettings().value("qgis/overwriteStyle")
+    QgsSettings().remove("qgis/overwriteStyle")
+    assert kept is False
