@@ -8,15 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Callable
 
-from qgis.core import QgsDataProvider, QgsProject, QgsRasterLayer
+from qgis.core import QgsDataProvider, QgsMapLayer, QgsMapLayerStyle, QgsProject
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ...core.mapping.preview_file import EMPTY_RASTER
-from ...core.runtime.sources import same_file
+from ...core.runtime.sources import files_behind, same_file
 from .sources import layer_file
 
 # The main thread may be waiting for this very run, as when QGIS quits.
 _PATIENCE_SECONDS = 5
+# For each provider that opens files, a source that needs none.
+_NO_FILE = {"gdal": EMPTY_RASTER, "ogr": ""}
 
 
 class Releaser(QObject):
@@ -27,12 +29,12 @@ class Releaser(QObject):
     def __init__(self, project: QgsProject) -> None:
         super().__init__()
         self._project = project
-        self._sources: dict[str, str] = {}
+        self._released: dict[str, tuple[str, QgsMapLayerStyle]] = {}
         self._called.connect(self._run)
 
     @contextmanager
     def released(self, files: Sequence[Path]) -> Iterator[None]:
-        """Within this block, no raster layer of the project has one of `files` open."""
+        """Within this block, no layer of the project has one of `files` open."""
         self._on_main_thread(lambda: self._release(files))
         try:
             yield
@@ -51,21 +53,33 @@ class Releaser(QObject):
 
     def _release(self, files: Sequence[Path]) -> None:
         for layer in self._project.mapLayers().values():
-            is_raster = isinstance(layer, QgsRasterLayer)
-            if is_raster and any(same_file(layer_file(layer), each) for each in files):
-                self._sources[layer.id()] = layer.source()
-                _open(layer, EMPTY_RASTER)
+            # Closing a layer that is being edited would lose the edits.
+            if layer.providerType() in _NO_FILE and not layer.isEditable() and _reads(layer, files):
+                style = QgsMapLayerStyle()
+                style.readFromLayer(layer)
+                self._released[layer.id()] = layer.source(), style
+                layer.reload()  # which closes the spare connections that QGIS keeps
+                _open(layer, _NO_FILE[layer.providerType()])
 
     def _restore(self) -> None:
-        while self._sources:
-            layer_id, source = self._sources.popitem()
+        while self._released:
+            layer_id, (source, style) = self._released.popitem()
             if (layer := self._project.mapLayer(layer_id)) is not None:
                 _open(layer, source)
+                style.writeToLayer(layer)
 
 
-def _open(layer: QgsRasterLayer, source: str) -> None:
-    renderer, crs = layer.renderer() and layer.renderer().clone(), layer.crs()
-    layer.setDataSource(source, layer.name(), "gdal", QgsDataProvider.ProviderOptions())
+def _reads(layer: QgsMapLayer, files: Sequence[Path]) -> bool:
+    """Whether it has one of `files` open: its own, a side file, or a virtual raster's source."""
+    own = Path(layer_file(layer))
+    is_virtual = own.suffix.lower() == ".vrt"
+    if not (is_virtual or any(each.name.startswith(own.stem) for each in files)):
+        return False
+    return any(same_file(first, second) for first in files_behind([str(own)]) for second in files)
+
+
+def _open(layer: QgsMapLayer, source: str) -> None:
+    crs = layer.crs()
+    options = QgsDataProvider.ProviderOptions()
+    layer.setDataSource(source, layer.name(), layer.providerType(), options)
     layer.setCrs(crs)
-    if renderer:
-        layer.setRenderer(renderer)

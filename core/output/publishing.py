@@ -52,7 +52,8 @@ class Outputs:
         try:
             if error is None:
                 self._progress.check()
-                with self._progress.feedback.released([*filter(Path.exists, self._staged)]):
+                replaced = [p for p in self._staged if p.exists() and p not in self._insertions]
+                with self._progress.feedback.released(replaced):
                     self._publish()
         finally:
             for staged in self._staged.values():
@@ -66,16 +67,18 @@ class Outputs:
         Side files go beside the returned path, and are published with it.
         """
         target = _target(path, suffixes)
-        for old in filter(Path.exists, [target, *_side_files(target)]):
+        existing = [*filter(Path.exists, [target, *_side_files(target)])]
+        for old in existing:
             if self.is_input(old) or (old == target and is_read_through(self._inputs, old)):
                 raise also_an_input(old)
             if old.is_dir() or not os.access(old, os.W_OK):
                 raise unwritable(old, tr("it is a folder or is read-only"))
-            try:
-                with self._progress.feedback.released([old]):
+        with self._progress.feedback.released(existing):
+            for old in existing:
+                try:
                     os.replace(old, old)  # fails on Windows if another program has it open
-            except OSError as error:
-                raise unwritable(old, error.strerror) from error
+                except OSError as error:
+                    raise unwritable(old, error.strerror) from error
         return self._new_place(target)
 
     def stage_if(self, path: FilePath | None, suffixes: Sequence[str]) -> Path | None:
