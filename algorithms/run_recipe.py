@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from qgis.core import QgsProcessingParameterFile
 
-from ..core import classify_by_bagging, detect_change
+from ..core import Feedback, classify_by_bagging, detect_change
 from ..core.labels.class_list import legend_of
 from ..core.mapping.recipe import load_recipe
 from ..core.runtime.translation import tr
 from . import parameters as p
-from .base import Entry, Work
+from .base import Entry, Results, Work
 from .classifier import run_classification
 from .layers.recipes import read_imagery, read_recipe_labels
 from .request import Request
@@ -53,6 +53,10 @@ class RunRecipe(Entry):
             options["classes"] = legend_of(labels.classes).classes
         job = detect_change if recipe.after else classify_by_bagging
         inputs = *images, [each for each in labels.training if each.features]
-        return lambda request, feedback: run_classification(
-            request, feedback, job, inputs, recipe.settings, options
-        )
+
+        def work(request: Request, feedback: Feedback) -> Results:
+            for line in recipe.describe_files():
+                feedback.info(line)
+            return run_classification(request, feedback, job, inputs, recipe.settings, options)
+
+        return work

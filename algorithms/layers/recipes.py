@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, replace
 
-from qgis.core import QgsProcessingContext, QgsProcessingFeatureSource, QgsProject, QgsVectorLayer
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingFeatureSource,
+    QgsProject,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
 
 from ...core import Image, Labels
 from ...core.labels.class_list import LabelClass, coded, with_classes_in
-from ...core.mapping.recipe import EDITS, TRAINING, Imagery, LabelLayer, Recipe
+from ...core.mapping.recipe import EDITS, TRAINING, Imagery, LabelLayer, Recipe, Source
 from ...core.runtime.errors import LabelError
-from ...core.runtime.sources import same_file
+from ...core.runtime.sources import same_file, without_secrets
 from ...core.runtime.translation import tr
 from .labels import describe_labels
 from .rasters import describe_raster
-from .sources import layer_file
+from .sources import gdal_source, layer_file
 
 
 @dataclass(frozen=True)
@@ -27,20 +34,29 @@ class RecipeLabels:
 
 
 def read_imagery(imagery: Imagery, project: QgsProject | None) -> Image:
-    """Where the project has a raster's layer, what is set on that layer counts."""
-    layers = [project and project.mapLayer(each.layer_id) for each in imagery.sources]
-    rasters = [
-        describe_raster(layer) if layer is not None and layer.isValid() else each.raster
-        for each, layer in zip(imagery.sources, layers)
-    ]
+    """Where the project has a layer of a raster's file, what is set on that layer counts."""
+    rasters = []
+    for source in imagery.sources:
+        layer = raster_layer(source, project)
+        rasters.append(source.raster if layer is None else describe_raster(layer))
     return replace(imagery.image(), rasters=rasters)
+
+
+def raster_layer(source: Source, project: QgsProject | None) -> QgsRasterLayer | None:
+    """The layer that it was chosen as, unless the two no longer name one file."""
+    layer = project.mapLayer(source.layer_id) if project else None
+    if not (isinstance(layer, QgsRasterLayer) and layer.isValid()):
+        return None
+    named, shown = os.fspath(source.raster.path), gdal_source(layer)
+    is_same = same_file(named, shown) or without_secrets(named) == without_secrets(shown)
+    return layer if is_same else None
 
 
 def read_recipe_labels(recipe: Recipe, project: QgsProject | None) -> RecipeLabels:
     """Those that teach, and the edits."""
     context = QgsProcessingContext()
     context.setProject(project)
-    rasters = [project.mapLayer(each.layer_id) for each in recipe.image.sources] if project else []
+    rasters = [raster_layer(each, project) for each in recipe.image.sources]
 
     def read(entry: LabelLayer) -> Labels:
         layer = find_layer(entry, project) or open_layer(entry)
@@ -64,15 +80,23 @@ def entry_of(layer: QgsVectorLayer, role: str, field: str) -> LabelLayer:
 
 
 def find_layer(entry: LabelLayer, project: QgsProject | None) -> QgsVectorLayer | None:
-    """The project's layer of that id, or else of that file."""
+    """The project's layer of its file. The id only decides among those, or where there is none."""
     layers = project.mapLayers().values() if project else ()
     for layer in sorted(layers, key=lambda layer: layer.id() != entry.layer_id):
-        if isinstance(layer, QgsVectorLayer) and layer.isValid():
-            own = entry_of(layer, entry.role, entry.field)
-            is_its_file = same_file(own.path, entry.path) and own.options == entry.options
-            if is_its_file or layer.id() == entry.layer_id:
-                return layer
+        if not (isinstance(layer, QgsVectorLayer) and layer.isValid()):
+            continue
+        own, has_its_id = entry_of(layer, entry.role, entry.field), layer.id() == entry.layer_id
+        if not entry.path and has_its_id:
+            return layer
+        # The filter of the layer that was chosen may have changed since.
+        is_its_table = _table(own) == _table(entry) if has_its_id else own.options == entry.options
+        if same_file(own.path, entry.path) and is_its_table:
+            return layer
     return None
+
+
+def _table(entry: LabelLayer) -> str:
+    return entry.options.partition("|subset=")[0]
 
 
 def open_layer(entry: LabelLayer, name: str = "") -> QgsVectorLayer:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -19,6 +20,8 @@ from ..settings import BaggingSettings, ChangeSettings, check_settings
 
 FORMAT, VERSION = "semilabel-recipe", 1
 TRAINING, EDITS, REFERENCE = "training", "edits", "reference"
+# A drive, an address or a source such as GPKG:file:table.
+_PREFIXED = re.compile(r"\w+:")
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,20 @@ class Recipe:
             return ChangeSettings(encoder=self.encoder, unchanged_class=1, corrects=True)
         return BaggingSettings(encoder=self.encoder)
 
+    def describe_files(self) -> list[str]:
+        """A line for the log on each file that its map is made from."""
+        lines = []
+        for imagery in filter(None, (self.image, self.after)):
+            paths = [os.fspath(each.raster.path) for each in imagery.sources]
+            lines.append(tr("The recipe's image: {files}").format(files=", ".join(paths)))
+            if imagery.bands_from:
+                lines.append(tr("Its band table: {file}").format(file=imagery.bands_from))
+        for layer in self.layers:
+            if layer.role != REFERENCE:
+                source = layer.path + layer.options or layer.layer_id
+                lines.append(tr("The recipe's labels: {file}").format(file=source))
+        return [without_secrets(line) for line in lines]
+
     def having(self, role: str) -> list[LabelLayer]:
         """Its layers of one role."""
         return [each for each in self.layers if each.role == role]
@@ -111,10 +128,10 @@ def save_recipe(recipe: Recipe, path: FilePath) -> None:
 
     def relative(whole: str) -> str:
         is_near = os.path.isabs(whole) and Path(whole).drive == folder.drive
-        is_file = is_near and not whole.startswith("/vsi")
-        return (
-            Path(os.path.relpath(whole, folder)).as_posix() if is_file else without_secrets(whole)
-        )
+        if not is_near or whole.startswith("/vsi"):
+            return without_secrets(whole)
+        path = Path(os.path.relpath(whole, folder)).as_posix()
+        return f"./{path}" if _PREFIXED.match(path) else path
 
     document = {"format": FORMAT, "version": VERSION, **asdict(_with_paths(recipe, relative))}
     try:
@@ -130,7 +147,9 @@ def load_recipe(path: FilePath) -> Recipe:
     folder = Path(path).absolute().parent
 
     def whole(stored: str) -> str:
-        is_file = stored and ":" not in stored and not stored.startswith("/")
+        if not stored or stored.startswith("/"):
+            return stored
+        is_file = os.path.exists(folder / stored) or not _PREFIXED.match(stored)
         return os.path.normpath(folder / stored) if is_file else stored
 
     try:
