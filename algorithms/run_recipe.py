@@ -57,6 +57,8 @@ class RunRecipe(Entry):
         def work(request: Request, feedback: Feedback) -> Results:
             for line in recipe.describe_files():
                 feedback.info(line)
+            for warning in labels.warnings:
+                feedback.warn(warning)
             return run_classification(request, feedback, job, inputs, recipe.settings, options)
 
         return work

@@ -22,10 +22,10 @@ from ..algorithms.layers.recipes import entry_of
 from ..algorithms.layers.sources import layer_file
 from ..algorithms.load_sample import sample_listeners
 from ..core import SemilabelError
-from ..core.mapping.recipe import EDITS, REFERENCE, TRAINING, Imagery, Recipe, Source
+from ..core.mapping.recipe import BROUGHT, REFERENCE, Imagery, Recipe, Source
 from ..core.runtime.translation import tr
 from .controls import Controls
-from .document import Document
+from .document import WRITTEN, Document
 from .group import Group
 from .image_chooser import ImageChooser
 from .paths import imagery_path
@@ -111,7 +111,7 @@ class LabellingDock(QgsDockWidget):
 
     def _show_only_its_layers(self) -> None:
         if self.session is not None:
-            own = self.session.document.layers(TRAINING, EDITS)
+            own = self.session.document.layers(BROUGHT, *WRITTEN)
             Group(self._project).show_only([layer.id() for layer in own])
 
     def _end(self) -> None:
@@ -161,7 +161,9 @@ class LabellingDock(QgsDockWidget):
             path = str(Path(layer_file(image)).with_name("sample-labels.gpkg"))
             imagery = Imagery((Source(describe_raster(image), image.id()),))
             recipe, state = (
-                new_recipe(self._project, (imagery, None), path, training, "class"),
+                new_recipe(
+                    self._project, (imagery, None), path, entry_of(training, BROUGHT, "class")
+                ),
                 State(),
             )
             if (reference := layers.get("REFERENCE")) and not recipe.having(REFERENCE):

@@ -18,21 +18,25 @@ from qgis.core import (
     QgsVectorLayerUtils,
 )
 
-from ..algorithms.compat import new_field, plain
+from ..algorithms.compat import POINT_LAYER, new_field, plain
 from ..algorithms.layers.recipes import (
     RecipeLabels,
     entry_of,
     find_layer,
+    key_of,
     open_layer,
     read_recipe_labels,
 )
-from ..algorithms.layers.vector_styles import categorize, offer_choices
+from ..algorithms.layers.vector_styles import categorize, cross_out_the_rest, offer_choices
 from ..core.labels.class_list import LabelClass, checked_name, with_class, with_classes
 from ..core.labels.class_values import class_key
+from ..core.labels.revisions import LABEL_FIELD
 from ..core.legend import MapClass
 from ..core.mapping.recipe import (
+    BROUGHT,
     EDITS,
     REFERENCE,
+    REVISIONS,
     TRAINING,
     LabelLayer,
     Recipe,
@@ -44,11 +48,17 @@ from ..core.runtime.sources import same_file
 from ..core.runtime.translation import tr
 from . import group
 from .history import Change, Edit, History
-from .label_layers import check_writable, hold_open, let_go, new_layer, save_style
+from .label_layers import check_field, check_writable, hold_open, let_go, new_layer, save_style
+
+# The roles of the layers that the panel writes labels to.
+WRITTEN = TRAINING, EDITS, REVISIONS
 
 
 class Document:
-    """Every change is saved at once: labels in their files, the rest in the recipe at `path`."""
+    """Every change is saved at once: labels in their files, the rest in the recipe at `path`.
+
+    A brought layer is only read. What happens to its labels is recorded as revisions.
+    """
 
     def __init__(self, project: QgsProject, recipe: Recipe) -> None:
         self._project, self._group = project, group.Group(project)
@@ -79,7 +89,7 @@ class Document:
 
     def close(self) -> None:
         """Lets go of its files."""
-        for layer in self.layers(TRAINING, EDITS):
+        for layer in self.layers(*WRITTEN):
             let_go(layer)
 
     def update(self, **changes: Any) -> None:
@@ -116,15 +126,29 @@ class Document:
 
     def erase(self, role: str, area: QgsGeometry, crs: QgsCoordinateReferenceSystem) -> None:
         """Removes what `area` touches: points, or else strokes, or else polygons."""
-        for layer in sorted(self.layers(role), key=lambda layer: int(layer.geometryType())):
-            shape = self._moved(area, crs, layer)
-            near = layer.getFeatures(QgsFeatureRequest(shape.boundingBox()))
-            if hits := [feature for feature in near if feature.geometry().intersects(shape)]:
-                self._save(_removed(layer, hits), self.classes)
+        layers = self.layers(role, BROUGHT) if role == TRAINING else self.layers(role)
+        for kind in sorted({layer.geometryType() for layer in layers}, key=int):
+            changes = []
+            for layer in (layer for layer in layers if layer.geometryType() == kind):
+                shape = self._moved(area, crs, layer)
+                near = layer.getFeatures(QgsFeatureRequest(shape.boundingBox()))
+                hits = [feature for feature in near if feature.geometry().intersects(shape)]
+                changes += self._erased(layer, hits)
+            if changes:
+                self._save(changes, self.classes)
                 return
 
+    def reclass(self, layer: QgsVectorLayer, feature_id: int, label: LabelClass) -> None:
+        """Gives one label of a training or brought layer another class."""
+        feature = layer.getFeature(feature_id)
+        if layer in self.layers(BROUGHT):
+            change = self._revision(layer, feature, label.value)
+        else:
+            change = _changed(layer, feature, self._field_of(layer), label.value)
+        self._save([change], self.classes)
+
     def assign(self, layer: QgsVectorLayer, feature_id: int, field: str, value: object) -> None:
-        """Gives one feature of any layer a new `value` in `field`."""
+        """Gives one point of the reference sample a new `value` in `field`."""
         self._save([_changed(layer, layer.getFeature(feature_id), field, value)], self.classes)
 
     def add_class(self, name: str) -> None:
@@ -139,6 +163,7 @@ class Document:
         """Also in its labels, where the field holds names."""
         name = checked_name([each for each in self.classes if each != old], name)
         new = replace(old, value=old.value if self._uses_codes else name, name=name)
+        new = self._standing_for(new, old)
         self._save(self._reassigned(old, new), self._with(old, new))
 
     def recolor(self, old: LabelClass, color: str) -> None:
@@ -161,15 +186,22 @@ class Document:
     def merge(self, old: LabelClass, into: LabelClass) -> None:
         """Gives the labels of `old` to another class, and drops `old`."""
         self._check_free(old)
-        self._save(self._reassigned(old, into), self._with(old))
+        merged = self._standing_for(into, old)
+        classes = [merged if each == into else each for each in self._with(old)]
+        self._save(self._reassigned(old, into), classes)
 
     def delete(self, old: LabelClass) -> None:
         """With its labels and edits."""
         self._check_free(old)
         if len(self.classes) < 2:
             raise LabelError(tr("The last class cannot be deleted. Rename it instead."))
-        field, layers = self.recipe.class_field, self.layers(TRAINING, EDITS)
-        changes = [c for each in layers for c in _removed(each, _holding(each, field, old.value))]
+        changes, field = [], self.recipe.class_field
+        for layer in self.layers(TRAINING, EDITS):
+            changes += _removed(layer, _holding(layer, field, old.value))
+        for layer in self.layers(BROUGHT):
+            codes = self._codes_in(layer)
+            own = [each for each in layer.getFeatures() if codes.get(each.id()) == old.code]
+            changes += self._erased(layer, own)
         self._save(changes, self._with(old))
 
     def undo(self) -> None:
@@ -184,7 +216,7 @@ class Document:
 
     @property
     def _uses_codes(self) -> bool:
-        fields = (layer.fields() for layer in self.layers(TRAINING, EDITS))
+        fields = (layer.fields() for layer in self.layers(*WRITTEN))
         is_numeric = any(f.at(f.lookupField(self.recipe.class_field)).isNumeric() for f in fields)
         return is_numeric or any(isinstance(each.value, int) for each in self.classes)
 
@@ -192,7 +224,11 @@ class Document:
         name = f"{Path(entry.path).stem}: {entry.options.rpartition('=')[2]}".strip(": ")
         found = find_layer(entry, self._project)
         layer = open_layer(entry, name) if found is None else found
-        if entry.role != REFERENCE:
+        if entry.role == BROUGHT:
+            check_field(layer, entry.field)
+            if found is None:
+                self._group.add(layer, group.LABELS)
+        elif entry.role != REFERENCE:
             check_writable(layer, entry.field)
             if found is None or same_file(entry.path, self.recipe.labels_path):
                 self._group.add(layer, group.EDITS if entry.role == EDITS else group.LABELS)
@@ -208,6 +244,36 @@ class Document:
             self.update(layers=(*self.recipe.layers, self._attach(entry)))
             self._restyle()
         return next(layer for layer in self.layers(role) if layer.geometryType() == kind)
+
+    def _field_of(self, layer: QgsVectorLayer) -> str:
+        return next(each.field for each in self.recipe.layers if each.layer_id == layer.id())
+
+    def _codes_in(self, layer: QgsVectorLayer) -> dict[int, object]:
+        """For each label of a brought layer that is not erased, its class's code."""
+        labels = self.read().training[self.layers(BROUGHT, TRAINING).index(layer)]
+        return {feature.id: feature.value for feature in labels.features}
+
+    def _erased(self, layer: QgsVectorLayer, features: Sequence[QgsFeature]) -> list[Change]:
+        if layer not in self.layers(BROUGHT):
+            return _removed(layer, features)
+        in_use = self._codes_in(layer) if features else {}
+        return [self._revision(layer, each, None) for each in features if each.id() in in_use]
+
+    def _revision(self, layer: QgsVectorLayer, feature: QgsFeature, value: object) -> Change:
+        """Records that a `feature` of a brought `layer` has another class, or None."""
+        revisions = self._layer_for(REVISIONS, POINT_LAYER, layer.crs())
+        place = self._moved(feature.geometry().pointOnSurface(), layer.crs(), revisions)
+        revision = QgsVectorLayerUtils.createFeature(revisions, place)
+        revision[self.recipe.class_field] = value
+        revision[LABEL_FIELD] = key_of(feature, self._field_of(layer))
+        return Change(revisions.id(), None, revision)
+
+    def _standing_for(self, new: LabelClass, old: LabelClass) -> LabelClass:
+        """`new`, as the class of the brought labels of `old` too."""
+        taken = [value for each in self.classes if each != old for value in each.brought_values]
+        is_free = self.layers(BROUGHT) and old.value not in taken
+        values = [*new.brought_values, *old.brought_values, *([old.value] if is_free else [])]
+        return replace(new, brought_values=tuple(dict.fromkeys(values)))
 
     def _check_free(self, *classes: LabelClass) -> None:
         if self.recipe.after and any(each.code in (1, 2) for each in classes):
@@ -229,7 +295,7 @@ class Document:
     def _reassigned(self, old: LabelClass, new: LabelClass) -> list[Change]:
         """The reference points follow, or the next report would count them as errors."""
         field = self.recipe.class_field
-        places = [(layer, field, old.value, new.value) for layer in self.layers(TRAINING, EDITS)]
+        places = [(layer, field, old.value, new.value) for layer in self.layers(*WRITTEN)]
         places += [(*self.reference, old.name, new.name)] if self.reference else []
         return [
             _changed(layer, feature, field, after)
@@ -239,10 +305,12 @@ class Document:
 
     def _restyle(self) -> None:
         field, edits = self.recipe.class_field, self.layers(EDITS)
-        for layer in self.layers(TRAINING, EDITS):
+        for layer in self.layers(*WRITTEN):
             categorize(
                 layer, field, [(c.value, c.name, c.color) for c in self.classes], layer in edits
             )
+            if layer in self.layers(REVISIONS):
+                cross_out_the_rest(layer)
             offer_choices(layer, field, {each.name: each.value for each in self.classes})
             if same_file(layer.source().partition("|")[0], self.recipe.labels_path):
                 save_style(layer)

@@ -21,9 +21,10 @@ from qgis.core import (
 from ..algorithms import compat
 from ..core.labels.class_list import LabelClass
 from ..core.labels.class_values import class_key
+from ..core.labels.revisions import LABEL_FIELD
 from ..core.labels.vector_files import layer_sizes
 from ..core.legend import MapClass, tidy
-from ..core.mapping.recipe import EDITS, TRAINING, LabelLayer
+from ..core.mapping.recipe import EDITS, REVISIONS, TRAINING, LabelLayer
 from ..core.output.publishing import unwritable
 from ..core.runtime.errors import LabelError
 from ..core.runtime.translation import tr
@@ -34,6 +35,7 @@ TABLES = {
     (TRAINING, compat.LINE_LAYER): ("strokes", compat.LINE_GEOMETRY),
     (TRAINING, compat.POLYGON_LAYER): ("polygons", compat.POLYGON_GEOMETRY),
     (EDITS, compat.POLYGON_LAYER): ("edits", compat.POLYGON_GEOMETRY),
+    (REVISIONS, compat.POINT_LAYER): ("revisions", compat.POINT_GEOMETRY),
 }
 _STYLE_NAME = "semilabel"
 
@@ -65,6 +67,8 @@ def new_layer(
             actions = QgsVectorFileWriter.ActionOnExistingFile
             options.actionOnExistingFile = actions.CreateOrOverwriteLayer
         fields.append(field)
+        if role == REVISIONS:
+            fields.append(compat.new_field(LABEL_FIELD, str))
         writer = QgsVectorFileWriter.create(
             path, fields, geometry, crs, project.transformContext(), options
         )
@@ -74,12 +78,17 @@ def new_layer(
     return LabelLayer(role, path, f"|layername={table}", field.name(), "")
 
 
-def check_writable(layer: QgsVectorLayer, field: str) -> None:
-    """Stops unless labels can be added to `layer`, with their class in `field`."""
+def check_field(layer: QgsVectorLayer, field: str) -> None:
+    """Stops unless `layer` has `field`."""
     if layer.fields().lookupField(field) < 0:
         raise LabelError(
             tr("“{layer}” has no field “{field}”.").format(layer=layer.name(), field=field)
         )
+
+
+def check_writable(layer: QgsVectorLayer, field: str) -> None:
+    """Stops unless labels can be added to `layer`, with their class in `field`."""
+    check_field(layer, field)
     if not layer.supportsEditing() or (TRAINING, layer.geometryType()) not in TABLES:
         raise LabelError(
             tr("“{layer}” cannot be edited. Save it as a GeoPackage, and use that.").format(

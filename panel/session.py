@@ -27,11 +27,11 @@ from ..algorithms.layers.sources import crs_text
 from ..core import Extent, SemilabelError
 from ..core.features.encoder import fitting, weights
 from ..core.labels.class_list import legend_of
-from ..core.mapping.recipe import EDITS, TRAINING
+from ..core.mapping.recipe import BROUGHT, EDITS, TRAINING
 from ..core.runtime.errors import LabelError
 from ..core.runtime.translation import tr
 from .dialogs import BandsDialog, SaveDialog
-from .document import Document
+from .document import WRITTEN, Document
 from .engine import Answer, Engine, Opened, Wish
 from .finishing import Finishing
 from .fixes import fixed_ground, pixel_at
@@ -98,7 +98,7 @@ class Session(QObject):
         """Ends all work, frees the image, and leaves the labels and maps where they are."""
         for signal, slot in self._connections:
             signal.disconnect(slot)
-        for layer in self.document.layers(TRAINING, EDITS):
+        for layer in self.document.layers(BROUGHT, *WRITTEN):
             if layer.id() in self._watched:
                 layer.afterCommitChanges.disconnect(self.labels_changed)
         self._pan_timer.stop()
@@ -138,7 +138,7 @@ class Session(QObject):
 
     def labels_changed(self) -> None:
         """Reads the labels again, and asks for their preview."""
-        for layer in self.document.layers(TRAINING, EDITS):
+        for layer in self.document.layers(BROUGHT, *WRITTEN):
             if layer.id() not in self._watched:  # for edits made with QGIS's own tools
                 layer.afterCommitChanges.connect(self.labels_changed)
                 self._watched.add(layer.id())
@@ -268,7 +268,7 @@ class Session(QObject):
         elif (reference := self.document.reference) is None:
             self.finishing.draw_sample(self.page.sample_size.value(), self.assess)
         else:
-            self._stepper.hide_maps(self.document.layers(TRAINING, EDITS))
+            self._stepper.hide_maps(self.document.layers(BROUGHT, *WRITTEN))
             self.walk = ReferenceWalk(self.document, *reference)
             self.show_preview(False)
             self._go_on()
@@ -452,7 +452,7 @@ class Session(QObject):
         if answer.suggestion and isinstance(self.walk, SuggestionWalk) and not self.walk.stop:
             self.walk.go_to(answer.suggestion)
             self._go_on()
-        news = describe(answer, self.document.recipe)
+        news = describe(answer, self.document.recipe, self._labels.warnings)
         if earlier is None:
             self._say(f"{news}<br>{escape(self.state.reference_note)}")
         elif not (self.finishing.is_current(self._labels) or self.finishing.runner.is_busy):

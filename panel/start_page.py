@@ -18,7 +18,16 @@ from ..algorithms.layers.recipes import entry_of, find_layer, open_layer, read_r
 from ..core import SemilabelError
 from ..core.labels.class_list import LabelClass, legend_of, with_classes
 from ..core.legend import MapClass
-from ..core.mapping.recipe import REFERENCE, TRAINING, Imagery, Recipe, load_recipe, recipe_path
+from ..core.mapping.recipe import (
+    BROUGHT,
+    REFERENCE,
+    TRAINING,
+    Imagery,
+    LabelLayer,
+    Recipe,
+    load_recipe,
+    recipe_path,
+)
 from ..core.methods.change.classes import change_legend, means_unchanged, unchanged_class
 from ..core.runtime.errors import LabelError
 from ..core.runtime.sources import same_file
@@ -44,6 +53,8 @@ class StartPage(QWidget):
         self.labels.setFilters(GEOMETRY_FILTER)
         self.labels.setAllowEmptyLayer(True, tr("None yet"))
         self.labels.setLayer(None)
+        self.edits_labels = QCheckBox(tr("Add to this layer, and erase from it"))
+        self.edits_labels.setToolTip(tr("Otherwise it is only read, and its file stays as it is"))
         self.classes, self.file = QLineEdit(), QgsFileWidget()
         self.file.setStorageMode(QgsFileWidget.StorageMode.SaveFile)
         self.file.setFilter("GeoPackage (*.gpkg)")
@@ -61,6 +72,7 @@ class StartPage(QWidget):
         form.addRow(tr("Classes, with commas between"), self.classes)
         form.addRow(tr("Labels that you have already"), self.labels)
         form.addRow(tr("Their class field"), self.field)
+        form.addRow(self.edits_labels)
         form.addRow(tr("Save new labels in"), self.file)
         form.addRow(self.start)
         form.addRow(row(self.sample, self.aerial_sample))
@@ -86,13 +98,10 @@ class StartPage(QWidget):
             raise LabelError(
                 tr("Both dates are the same image. Choose the later one below the tick.")
             )
-        path, adopted = self.file.filePath() or self._default_path(), self.labels.currentLayer()
+        path = self.file.filePath() or self._default_path()
         path = path if path.lower().endswith(".gpkg") else f"{path}.gpkg"
-        field, names = (
-            self.field.currentField() if adopted else "",
-            self.classes.text().replace(";", ",").split(","),
-        )
-        recipe = new_recipe(self._project, (image, after), path, adopted, field, names)
+        names = self.classes.text().replace(";", ",").split(",")
+        recipe = new_recipe(self._project, (image, after), path, self._chosen_labels(), names)
         if len(recipe.classes) < 2:
             raise LabelError(tr("Name at least two classes, with commas between them."))
         return recipe
@@ -109,8 +118,18 @@ class StartPage(QWidget):
         if recipe.after:
             self.after.choose(recipe.after)
         self.classes.clear()
+        self.edits_labels.setChecked(False)
         self.file.setFilePath(recipe.labels_path)
         self._proposed = ""
+
+    def _chosen_labels(self) -> LabelLayer | None:
+        layer, field = self.labels.currentLayer(), self.field.currentField()
+        if layer is None:
+            return None
+        if not self.edits_labels.isChecked():
+            return entry_of(layer, BROUGHT, field)
+        check_writable(layer, field)
+        return entry_of(layer, TRAINING, field)
 
     def _default_path(self) -> str:
         first = self.image.imagery().sources[:1]
@@ -133,6 +152,8 @@ class StartPage(QWidget):
     def _offer_fields(self, layer: QgsVectorLayer | None) -> None:
         self.field.setLayer(layer)
         self.field.setEnabled(layer is not None)
+        self.edits_labels.setEnabled(layer is not None)
+        self.edits_labels.setChecked(False)
         if layer is not None and layer.fields().lookupField("class") >= 0:
             self.field.setField(layer.fields().at(layer.fields().lookupField("class")).name())
 
@@ -141,37 +162,39 @@ def new_recipe(
     project: QgsProject,
     images: tuple[Imagery, Imagery | None],
     path: str,
-    adopted: QgsVectorLayer | None,
-    field: str,
+    chosen: LabelLayer | None,
     names: Sequence[str] = (),
 ) -> Recipe:
-    """With the `adopted` labels, the classes of these `names`, and all that `path` has already."""
-    is_known = Path(recipe_path(path)).exists()
-    earlier = (
-        load_recipe(recipe_path(path)) if is_known else Recipe(*images, path, field or "class")
-    )
-    field = field or earlier.class_field
+    """With the `chosen` labels, the classes of these `names`, and all that `path` has already."""
+    earlier = Recipe(*images, path, chosen.field if chosen else "class")
+    if Path(recipe_path(path)).exists():
+        earlier = load_recipe(recipe_path(path))
+    field = chosen.field if chosen and chosen.role == TRAINING else earlier.class_field
     layers = own_layers(path, field)
-    if adopted is not None:
-        check_writable(adopted, field)
-        entry = entry_of(adopted, TRAINING, field)
-        others = [
-            e for e in layers if not (same_file(e.path, entry.path) and e.options == entry.options)
-        ]
-        layers = [entry, *others]
+    elsewhere = [each for each in earlier.having(BROUGHT, TRAINING) if _is_at_hand(each, project)]
+    for entry in [chosen] if chosen else elsewhere:
+        if not any(same_file(e.path, entry.path) and e.options == entry.options for e in layers):
+            layers.insert(0, entry)
     layers += earlier.having(REFERENCE)
     recipe = replace(
         earlier, image=images[0], after=images[1], class_field=field, layers=tuple(layers)
     )
     classes = read_recipe_labels(recipe, project).classes
     if not earlier.classes:
-        styled = [find_layer(each, project) or open_layer(each) for each in recipe.having(TRAINING)]
+        styled = [
+            find_layer(each, project) or open_layer(each)
+            for each in recipe.having(BROUGHT, TRAINING)
+        ]
         classes = in_legend_order(classes, styled)
     typed = [MapClass(-1, name, "") for name in names if name.strip()]
     uses_codes = any(isinstance(each.value, int) for each in classes)
     if recipe.after:
         classes, typed = _of_change(classes, typed, recipe.labels_path), []
     return replace(recipe, classes=tuple(with_classes(classes, typed, uses_codes)))
+
+
+def _is_at_hand(entry: LabelLayer, project: QgsProject) -> bool:
+    return Path(entry.path).is_file() or find_layer(entry, project) is not None
 
 
 def _of_change(

@@ -13,7 +13,7 @@ from ..algorithms.layers.recipes import entry_of
 from ..algorithms.layers.sources import layer_file
 from ..core.labels.class_list import LabelClass
 from ..core.labels.class_values import class_key
-from ..core.mapping.recipe import REFERENCE, TRAINING, Imagery, Recipe, Source, load_recipe
+from ..core.mapping.recipe import BROUGHT, REFERENCE, TRAINING, Imagery, Recipe, Source, load_recipe
 
 _ENTRY = "Semilabel", "panel"
 _VERSION = 2
@@ -75,6 +75,10 @@ def _from_version_1(project: QgsProject, stored: dict[str, Any]) -> tuple[Recipe
     codes = [
         c.value if isinstance(c.value, int) else names.index(str(class_key(c.value))) + 1
         for c in classes
+    ]
+    layers = [
+        replace(each, role=BROUGHT) if each.role == TRAINING and each.path != path else each
+        for each in layers
     ]
     recipe = Recipe(
         Imagery((Source(describe_raster(image), image.id()),)),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from html import escape
 
 from ..core.mapping.recipe import Recipe
@@ -12,7 +13,7 @@ from .engine import Answer
 _MOST_WARNINGS = 2
 
 
-def describe(answer: Answer, recipe: Recipe) -> str:
+def describe(answer: Answer, recipe: Recipe, warnings: Sequence[str]) -> str:
     """HTML: what to do next or what the last label did, and the first warnings."""
     if not answer.has_map:
         lines = [tr("Pick a class, and click on the image. Two classes with a label make a map.")]
@@ -32,4 +33,4 @@ def describe(answer: Answer, recipe: Recipe) -> str:
         lines.append(
             tr("This far out, the preview is a coarse sketch. Zoom in for its true pixels.")
         )
-    return "<br>".join(map(escape, [*lines, *answer.warnings[:_MOST_WARNINGS]]))
+    return "<br>".join(map(escape, [*lines, *[*warnings, *answer.warnings][:_MOST_WARNINGS]]))

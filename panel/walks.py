@@ -16,7 +16,7 @@ from qgis.core import (
 from ..algorithms.compat import plain
 from ..core.labels.class_list import LabelClass
 from ..core.labels.class_values import class_key
-from ..core.mapping.recipe import TRAINING
+from ..core.mapping.recipe import BROUGHT, TRAINING
 from ..core.methods.label_checks import Suspect
 from ..core.runtime.translation import tr
 from .document import Document
@@ -80,7 +80,7 @@ class SuspectWalk:
         crs: QgsCoordinateReferenceSystem,
     ) -> None:
         self._document, self._suspects, self._crs = document, list(suspects), crs
-        self._layers = document.layers(TRAINING)
+        self._layers = document.layers(BROUGHT, TRAINING)
 
     @property
     def stop(self) -> Stop | None:
@@ -94,9 +94,7 @@ class SuspectWalk:
 
     def answer(self, label: LabelClass) -> None:
         own = self._suspects[0][0].label
-        self._document.assign(
-            self._layers[own.layer], own.feature.id, self._document.recipe.class_field, label.value
-        )
+        self._document.reclass(self._layers[own.layer], own.feature.id, label)
         self.skip()
 
     def skip(self) -> None:

@@ -129,7 +129,8 @@ class User:
 
 def saved(user, table="points"):
     """Read from the file, as after a crash."""
-    return [each["class"] for each in records(user.session.document.recipe.labels_path, table)]
+    recipe = user.session.document.recipe
+    return [each[recipe.class_field] for each in records(recipe.labels_path, table)]
 
 
 def previewed(user):

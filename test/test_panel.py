@@ -191,9 +191,12 @@ def test_the_same_image_as_both_dates_is_refused_on_the_first_page(user, image_l
 
 
 @pytest.mark.parametrize("suffix", ["gpkg", "shp"])
-def test_existing_labels_with_codes_are_adopted(user, image_layer, project, tmp_path, suffix):
+def test_the_users_own_layer_is_edited_if_they_choose_so(
+    user, image_layer, project, tmp_path, suffix
+):
     path = write_vector(tmp_path / f"own.{suffix}", points({1: 10, 2: 20, 3: 30}))
     user.dock.start_page.labels.setLayer(project.addMapLayer(QgsVectorLayer(path, "own")))
+    user.press(user.dock.start_page.edits_labels)
     user.start(image_layer, "")
     user.key("3")
     user.click(xy(44, 44))

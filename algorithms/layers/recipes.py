@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from qgis.core import (
+    QgsFeature,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
     QgsProject,
@@ -15,10 +17,21 @@ from qgis.core import (
 
 from ...core import Image, Labels
 from ...core.labels.class_list import LabelClass, coded, with_classes_in
-from ...core.mapping.recipe import EDITS, TRAINING, Imagery, LabelLayer, Recipe, Source
+from ...core.labels.revisions import LABEL_FIELD, label_key, revised
+from ...core.mapping.recipe import (
+    BROUGHT,
+    EDITS,
+    REVISIONS,
+    TRAINING,
+    Imagery,
+    LabelLayer,
+    Recipe,
+    Source,
+)
 from ...core.runtime.errors import LabelError
 from ...core.runtime.sources import same_file, without_secrets
 from ...core.runtime.translation import tr
+from ..compat import plain
 from .labels import describe_labels
 from .rasters import describe_raster
 from .sources import gdal_source, layer_file
@@ -26,11 +39,15 @@ from .sources import gdal_source, layer_file
 
 @dataclass(frozen=True)
 class RecipeLabels:
-    """Labels that hold the codes of the `classes`: the recipe's, and any other that they have."""
+    """Labels that hold the codes of the `classes`: the recipe's, and any other that they have.
+
+    `training` has a layer for each of the recipe's that is brought or of training, in its order.
+    """
 
     training: list[Labels]
     edits: Labels | None
     classes: list[LabelClass]
+    warnings: Sequence[str] = ()
 
 
 def read_imagery(imagery: Imagery, project: QgsProject | None) -> Image:
@@ -58,18 +75,54 @@ def read_recipe_labels(recipe: Recipe, project: QgsProject | None) -> RecipeLabe
     context.setProject(project)
     rasters = [raster_layer(each, project) for each in recipe.image.sources]
 
-    def read(entry: LabelLayer) -> Labels:
-        layer = find_layer(entry, project) or open_layer(entry)
-        source, known = QgsProcessingFeatureSource(layer, context), [*filter(None, rasters)]
-        return describe_labels(context, source, layer, (entry.field, "", ""), known)
+    revisions = _revisions(recipe, project)
+    unused = set(revisions)
 
-    training, edits = ([*map(read, recipe.having(role))] for role in (TRAINING, EDITS))
+    def read(entry: LabelLayer) -> Labels:
+        layer = _layer(entry, project)
+        source, known = QgsProcessingFeatureSource(layer, context), [*filter(None, rasters)]
+        labels = describe_labels(context, source, layer, (entry.field, "", ""), known)
+        if entry.role != BROUGHT:
+            return labels
+        features = layer.getFeatures() if revisions else ()
+        keys = {feature.id(): key_of(feature, entry.field) for feature in features}
+        unused.difference_update(keys.values())
+        own = {number: revisions[key] for number, key in keys.items() if key in revisions}
+        return revised(labels, own, recipe.classes)
+
+    training = [read(each) for each in recipe.having(BROUGHT, TRAINING)]
+    edits = [read(each) for each in recipe.having(EDITS)]
     classes = with_classes_in(recipe.classes, training + edits)
+    warning = tr(
+        "{count} label(s) that you erased or reclassed here have since changed in their own "
+        "layer, or left it. That layer counts."
+    )
     return RecipeLabels(
         [coded(each, classes) for each in training],
         coded(edits[0], classes) if edits else None,
         classes,
+        [warning.format(count=len(unused))] if unused and recipe.having(BROUGHT) else [],
     )
+
+
+def key_of(feature: QgsFeature, field: str) -> str:
+    """That by which a revision names a brought label."""
+    return label_key(bytes(feature.geometry().asWkb()), plain(feature[field]))
+
+
+def _revisions(recipe: Recipe, project: QgsProject | None) -> dict[str, object]:
+    """The class of each revised label's key. The last revision counts."""
+    found = {}
+    for entry in recipe.having(REVISIONS):
+        layer = _layer(entry, project)
+        for feature in sorted(layer.getFeatures(), key=QgsFeature.id):
+            found[feature[LABEL_FIELD]] = plain(feature[entry.field])
+    return found
+
+
+def _layer(entry: LabelLayer, project: QgsProject | None) -> QgsVectorLayer:
+    layer = find_layer(entry, project)
+    return open_layer(entry) if layer is None else layer
 
 
 def entry_of(layer: QgsVectorLayer, role: str, field: str) -> LabelLayer:

@@ -21,6 +21,7 @@ from qgis.core import (
 )
 
 from ...core.labels.fields import STRATUM_FIELDS
+from ...core.runtime.translation import tr
 from ..compat import LINE_LAYER, POINT_LAYER
 
 
@@ -90,3 +91,10 @@ def _symbol(layer: QgsVectorLayer, color: str, is_hollow: bool) -> QgsSymbol:
     line.insertSymbolLayer(0, casing.symbolLayer(0).clone())
     line.symbolLayer(0).setLocked(True)  # so that the symbol's colour is the class's
     return line
+
+
+def cross_out_the_rest(layer: QgsVectorLayer) -> None:
+    """Draws a cross on each point of a categorised layer that has none of its classes."""
+    cross = {"name": "cross_fill", "angle": "45", "color": "#000000", "outline_color": "#ffffff"}
+    symbol = QgsMarkerSymbol.createSimple(cross | {"size": "4"})
+    layer.renderer().addCategory(QgsRendererCategory("", symbol, tr("erased")))

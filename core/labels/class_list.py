@@ -20,12 +20,16 @@ HIGHEST_CODE = 65_534
 
 @dataclass(frozen=True)
 class LabelClass:
-    """`value` is what the labels' class field holds, and `code` what the map's pixels do."""
+    """`value` is what the labels' class field holds, and `code` what the map's pixels do.
+
+    A layer that is only read keeps its `brought_values` when the class is renamed or merged.
+    """
 
     value: Value
     name: str
     color: str
     code: int
+    brought_values: tuple[Value, ...] = ()
 
 
 def with_class(

@@ -18,8 +18,10 @@ from ..runtime.sources import without_secrets
 from ..runtime.translation import tr
 from ..settings import BaggingSettings, ChangeSettings, check_settings
 
-FORMAT, VERSION = "semilabel-recipe", 1
+FORMAT, VERSION = "semilabel-recipe", 2
 TRAINING, EDITS, REFERENCE = "training", "edits", "reference"
+# The user's own labels, which are only read, and the record of those that were erased or reclassed.
+BROUGHT, REVISIONS = "brought", "revisions"
 # A drive, an address or a source such as GPKG:file:table.
 _PREFIXED = re.compile(r"\w+:")
 
@@ -51,7 +53,7 @@ class Imagery:
 
 @dataclass(frozen=True)
 class LabelLayer:
-    """Its `role` is TRAINING, EDITS or REFERENCE. Without a `path`, only its project has it.
+    """A layer with one of the roles above. Without a `path`, only its project has it.
 
     `options` are what follows the path in the layer's source, such as "|layername=points".
     """
@@ -107,9 +109,9 @@ class Recipe:
                 lines.append(tr("The recipe's labels: {file}").format(file=source))
         return [without_secrets(line) for line in lines]
 
-    def having(self, role: str) -> list[LabelLayer]:
-        """Its layers of one role."""
-        return [each for each in self.layers if each.role == role]
+    def having(self, *roles: str) -> list[LabelLayer]:
+        """Its layers of these `roles`."""
+        return [each for each in self.layers if each.role in roles]
 
 
 def recipe_path(labels_path: str) -> str:
@@ -154,12 +156,25 @@ def load_recipe(path: FilePath) -> Recipe:
 
     try:
         document = json.loads(Path(path).read_bytes())
-        if (document.pop("format"), document.pop("version")) != (FORMAT, VERSION):
+        version = document.pop("version")
+        if document.pop("format") != FORMAT or not 1 <= version <= VERSION:
             raise ValueError(tr("it is of another kind, or of a newer Semilabel"))
+        if version == 1:
+            document = _from_version_1(document)
         return _with_paths(_recipe(document), whole)
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         problem = tr("Cannot read the recipe “{path}” ({reason}). Choose one that the panel saved.")
         raise SettingError(problem.format(path=path, reason=error)) from error
+
+
+def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 did not tell the user's own layers from those that the panel may write to."""
+    for layer in document["layers"]:
+        if layer["role"] == TRAINING and layer["path"] != document["labels_path"]:
+            layer["role"] = BROUGHT
+    for each in document["classes"]:
+        each["brought_values"] = []
+    return document
 
 
 def _with_paths(recipe: Recipe, change: Callable[[str], str]) -> Recipe:
@@ -198,7 +213,13 @@ def _imagery(entry: dict[str, Any]) -> Imagery:
 
 def _classes(entries: Sequence[dict[str, Any]]) -> tuple[LabelClass, ...]:
     classes = [
-        LabelClass(e["value"], tidy(e["name"]), parse_color(e["color"]), int(e["code"]))
+        LabelClass(
+            e["value"],
+            tidy(e["name"]),
+            parse_color(e["color"]),
+            int(e["code"]),
+            tuple(e["brought_values"]),
+        )
         for e in entries
     ]
     if len({each.code for each in classes}) < len(classes) or not all(c.color for c in classes):
