@@ -13,8 +13,8 @@ from qgis.PyQt.QtGui import QIcon
 # First, since QGIS's reload keeps the subpackages, and Python would then start inside one of them.
 from . import core  # noqa: F401
 from .algorithms.base import ICONS
+from .algorithms.network import qgis_proxy
 from .algorithms.provider import SemilabelProvider
-from .algorithms.proxy import qgis_proxy
 from .core.runtime.network import proxy_finders
 from .core.runtime.translation import tr, use_language
 
