@@ -13,9 +13,9 @@ from qgis.PyQt.QtGui import QIcon
 # First, since QGIS's reload keeps the subpackages, and Python would then start inside one of them.
 from . import core  # noqa: F401
 from .algorithms.base import ICONS
-from .algorithms.network import qgis_proxy
+from .algorithms.network import QgisNetwork
 from .algorithms.provider import SemilabelProvider
-from .core.runtime.network import proxy_finders
+from .core.runtime.network import Network, use_network
 from .core.runtime.translation import tr, use_language
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class SemilabelPlugin:
     def initProcessing(self) -> None:
         if self._provider is None:
             use_language(QgsApplication.locale())
-            proxy_finders.append(qgis_proxy)
+            use_network(QgisNetwork())
             self._provider = SemilabelProvider()
             QgsApplication.processingRegistry().addProvider(self._provider)
 
@@ -63,5 +63,5 @@ class SemilabelPlugin:
             self.dock = None
         if self._provider is not None:
             QgsApplication.processingRegistry().removeProvider(self._provider)
-            proxy_finders.remove(qgis_proxy)
+            use_network(Network())
             self._provider = None

@@ -129,6 +129,19 @@ def server():
 
 
 @pytest.fixture
+def short_waits(monkeypatch):
+    monkeypatch.setattr("semilabel.core.runtime.retrying.WAITS_SECONDS", (0.01, 0.02, 0.04))
+
+
+@pytest.fixture
+def pythons_network(monkeypatch):
+    """As without QGIS, even after another test has started it."""
+    from semilabel.core.runtime import network
+
+    monkeypatch.setattr(network, "_network", network.Network())
+
+
+@pytest.fixture
 def stac(server, tmp_path):
     from stac_service import Service
 

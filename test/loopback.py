@@ -10,7 +10,7 @@ class Request(BaseHTTPRequestHandler):
         self.server.requests.append(self)
         self.server.answer(self)
 
-    do_POST = do_HEAD = do_GET
+    do_POST = do_HEAD = do_CONNECT = do_GET
 
     def send(self, body=b"", status=200, headers=()):
         self.send_response(status)

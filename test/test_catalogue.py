@@ -45,9 +45,7 @@ class Log(Feedback):
         self.warnings.append(message)
 
 
-@pytest.fixture(autouse=True)
-def short_waits(monkeypatch):
-    monkeypatch.setattr("semilabel.core.catalogue.client.WAITS_SECONDS", (0.01, 0.02, 0.04))
+pytestmark = pytest.mark.usefixtures("pythons_network", "short_waits")
 
 
 @pytest.fixture
@@ -271,7 +269,7 @@ def test_a_run_after_a_cancel_fetches_only_what_is_missing(stac, fetch, layer):
 
 def test_every_request_goes_through_the_proxy(stac, fetch, monkeypatch):
     stac.sentinel("2024-05-01")
-    monkeypatch.setattr(network, "proxy_finders", [lambda url: stac.url])
+    monkeypatch.setenv("http_proxy", stac.url)
     monkeypatch.delenv("no_proxy", raising=False), monkeypatch.delenv("NO_PROXY", raising=False)
     fetch()
     assert len(stac.server.requests) > 6

@@ -1,4 +1,3 @@
-import base64
 import os
 
 import numpy as np
@@ -9,6 +8,8 @@ from semilabel.core import CanceledError, SemilabelError, download_encoder
 from semilabel.core.features.encoder import token_cache
 from semilabel.core.features.encoder.token_cache import TokenCache
 from semilabel.core.features.encoder.weights import FILE_ON_HUB, load_network
+
+pytestmark = pytest.mark.usefixtures("pythons_network", "short_waits")
 
 
 def test_they_are_fetched_once_through_a_redirect(hub, weights, encoder_folder):
@@ -61,23 +62,10 @@ def test_damaged_weights_are_refused_and_fetched_again(hub, weights, encoder_fol
     assert len(load_network().blocks) == 12
 
 
-def test_the_toolbox_goes_through_the_proxy_of_qgis(toolbox, hub, encoder_folder, monkeypatch):
-    from qgis.core import QgsNetworkAccessManager, QgsSettings
-
-    monkeypatch.setenv("HF_ENDPOINT", "http://127.0.0.1:1")
-    proxy = {"Enabled": True, "Host": "127.0.0.1", "Port": hub.server_port, "Type": "HttpProxy"}
-    for name, value in (proxy | {"User": "me", "Password": "p@ss/word"}).items():
-        QgsSettings().setValue(f"proxy/proxy{name}", value)
-    QgsNetworkAccessManager.instance().setupDefaultProxyAndCache()
-    try:
-        run = toolbox.run("downloadencoder")
-    finally:
-        QgsSettings().remove("proxy")
-        QgsNetworkAccessManager.instance().setupDefaultProxyAndCache()
-    (request,) = hub.requests
-    assert request.path == f"http://127.0.0.1:1/{FILE_ON_HUB}"
-    assert base64.b64decode(request.headers["Proxy-Authorization"][6:]) == b"me:p@ss/word"
-    assert os.path.dirname(run["WEIGHTS"]) == str(encoder_folder)
+def test_a_busy_hub_is_asked_again(hub, weights, encoder_folder):
+    serve = hub.answer
+    hub.answer = lambda r: r.send(status=503) if len(hub.requests) < 3 else serve(r)
+    assert download_encoder().read_bytes() == weights.read_bytes()
 
 
 def test_the_token_cache_drops_what_was_unused_for_longest(tmp_path, monkeypatch):

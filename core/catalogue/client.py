@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import json
-import socket
-import time
 from http.client import HTTPException
 from typing import Any, Callable, TypeVar
-from urllib.error import HTTPError, URLError
-from urllib.parse import urlsplit
+from urllib.error import HTTPError
 
 from ..runtime.errors import CatalogueError
 from ..runtime.feedback import Progress
 from ..runtime.network import open_url
+from ..runtime.retrying import host_of, may_pass, with_retries
 from ..runtime.translation import tr
 
 Result = TypeVar("Result")
 
-WAITS_SECONDS = (0.5, 1.0, 2.0, 4.0, 8.0)
-_LONGEST_WAIT_SECONDS = 60
 _LONGEST_REPLY = 64 * 2**20
 FORBIDDEN = (401, 403, 409)  # Azure answers 409 to a link that is not signed
 
@@ -34,28 +30,12 @@ class RequestError(CatalogueError):
         self.status, self.is_outage = status, is_outage
 
 
-def host_of(url: str) -> str:
-    """All that a message may show of an address, since the rest can hold a token."""
-    return urlsplit(url).hostname or ""
-
-
 def patiently(attempt: Callable[[], Result], url: str, progress: Progress) -> Result:
-    """Tries again, with a growing wait, while the service at `url` is busy or breaks off."""
-    waits = iter(WAITS_SECONDS)
-    while True:
-        progress.check()
-        try:
-            return attempt()
-        except (OSError, HTTPException) as error:
-            wait = next(waits, None)
-            if wait is None or not _may_pass(error):
-                raise _failure(error, host_of(url)) from None
-            asked = error.headers.get("Retry-After", "") if isinstance(error, HTTPError) else ""
-            wait = max(wait, min(int(asked), _LONGEST_WAIT_SECONDS) if asked.isdecimal() else 0)
-        end = time.monotonic() + wait
-        while time.monotonic() < end:
-            progress.check()
-            time.sleep(min(wait, 0.05))
+    """As `with_retries`, but the last failure becomes a `RequestError`."""
+    try:
+        return with_retries(attempt, url, progress)
+    except (OSError, HTTPException) as error:
+        raise _failure(error, host_of(url)) from None
 
 
 def ask(url: str, body: object, progress: Progress) -> Any:
@@ -72,17 +52,9 @@ def ask(url: str, body: object, progress: Progress) -> Any:
     return json.loads(patiently(attempt, url, progress))
 
 
-def _may_pass(error: Exception) -> bool:
-    if isinstance(error, HTTPError):
-        return error.code == 429 or error.code >= 500
-    cause = error.reason if isinstance(error, URLError) else error
-    # A service that has timed out once would keep the user waiting for minutes.
-    return not isinstance(cause, (socket.timeout, socket.gaierror, ConnectionRefusedError, str))
-
-
 def _failure(error: Exception, host: str) -> RequestError:
     status = error.code if isinstance(error, HTTPError) else 0
-    is_outage = not status or _may_pass(error)
+    is_outage = not status or may_pass(error)
     if status in FORBIDDEN:
         text = tr(
             "{host} wants an account (HTTP {status}), and Semilabel signs in nowhere. "

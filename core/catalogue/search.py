@@ -13,8 +13,9 @@ from urllib.parse import urlencode, urljoin, urlsplit
 from ..imagery.sources.items import MALFORMED, Item, Json, is_web_address, item_of, saved_features
 from ..runtime.errors import CatalogueError, SettingError
 from ..runtime.feedback import Progress
+from ..runtime.retrying import host_of
 from ..runtime.translation import tr
-from .client import ask, host_of
+from .client import ask
 from .site import Site
 
 PRESETS = {

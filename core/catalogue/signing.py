@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from urllib.parse import quote, urlsplit
 
 from ..imagery.sources.items import MALFORMED
@@ -19,17 +18,16 @@ class Signer:
         parts = urlsplit(root)
         base, found, _ = parts.path.partition(_STAC_PATH)
         self._service = f"{parts.scheme}://{parts.netloc}{base}{_TOKEN_PATH}" if found else ""
-        self._progress, self._lock = progress, threading.Lock()
+        self._progress = progress
         self._tokens: dict[str, str] = {}
 
     def signed(self, url: str, collection: str, refused: str = "") -> str:
         """With a new token, if the present one gave the address that was `refused`."""
         if not self._service:
             return url
-        with self._lock:
-            if collection not in self._tokens or _with(url, self._tokens[collection]) == refused:
-                self._tokens[collection] = self._new_token(collection)
-            return _with(url, self._tokens[collection])
+        if collection not in self._tokens or _with(url, self._tokens[collection]) == refused:
+            self._tokens[collection] = self._new_token(collection)
+        return _with(url, self._tokens[collection])
 
     def _new_token(self, collection: str) -> str:
         try:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import astuple
 from functools import partial
 from pathlib import Path
@@ -13,14 +13,17 @@ from pathlib import Path
 from osgeo import gdal
 
 from ..geometry.grid import Grid, Window, footprint
+from ..imagery.band_table import grouped
 from ..imagery.sources.items import SAFE_DRIVERS, Asset, Item
 from ..output.publishing import unwritable
 from ..runtime.feedback import Progress
 from ..runtime.gdal_closing import close, closing
-from ..runtime.gdal_errors import gdal_failures, raising
-from ..runtime.network import gdal_source, open_url
+from ..runtime.gdal_errors import gdal_failures, gdal_settings_changed, raising
+from ..runtime.helper_threads import HelperThreads
+from ..runtime.network import gdal_settings, gdal_source, open_url
+from ..runtime.retrying import host_of
 from ..runtime.translation import tr
-from .client import FORBIDDEN, RequestError, host_of, patiently
+from .client import FORBIDDEN, RequestError, patiently
 from .signing import Signer
 from .site import Site
 
@@ -50,6 +53,7 @@ class Store:
     def __init__(self, folder: Path, site: Site, signer: Signer) -> None:
         self.folder, self._site, self._signer = folder, site, signer
         self.fetched: list[Path] = []
+        self._helpers = HelperThreads(_CONNECTIONS)
 
     def path(self, item: Item, asset: Asset) -> Path:
         """Where the asset is kept. The same item from another service may be stored otherwise."""
@@ -64,26 +68,40 @@ class Store:
         failures: dict[Item, str] = {}
         unanswered: set[Item] = set()  # since the last success
 
-        def one(item: Item, asset: Asset) -> None:
+        def one(item: Item, asset: Asset, settings: Mapping[str, str]) -> None:
             try:
-                if item not in failures and not _is_whole(self.path(item, asset)):
-                    self._fetch(item, asset, progress)
+                if item not in failures:
+                    with gdal_settings_changed(settings):
+                        self._fetch(item, asset, progress)
                     unanswered.clear()
             except RequestError as error:
                 failures[item] = str(error)
-                unanswered.update([item] * error.is_outage)
+                if error.is_outage:
+                    unanswered.add(item)
                 if len(unanswered) >= _MOST_UNANSWERED:
                     raise
 
-        with ThreadPoolExecutor(_CONNECTIONS) as pool:
-            tasks = [pool.submit(one, *each) for each in wanted]
-            try:
-                for done, task in enumerate(tasks, 1):
-                    task.result()
-                    progress.advance(done / len(tasks))
-            finally:
-                pool.shutdown(cancel_futures=True)
+        missing = [(item, asset) for item, asset in wanted if not _is_whole(self.path(item, asset))]
+        with ExitStack() as running:
+            by_host = {}
+            for host, own in grouped(missing, lambda each: host_of(each[1].url)).items():
+                by_host[host] = running.enter_context(gdal_settings(own[0][1].url))
+                # GDAL 3.3 has one set of options for all threads, which none may take away early.
+                running.enter_context(gdal_settings_changed(by_host[host]))
+                self._try_the_way(*own[0], progress)
+            self._helpers = running.enter_context(HelperThreads(_CONNECTIONS))
+            for item, asset in missing:
+                self._helpers.start(partial(one, item, asset, by_host[host_of(asset.url)]))
+            for done in self._helpers.serve():
+                progress.advance(done)
         return failures
+
+    def _try_the_way(self, item: Item, asset: Asset, progress: Progress) -> None:
+        """One request shows a refused login or certificate, before GDAL makes many."""
+        if asset.url:
+            with suppress(RequestError):
+                url = self._signer.signed(asset.url, item.collection)
+                patiently(partial(_first_bytes, url), url, progress)
 
     def _fetch(self, item: Item, asset: Asset, progress: Progress) -> None:
         if not asset.url:
@@ -95,7 +113,8 @@ class Store:
             )
         refused = ""
         while True:
-            url = self._signer.signed(asset.url, item.collection, refused)
+            sign = partial(self._signer.signed, asset.url, item.collection, refused)
+            url = self._helpers.on_own_thread(sign)
             try:
                 return patiently(partial(self._copy, url, item, asset, progress), url, progress)
             except RequestError as error:
@@ -108,7 +127,7 @@ class Store:
         with gdal_failures():
             remote = gdal.OpenEx(source, gdal.OF_RASTER, allowed_drivers=list(SAFE_DRIVERS))
         if remote is None:
-            raise _why_unread(url)
+            raise self._why_unread(url)
         grid = grid_of(remote)
         if not grid.crs:
             raise RequestError(tr("Its file has no CRS."))
@@ -158,7 +177,7 @@ class Store:
                     with gdal_failures() as failures:
                         values = band.ReadAsArray(*piece.moved(window.row, window.column).box)
                     if failures or values is None:
-                        raise _why_unread(url)
+                        raise self._why_unread(url)
                     local.GetRasterBand(1).WriteArray(values, piece.column, piece.row)
                     local.FlushCache()
                     band.FlushCache()
@@ -171,6 +190,17 @@ class Store:
             local = None
             unfinished.unlink(missing_ok=True)
 
+    def _why_unread(self, url: str) -> Exception:
+        """GDAL does not tell a busy service from a dead link, so ask once more. That may raise."""
+        gdal.VSICurlPartialClearCache(gdal_source(url))
+        status, start = self._helpers.on_own_thread(partial(_first_bytes, url))
+        if start not in _SIGNATURES:
+            return RequestError(tr("Its file is neither GeoTIFF nor JPEG 2000."))
+        if status != 206:
+            text = tr("{host} does not serve parts of files. Download the scene whole.")
+            return RequestError(text.format(host=host_of(url)))
+        return ConnectionResetError(tr("the file is damaged, or its transfer broke off"))
+
 
 def _is_whole(path: Path) -> bool:
     if not path.exists():
@@ -181,13 +211,6 @@ def _is_whole(path: Path) -> bool:
     return not failures
 
 
-def _why_unread(url: str) -> Exception:
-    """GDAL does not tell a busy service from a dead link, so ask once more. That may raise."""
-    gdal.VSICurlPartialClearCache(gdal_source(url))
+def _first_bytes(url: str) -> tuple[int, bytes]:
     with open_url(url, headers={"Range": "bytes=0-3"}) as reply:
-        if reply.read(4) not in _SIGNATURES:
-            return RequestError(tr("Its file is neither GeoTIFF nor JPEG 2000."))
-        if reply.status != 206:
-            text = tr("{host} does not serve parts of files. Download the scene whole.")
-            return RequestError(text.format(host=host_of(url)))
-    return ConnectionResetError(tr("the file is damaged, or its transfer broke off"))
+        return reply.status, reply.read(4)

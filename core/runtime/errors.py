@@ -34,6 +34,10 @@ class CatalogueError(SemilabelError):
     """A catalogue cannot be reached, or has no imagery that can be fetched."""
 
 
+class NetworkError(SemilabelError):
+    """The proxy or the certificates keep every request from succeeding."""
+
+
 class OutputError(SemilabelError):
     """A result cannot be written where it was asked for."""
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Callable
 
 from osgeo import gdal
@@ -41,13 +41,22 @@ def raising(make_error: Callable[[str], Exception]) -> Iterator[None]:
         raise make_error(failures[0].strip().rstrip("."))
 
 
-@contextmanager
-def side_files_enabled() -> Iterator[None]:
+def side_files_enabled() -> AbstractContextManager[None]:
     """For the block, undoes the settings that would hide a file's legend, mask or nodata."""
-    with ExitStack() as settings:
-        for name, (harmful, harmless) in _SIDE_FILE_SETTINGS.items():
-            if gdal.GetConfigOption(name, "").upper() in harmful:
-                settings.enter_context(gdal_setting(name, harmless))
+    needed = {
+        name: harmless
+        for name, (harmful, harmless) in _SIDE_FILE_SETTINGS.items()
+        if gdal.GetConfigOption(name, "").upper() in harmful
+    }
+    return gdal_settings_changed(needed)
+
+
+@contextmanager
+def gdal_settings_changed(settings: Mapping[str, str]) -> Iterator[None]:
+    """As `gdal_setting`, for several."""
+    with ExitStack() as changes:
+        for name, value in settings.items():
+            changes.enter_context(gdal_setting(name, value))
         yield
 
 

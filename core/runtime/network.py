@@ -4,69 +4,80 @@ from __future__ import annotations
 
 import urllib.request
 from collections.abc import Mapping
-from http.client import HTTPResponse
-from typing import Callable
-from urllib.parse import quote, urlencode, urlsplit
+from contextlib import AbstractContextManager, nullcontext
+from typing import Protocol
+from urllib.parse import quote, urlencode
 
 from .version import version
 
 _TIMEOUT_SECONDS = 30
 
-# Each gives the address of the proxy for a URL, or "". QGIS adds its own while the plugin is on.
-proxy_finders: list[Callable[[str], str]] = []
+
+class Reply(Protocol):
+    """An HTTP reply. `length` is how many of the bytes that it announced are still to be read."""
+
+    status: int
+    length: int | None
+
+    def read(self, size: int, /) -> bytes:
+        """So many bytes of its body, or the rest."""
 
 
-class _Proxies(urllib.request.BaseHandler):
-    """Chooses anew for each redirect, since a proxy may not serve every host."""
+class Network:
+    """Python's own, with the system's proxy and certificates. QGIS puts its own in its place."""
 
-    handler_order = urllib.request.ProxyHandler.handler_order - 1
+    def open(
+        self, url: str, body: bytes | None, headers: Mapping[str, str]
+    ) -> AbstractContextManager[Reply]:
+        """Fails as urllib does. Only http and https are spoken, even after a redirect."""
+        opener = urllib.request.OpenerDirector()
+        for handler in (
+            urllib.request.ProxyHandler,
+            urllib.request.HTTPHandler,
+            urllib.request.HTTPSHandler,
+            urllib.request.HTTPRedirectHandler,
+            urllib.request.HTTPErrorProcessor,
+            urllib.request.HTTPDefaultErrorHandler,
+            urllib.request.UnknownHandler,
+        ):
+            opener.add_handler(handler())
+        request = urllib.request.Request(url, body, dict(headers))
+        reply: AbstractContextManager[Reply] = opener.open(request, timeout=_TIMEOUT_SECONDS)
+        return reply
 
-    def default_open(self, request: urllib.request.Request) -> HTTPResponse | None:
-        if request.has_proxy() or not (proxy := proxy_for(request.full_url)):
-            return None
-        handler = urllib.request.ProxyHandler({})
-        handler.add_parent(self.parent)
-        return handler.proxy_open(request, proxy, request.type)
+    def gdal_settings(self, url: str) -> AbstractContextManager[Mapping[str, str]]:
+        """The configuration options with which GDAL reaches `url` in the same way."""
+        return nullcontext({})
 
 
-def proxy_for(url: str) -> str:
-    """The proxy that QGIS has for `url`, or else the system's, or ""."""
-    parts = urlsplit(url)
-    bypassed = urllib.request.proxy_bypass(parts.netloc)
-    system = "" if bypassed else urllib.request.getproxies().get(parts.scheme, "")
-    return next(filter(None, (find(url) for find in proxy_finders)), system)
+_network = Network()
+
+
+def use_network(network: Network) -> None:
+    """Sends every later request through `network`."""
+    global _network
+    _network = network
+
+
+def open_url(
+    url: str, body: bytes | None = None, headers: Mapping[str, str] | None = None
+) -> AbstractContextManager[Reply]:
+    """GETs `url`, or POSTs a `body`. Call it on the job's own thread."""
+    return _network.open(url, body, {"User-Agent": f"Semilabel/{version()}", **(headers or {})})
+
+
+def gdal_settings(url: str) -> AbstractContextManager[Mapping[str, str]]:
+    """The proxy and the certificates that GDAL needs for `url`."""
+    return _network.gdal_settings(url)
 
 
 def gdal_source(url: str) -> str:
-    """For GDAL to read parts of `url`, with a time-out and the proxy, and no side files."""
+    """For GDAL to read parts of `url`, with a time-out, and no side files."""
     options = {
         "empty_dir": "yes",
         "connecttimeout": _TIMEOUT_SECONDS,
         "low_speed_time": _TIMEOUT_SECONDS,
         "low_speed_limit": 1,
-        "proxy": proxy_for(url),
         "url": url,
     }
-    return "/vsicurl?" + urlencode({k: v for k, v in options.items() if v}, quote_via=quote)
-
-
-def open_url(
-    url: str, body: bytes | None = None, headers: Mapping[str, str] | None = None
-) -> HTTPResponse:
-    """GETs `url`, or POSTs a `body`. Only http and https are spoken, even after a redirect."""
-    opener = urllib.request.OpenerDirector()
-    for handler in (
-        _Proxies,
-        urllib.request.HTTPHandler,
-        urllib.request.HTTPSHandler,
-        urllib.request.HTTPRedirectHandler,
-        urllib.request.HTTPErrorProcessor,
-        urllib.request.HTTPDefaultErrorHandler,
-        urllib.request.UnknownHandler,
-    ):
-        opener.add_handler(handler())
-    named = {"User-Agent": f"Semilabel/{version()}", **(headers or {})}
-    response: HTTPResponse = opener.open(
-        urllib.request.Request(url, body, named), timeout=_TIMEOUT_SECONDS
-    )
-    return response
+    return "/vsicurl?" + urlencode(options, quote_via=quote)

@@ -11,7 +11,7 @@ import threading
 from functools import lru_cache
 from http.client import HTTPException
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Callable
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from ...inputs import FilePath
 from ...runtime.errors import EncoderError
 from ...runtime.feedback import Progress
 from ...runtime.network import open_url
+from ...runtime.retrying import with_retries
 from ...runtime.sources import without_secrets
 from ...runtime.translation import tr
 from .dinov2 import Dinov2
@@ -75,10 +76,14 @@ def install_weights(file: FilePath | None, progress: Progress) -> None:
             size=SIZE / 1e6, source=without_secrets(source)
         )
     )
+
+    def attempt() -> tuple[int, str]:
+        with open(file, "rb") if file else open_url(source) as data, unfinished.open("wb") as copy:
+            return _copy(data.read, copy, progress)
+
     try:
         encoder_folder().mkdir(parents=True, exist_ok=True)
-        with open(file, "rb") if file else open_url(source) as data, unfinished.open("wb") as copy:
-            size, digest = _copy(data, copy, progress)
+        size, digest = with_retries(attempt, source, progress)
         if digest != SHA256:
             problem = (
                 tr("it ends after {size:.1f} MB") if size < SIZE else tr("its SHA-256 differs")
@@ -143,9 +148,9 @@ def _network(path: Path, modified: int) -> Dinov2:
     return Dinov2.of(read_tensors(data))
 
 
-def _copy(source: BinaryIO, target: BinaryIO, progress: Progress) -> tuple[int, str]:
+def _copy(read: Callable[[int], bytes], target: BinaryIO, progress: Progress) -> tuple[int, str]:
     size, digest = 0, hashlib.sha256()
-    while size <= SIZE and (chunk := source.read(_CHUNK_BYTES)):
+    while size <= SIZE and (chunk := read(_CHUNK_BYTES)):
         size += target.write(chunk)
         digest.update(chunk)
         progress.advance(size / SIZE)
