@@ -46,6 +46,7 @@ class Wish:
     view: Extent
     doubt: bool
     passed_over: Sequence[tuple[float, float]] | None
+    smallest_patch: int
 
 
 @dataclass(frozen=True)
@@ -165,6 +166,9 @@ class Engine(QObject):
             self.answered.emit(each)
 
     def _opened(self) -> LiveMap:
+        if self._live is not None and self._live.is_stale:
+            self._live.close()
+            self._live = self._learned = self._shown = None
         if self._live is None:  # any wish needs this, so only a pause cancels it
             listener = _Listener(lambda: self.wish is None)
             live = self._open(feedback=listener)
@@ -199,10 +203,14 @@ class Engine(QObject):
             yield answer
             return
         coarse = 2 ** max(int(np.ceil(np.log2(window.size / _SKETCHED_PIXELS) / 2)), 1)
-        steps = [coarse] * (not live.is_quick(window)) + [1] * (window.size <= _EXACT_PIXELS)
+        if window.size > _EXACT_PIXELS:
+            steps = [coarse]
+        else:
+            steps = [1] if live.is_quick(window) else [coarse, 1]
         for step in steps:
             part = window.coarsened(step)
-            codes, grid = live.codes(part, step, feedback), live.grid.coarsened(step).cropped(part)
+            codes = live.codes(part, step, feedback, answer.wish.smallest_patch)
+            grid = live.grid.coarsened(step).cropped(part)
             doubt = 1 - live.confidence(part, step, feedback) if answer.wish.doubt else None
             answer = replace(
                 answer, codes=codes, doubt=doubt, nodata=live.nodata, grid=grid, step=step

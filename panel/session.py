@@ -421,7 +421,14 @@ class Session(QObject):
                 [*walk.passed_over] if isinstance(walk, SuggestionWalk) and not walk.stop else None
             )
             self._engine.ask(
-                Wish(labels.training, labels.edits, view, self.state.shows_doubt, passed_over)
+                Wish(
+                    labels.training,
+                    labels.edits,
+                    view,
+                    self.state.shows_doubt,
+                    passed_over,
+                    self.document.recipe.smallest_patch,
+                )
             )
         self.refresh()
 

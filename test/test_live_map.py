@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -78,3 +80,13 @@ def test_the_cache_keeps_the_newest_within_its_budget(sizes):
         cache.put(key, size, size)
     kept = [key for key in range(len(sizes)) if key in cache]
     assert kept == [key for key in range(len(sizes)) if sum(sizes[key:]) <= 20]
+
+
+def test_a_file_that_is_replaced_is_read_anew(tmp_path):
+    later = TRUTH.copy()
+    later[14:22, 26:34] = 3
+    with LiveMap(Image([write_raster(tmp_path / "image.tif")])) as live:
+        live.update(labels(points()))
+        assert (live.read(16, 28, 4, 4) == 1).all()
+        os.replace(write_raster(tmp_path / "new.tif", paint(later)), tmp_path / "image.tif")
+        assert (live.read(16, 28, 4, 4) == 3).all()

@@ -367,3 +367,35 @@ def test_a_closed_session_is_freed_with_its_files(labelled, project, tmp_path):
         gc.collect()
     assert [each() for each in kept] == [None, None]
     assert not open_images()
+
+
+def test_a_large_view_whose_features_are_at_hand_is_still_shown(labelled, monkeypatch):
+    monkeypatch.setattr("semilabel.panel.engine._EXACT_PIXELS", 1000)
+    labelled.click(xy(44, 44))
+    labelled.settle()
+    assert labelled.dock.error.text() == ""
+    assert np.mean(previewed(labelled) == TRUTH[::2, ::2]) > 0.9
+
+
+def test_the_preview_keeps_the_smallest_patch_as_the_map_does(user, project, tmp_path):
+    truth = TRUTH.copy()
+    truth[14:19, 26:31] = 3
+    user.start(add_raster(project, tmp_path / "pond.tif", paint(truth)), "forest, urban, water")
+    for place in PLACES:
+        user.key(str(TRUTH[place]))
+        user.click(xy(*place))
+    user.settle()
+    assert previewed(user)[16, 28] == 3
+    user.make_map(patch=50)
+    expected = saved_map(user, project)
+    assert expected[16, 28] == 1
+    assert np.array_equal(previewed(user), expected)
+
+
+def test_the_panel_follows_an_image_that_is_replaced(labelled, tmp_path):
+    later = TRUTH.copy()
+    later[14:22, 26:34] = 3
+    Path(write_raster(tmp_path / "new.tif", paint(later))).replace(tmp_path / "image.tif")
+    labelled.click(xy(44, 44))
+    labelled.settle()
+    assert previewed(labelled)[18, 30] == 3

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Callable
@@ -16,7 +17,7 @@ from ..imagery.bounded_cache import BoundedCache
 from ..imagery.opening import open_image
 from ..imagery.pairs.pairing import pair_scenes, without_limits
 from ..imagery.scene import Scene, sample_scene
-from ..inputs import Image, Labels
+from ..inputs import Image, Labels, sources_of
 from ..labels.classes import SortedLabels, sort_into_classes
 from ..labels.edits import Edits, place_edits
 from ..labels.labelled_pixels import LabelledPixels
@@ -33,10 +34,12 @@ from ..runtime.dependencies import require
 from ..runtime.errors import LabelError, SettingError
 from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
+from ..runtime.sources import FileStamps
 from ..runtime.translation import tr
 from ..settings import BaggingSettings, ChangeSettings, check_settings, check_type
 from .cells import Cells
 from .codes import class_storage, code_table
+from .patches import sieved, sieving_window
 
 _LABEL_TILE_BYTES = 32 * 2**20
 
@@ -90,15 +93,32 @@ class LiveMap:
         for each in self._images:
             check_type("image", each, Image)
         check_settings(threads=threads)
+        self._labels: Labels | Sequence[Labels] = ()
+        self._edits: Labels | None = None
+        self._open(feedback)
+
+    def _open(self, feedback: Feedback | None) -> None:
         with running(feedback) as progress:
             opening, sampling = progress.split(1, 3)
             self._stacks = [
-                open_image(without_limits(each) if after else each, opening)
+                open_image(without_limits(each) if self._images[1:] else each, opening)
                 for each in self._images
             ]
+            paths = [row.path for stack in self._stacks for row in stack.table.rows]
+            stamps = FileStamps({*paths, *(os.fspath(s) for s in sources_of(*self._images))})
             self._sampled: _SampledImage | None = self._sample([[] for _ in self._stacks], sampling)
-        self._learned = _Learned()
+        self._learned, self._stamps = _Learned(), stamps
         self.grid: Grid = self.scene.stack.grid
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether a file of the image has been replaced. The next call then reads it anew."""
+        return self._sampled is not None and self._stamps.have_changed()
+
+    def _follow_the_files(self, feedback: Feedback | None) -> None:
+        if self.is_stale:
+            self._open(feedback)
+            self.update(self._labels, edits=self._edits, feedback=feedback)
 
     def __enter__(self) -> LiveMap:
         return self
@@ -155,6 +175,8 @@ class LiveMap:
         feedback: Feedback | None = None,
     ) -> None:
         """Trains on `labels`, and lays `edits` over the map. Both replace those before."""
+        if self.is_stale:
+            self._open(feedback)
         with running(feedback) as progress:
             sampling, gathering, extracting, fitting = progress.split(1, 1, 1, 4)
             known, image, unchanged = sort_into_classes(labels, progress), self._image, 1
@@ -167,12 +189,13 @@ class LiveMap:
             learned = self._learn(image, labelled, unchanged, fitting)
             placed = self._placed(edits, learned.model, progress)
         self._sampled, self._learned = image, replace(learned, edits=placed)
+        self._labels, self._edits = labels, edits
 
     def edit(self, edits: Labels | None, *, feedback: Feedback | None = None) -> None:
         """Replaces just the edits, which takes no training."""
         with running(feedback) as progress:
             placed = self._placed(edits, self.model, progress)
-        self._learned = replace(self._learned, edits=placed)
+        self._learned, self._edits = replace(self._learned, edits=placed), edits
 
     def read(
         self, row: int, column: int, rows: int, columns: int, *, feedback: Feedback | None = None
@@ -186,20 +209,28 @@ class LiveMap:
         """As `read`, but each pixel's chance of being right, or NaN."""
         return self.confidence(Window(row, column, rows, columns), 1, feedback)
 
-    def codes(self, window: Window, step: int, feedback: Feedback | None) -> np.ndarray:
+    def codes(
+        self, window: Window, step: int, feedback: Feedback | None, smallest_patch: int = 0
+    ) -> np.ndarray:
         """A `step` above 1 gives a quick sketch. `window` is then in pixels that much larger."""
+        self._follow_the_files(feedback)
         model, edits = self._fitted()
         table = code_table(model.legend.codes, edits.legend.codes)
-        found = np.full(window.shape, table[-1])
+        smallest_patch //= step**2
+        around = sieving_window(window, self.grid.coarsened(step)) if smallest_patch > 1 else window
+        found = np.full(around.shape, table[-1])
         self._paint(
-            found, window, step, lambda cell: table.take(model.classify(cell).classes), feedback
+            found, around, step, lambda cell: table.take(model.classify(cell).classes), feedback
         )
+        if smallest_patch > 1:
+            found = sieved(found, table[-1], smallest_patch)[window.slices_in(around)]
         is_edited, codes = edits.read(window, step)
         found[is_edited] = codes[is_edited]
         return found
 
     def confidence(self, window: Window, step: int, feedback: Feedback | None) -> np.ndarray:
         """As `codes`, but each pixel's chance of being right, or NaN."""
+        self._follow_the_files(feedback)
         (model, edits), found = self._fitted(), np.full(window.shape, np.nan, np.float32)
         self._paint(
             found, window, step, lambda cell: model.probabilities(cell).max(axis=0), feedback
@@ -216,6 +247,7 @@ class LiveMap:
         self, passed_over: Iterable[tuple[float, float]] = (), *, feedback: Feedback | None = None
     ) -> tuple[float, float]:
         """The map coordinates at which a label would help most, other than those `passed_over`."""
+        self._follow_the_files(feedback)
         with running(feedback) as progress:
             image = self._image
             suggester = image.suggester = image.suggester or prepare_suggester(

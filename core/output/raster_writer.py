@@ -13,6 +13,7 @@ from osgeo import gdal, gdal_array
 from ..geometry.grid import NO_GEOREFERENCE, Grid, Window
 from ..legend import Legend
 from ..mapping.codes import class_storage
+from ..mapping.patches import CONNECTEDNESS
 from ..mapping.stored_legend import write_legend
 from ..runtime.errors import OutputError
 from ..runtime.feedback import Progress
@@ -103,7 +104,7 @@ class RasterWriter:
                     band.GetMaskBand(),
                     target,
                     minimum_pixels,
-                    8,
+                    CONNECTEDNESS,
                     callback=lambda fraction, *_: progress.show(fraction),
                 )
         finally:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from osgeo import gdal
@@ -34,6 +34,25 @@ def files_behind(sources: Iterable[str]) -> set[Path]:
             seen.add(source)
             pending += _named_by(source)
     return {Path(source) for source in seen if os.path.isfile(source)}
+
+
+class FileStamps:
+    """Remembers when the files behind some `sources` were written."""
+
+    def __init__(self, sources: Collection[str]) -> None:
+        archives = (Path(re.sub(r"^/vsi\w+/", "", each)).parents for each in sources)
+        files = files_behind(sources) | {p for own in archives for p in own if p.is_file()}
+        # QGIS adds statistics and overviews to a file that it shows.
+        self._files = [each for each in files if not each.name.endswith((".aux.xml", ".ovr"))]
+        self._stamps = self._read()
+
+    def have_changed(self) -> bool:
+        """Whether any has been replaced, changed or removed since."""
+        return self._read() != self._stamps
+
+    def _read(self) -> list[tuple[int, ...]]:
+        found = (file.stat() for file in self._files if file.exists())
+        return [(each.st_mtime_ns, each.st_size, each.st_ino) for each in found]
 
 
 def is_remote(source: str) -> bool:
