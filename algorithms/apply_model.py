@@ -50,7 +50,8 @@ class ApplyModel(Entry):
             tr("Correct a shift in brightness"),
             tr(
                 "auto corrects each band's gain and offset if need be, and checks the pixel size. "
-                "off applies the model as it is."
+                "on matches the training image's brightness in any case, for ground with the same "
+                "mix of cover. off applies the model as it is."
             ),
         )
         report = p.report_output(tr("One HTML page with the map, its areas and the settings."))

@@ -22,7 +22,7 @@ CHOICES: dict[str, Sequence[str]] = {
     "align": ("auto", "off"),
     "logarithm": ("auto", "on", "off"),
     "composite": ("none", "median"),
-    "adapt": ("auto", "off"),
+    "adapt": ("auto", "on", "off"),
     "learner": ("kernel", "mlp", "svm"),
     "voting": ("soft", "majority"),
     "sample": ("satellite", "aerial"),

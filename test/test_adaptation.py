@@ -7,6 +7,7 @@ import pytest
 from downloads import LABELS, cloud, landsat, save
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from osgeo import gdal
 from scenery import ROOT, SAMPLES, TRUTH, VALUES, Listener, labels, points, read, write_raster
 
 from semilabel.core import (
@@ -204,3 +205,43 @@ def test_a_product_of_another_date(tmp_path):
     clear = ~cloud(12, 18)
     assert (read(tmp_path / "a.tif") == read(tmp_path / "b.tif"))[clear].mean() > 0.85
     assert not read(tmp_path / "b.tif")[~clear].any()
+
+
+def another_year(values, seed=0):
+    """Hazier, noisier, and with a sixth of the ground changed, so that no statistic is kept."""
+    rng = np.random.default_rng(seed)
+    later = values + rng.normal(0, 1, values.shape)
+    later[:, 100:170] = values[::-1, 300:370] / 3 + values[:, 300:370] * 2 / 3
+    return np.float32(later * np.float32([0.8, 0.75, 0.7, 0.9, 0.8])[:, None, None] + 22)
+
+
+@pytest.fixture
+def agreement(model, tmp_path):
+    """With the training image's map, for values on the sample's own grid or on another."""
+    sample = gdal.Open(str(SAMPLES / "landsat.tif"))
+
+    def mapped(values, adapt, east=0):
+        west, *rest = sample.GetGeoTransform()
+        place = {"geotransform": (west + east, *rest), "crs": sample.GetProjection()}
+        path = write_raster(tmp_path / "year.tif", values, **place)
+        apply_model(Image([path]), model, tmp_path / "map.tif", adapt=adapt)
+        return read(tmp_path / "map.tif")
+
+    original = mapped(REAL, "off")
+    return lambda *given: (mapped(*given) == original)[220:][VALID[220:]].mean()
+
+
+def test_another_year_of_the_same_ground_is_matched(agreement):
+    assert agreement(another_year(REAL), "auto") > 0.75 > 0.6 > agreement(another_year(REAL), "off")
+
+
+def test_a_flood_over_half_of_the_same_ground_is_no_haze(agreement):
+    flooded = REAL.copy()
+    flooded[:, :190] = np.float32([65, 48, 38, 14, 10])[:, None, None]
+    assert agreement(flooded, "auto") > 0.999
+
+
+def test_elsewhere_the_user_can_order_the_match(agreement):
+    later = another_year(REAL)
+    later[:, :220], later[3, :, 300:] = np.nan, later[3, :, 300:] + 8
+    assert agreement(later, "on", 50_000) > 0.75 > 0.6 > agreement(later, "auto", 50_000)

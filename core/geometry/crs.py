@@ -25,6 +25,24 @@ def spatial_reference(crs: str) -> osr.SpatialReference:
     return reference
 
 
+def is_known_crs(wkt: str) -> bool:
+    """Whether `wkt` is the well-known text of a CRS, and not an address or a file's name."""
+    with gdal_failures():
+        return bool(osr.SpatialReference().ImportFromWkt(wkt) == 0)
+    return False
+
+
+def are_comparable(first: str, second: str) -> bool:
+    """Whether a place in one CRS can be found in the other. Two empty ones can be compared."""
+    if not (first and second):
+        return first == second
+    try:
+        transformation(first, second)
+    except SettingError:
+        return False
+    return True
+
+
 def crs_name(crs: str) -> str:
     """What to call `crs` in messages."""
     return str(spatial_reference(crs).GetName()) if crs else tr("no CRS")

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-import numpy as np
-
 from ..features.encoder.weights import require_weights
 from ..inputs import FilePath, Image, Labels, sources_of
 from ..model.adaptation import adapt_image
@@ -35,9 +33,9 @@ def apply_model(
 ) -> Model:
     """Maps `image` with `model` or the model in that file, writes `files`, and returns the model.
 
-    `adapt` is "auto" to correct a shift in brightness and to stop if the image is too unlike the
-    training image, "off" to do neither, or the result of `fit_correction`. The ground under
-    `edits` gets their class.
+    `adapt` is "auto" to correct a shift in brightness where the image shows one, "on" to match the
+    brightness in any case, "off" to do neither, or the result of `fit_correction`. The ground
+    under `edits` gets their class.
     """
     files = as_map_files(files)
     check_type("image", image, Image)
@@ -60,12 +58,15 @@ def apply_model(
     return fitted
 
 
-def fit_correction(image: Image, model: Model, *, feedback: Feedback | None = None) -> Correction:
+def fit_correction(
+    image: Image, model: Model, *, adapt: str = "auto", feedback: Feedback | None = None
+) -> Correction:
     """The `gain` and `offset` that `apply_model` would give each of the model's bands.
 
     Fit it once on a whole mosaic, and pass it as `adapt` for every tile.
     """
     check_type("image", image, Image)
+    check_settings(adapt=adapt)
     with running(feedback) as progress:
-        found = adapt_image(image, model, "auto", progress).correction
-    return found or Correction(np.ones(len(model.bands)), np.zeros(len(model.bands)))
+        found = adapt_image(image, model, adapt, progress).correction
+    return found or Correction.none(len(model.bands))

@@ -15,10 +15,11 @@ from ..imagery.scene import Scene
 from ..legend import Legend
 from ..model.appearance import Appearance, describe_appearance
 from ..model.ensemble import Ensemble
+from ..model.ground import Ground
 from ..model.model import Model
 from ..table import Table
 
-_DESCRIBED_PIXELS = 5000
+_DESCRIBED_PIXELS, _GROUND_PIXELS = 5000, 400
 # A live map makes a model of one scene after every click.
 _appearances: WeakKeyDictionary[Scene, Appearance] = WeakKeyDictionary()
 
@@ -62,6 +63,7 @@ def model_of(
         _appearances[scene] = describe_appearance(scene.sample.draw(_DESCRIBED_PIXELS).values)
     image = len(stack.all_bands), stack.bands, _appearances[scene], pixel_metres(stack.grid)
     real = stack.table.real_values
+    kept = scene.sample.draw(_GROUND_PIXELS)
     return Model(
         method,
         settings,
@@ -71,4 +73,5 @@ def model_of(
         legend,
         real_values=real,
         is_of_change=len(stack.parts) > 1,
+        ground=Ground(stack.grid, kept.rows, kept.columns, kept.values),
     )

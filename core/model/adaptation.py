@@ -11,13 +11,12 @@ import numpy as np
 from ..geometry.ground_area import pixel_metres
 from ..imagery.band import Band
 from ..imagery.description import describe_gaps, describe_stack
-from ..imagery.gaps import fit_gap_model
 from ..imagery.opening import open_image
 from ..imagery.pairs.pairing import pair_scenes, without_limits
 from ..imagery.sampling import pixels_of
 from ..imagery.scene import sample_scene
 from ..imagery.stack import Stack
-from ..imagery.survey import Tiles, no_valid_pixel, survey
+from ..imagery.survey import Tiles, survey
 from ..inputs import Image
 from ..runtime.dependencies import require
 from ..runtime.errors import ModelError
@@ -25,17 +24,15 @@ from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from ..settings import ChangeSettings
 from .adapted import AdaptedStack
-from .appearance import Appearance
 from .band_matching import match_bands
-from .correction import Correction, UnlikeError, find_correction, strange_share
-from .joining import as_the_model_stored, open_for_model
+from .brightness import choose_correction, listed
+from .correction import Correction
+from .joining import open_for_model
 from .model import Model
 
 # Context holds for pixels up to this many times larger or smaller than those it was learned on.
 _SIZE_TOLERANCE = 1.45
 _SAMPLED_PIXELS = 5000
-_MOSTLY_STRANGE = 0.3
-_MOST_BANDS_NAMED = 12
 
 # The stack, its band for each of the model's, whether names decided that, and a sample of it.
 Opened = tuple[Stack, Sequence[Optional[Band]], bool, Tiles]
@@ -44,7 +41,7 @@ Opened = tuple[Stack, Sequence[Optional[Band]], bool, Tiles]
 def adapt_image(
     image: Image, model: Model, adapt: str | Correction, progress: Progress
 ) -> AdaptedStack:
-    """The image as `model` needs it. `adapt` is "auto", "off", or a correction to use as it is.
+    """The image as `model` needs it. `adapt` is a choice of ADAPT, or a correction to use as it is.
 
     The whole image is sampled, whatever its extent, so that every part gets the same correction.
     """
@@ -53,12 +50,11 @@ def adapt_image(
     coarsening = 1 if adapt == "off" else _coarsening(model, stack, progress)
     adapted = AdaptedStack(stack, [bool(band) for band in found], coarsening)
     pixels = pixels_of({w: adapted.adapt(tile) for w, tile in tiles.items()}, _SAMPLED_PIXELS)
-    correction = adapt if isinstance(adapt, Correction) else None
-    if adapt == "auto":
-        correction = _correction(model, stack, found, pixels, by_name, progress)
+    if not isinstance(adapt, Correction):
+        adapt = choose_correction(model, adapted, found, by_name, pixels, adapt, progress)
     gaps = model.extractor.gaps if image.gaps == "fill" else None
     describe_gaps(model.bands, pixels, gaps, progress)
-    return replace(adapted, correction=correction)
+    return replace(adapted, correction=adapt if adapt.changes_anything else None)
 
 
 def _open_image(image: Image, model: Model, progress: Progress) -> Opened:
@@ -67,9 +63,6 @@ def _open_image(image: Image, model: Model, progress: Progress) -> Opened:
     _check_bands(model, stack, found, image.gaps, progress)
     stack = stack.using([band for band in found if band])
     tiles = survey(stack, sampling)
-    stored = as_the_model_stored(stack, model, found, pixels_of(tiles, _SAMPLED_PIXELS), progress)
-    if stored is not stack:
-        stack, tiles = stored, survey(stored, progress.split(1, 0)[1])
     describe_stack(stack, progress)
     return stack, found, by_name, tiles
 
@@ -113,7 +106,7 @@ def _check_bands(
                 expected=model.band_count,
                 layer=stack.title,
                 found=len(stack.all_bands),
-                names=_listed(absent),
+                names=listed(absent),
             )
         )
     pattern = np.array([[0 if band else np.nan] for band in found], np.float32)
@@ -123,11 +116,11 @@ def _check_bands(
             tr(
                 "“{layer}” lacks bands that the model cannot do without: {names}. "
                 "Add them, or train on this image."
-            ).format(layer=stack.title, names=_listed(absent))
+            ).format(layer=stack.title, names=listed(absent))
         )
     progress.warn(
         tr("“{layer}” lacks {names}. They are filled from its other bands.").format(
-            layer=stack.title, names=_listed(absent)
+            layer=stack.title, names=listed(absent)
         )
     )
 
@@ -160,79 +153,3 @@ def _coarsening(model: Model, stack: Stack, progress: Progress) -> int:
         )
     )
     return step
-
-
-def _correction(
-    model: Model,
-    stack: Stack,
-    bands: Sequence[Band | None],
-    pixels: np.ndarray,
-    by_name: bool,
-    progress: Progress,
-) -> Correction | None:
-    seen = ~np.isnan(pixels).all(axis=1)
-    known, pixels = _of_bands(model.appearance, seen), pixels[seen]
-    # Gaps are filled from this image's own bands, since the model's units may not be these.
-    filled, completeness = fit_gap_model(pixels).fill(pixels)
-    if not completeness.any():
-        raise no_valid_pixel(stack.title)
-    pixels, found = filled[:, completeness > 0], None
-    has_its_units = [
-        bool(its and its.unit == own.unit != "") for own, its in zip(model.bands, bands)
-    ]
-    is_settled = np.array(has_its_units)[seen]
-    try:
-        found = None if is_settled.all() else find_correction(known, pixels, not by_name)
-    except UnlikeError as error:
-        raise _unlike(model, stack, error.is_reordered) from None
-    if found is not None:
-        found = Correction(
-            np.where(is_settled, 1, found.gain), np.where(is_settled, 0, found.offset)
-        )
-    if (share := strange_share(known, found.apply(pixels) if found else pixels)) > _MOSTLY_STRANGE:
-        progress.warn(
-            tr(
-                "About {share:.0%} of “{layer}” is unlike any ground that the model learned on. It "
-                "may have other cover, another season or haze, and is mapped as it is. Check the "
-                "confidence, or train on this image."
-            ).format(share=share, layer=stack.title)
-        )
-    if found is None:
-        return None
-    names = [band.name for band, is_seen in zip(model.bands, seen) if is_seen]
-    changes = [f"{n} × {g:.4g} {o:+.4g}" for n, g, o in zip(names, found.gain, found.offset)]
-    progress.warn(
-        tr(
-            "The values are shifted from those that the model learned on, as by other units, an "
-            "offset or haze. They were corrected: {changes}."
-        ).format(changes=_listed(changes))
-    )
-    gain, offset = np.ones(len(seen)), np.zeros(len(seen))
-    gain[seen], offset[seen] = found.gain, found.offset
-    return Correction(gain, offset)
-
-
-def _unlike(model: Model, stack: Stack, is_reordered: bool) -> ModelError:
-    cause = tr("It may be in other units, or of another sensor.")
-    if is_reordered:
-        cause = tr("Its bands may be in another order. The model expects: {bands}.").format(
-            bands=_listed([band.name for band in model.bands])
-        )
-    return ModelError(
-        tr(
-            "“{layer}” does not look like the image that the model learned on. {cause} Train on "
-            "this image instead, or correct its band table. To apply the model regardless, set "
-            "ADAPT to off."
-        ).format(layer=stack.title, cause=cause)
-    )
-
-
-def _of_bands(known: Appearance, kept: np.ndarray) -> Appearance:
-    prototypes = known.prototypes and replace(
-        known.prototypes, centres=known.prototypes.centres[:, kept]
-    )
-    return Appearance(known.levels, known.percentiles[kept], prototypes)
-
-
-def _listed(texts: Sequence[str]) -> str:
-    return ", ".join([*texts[:_MOST_BANDS_NAMED], *["…"] * (len(texts) > _MOST_BANDS_NAMED)])

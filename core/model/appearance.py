@@ -9,6 +9,11 @@ import numpy as np
 from ..runtime.arrays import distances
 
 LEVELS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99)
+# Distances from the nearest prototype, as multiples of the training image's own. Any part of that
+# image is familiar, and another date of it is rarely strange.
+FAMILIAR, STRANGE = 1.3, 2.0
+# For version 1 models, as a share of a band's range.
+RANGE_MARGIN = 0.1
 _PROTOTYPES, _LLOYD_ROUNDS = 200, 5
 
 
@@ -64,6 +69,17 @@ class Appearance:
     def standard(self, pixels: np.ndarray) -> np.ndarray:
         """(pixels, bands) in the units of the prototypes, from (bands, pixels)."""
         return ((pixels - self.percentiles[:, :1]) / self.spread[:, None]).T
+
+    def strangeness(self, pixels: np.ndarray) -> np.ndarray:
+        """How far each of the finite (bands, pixels) lies from the image's, where 1 is usual."""
+        if self.prototypes:
+            return self.compare(pixels, self.prototypes).strangeness
+        beyond = (np.abs(self.standard(pixels) - 0.5) - 0.5).clip(0).max(axis=1)
+        return 1 + beyond / RANGE_MARGIN
+
+    def strange_share(self, pixels: np.ndarray) -> float:
+        """How many of the finite (bands, pixels) are unlike all of the image's."""
+        return float((self.strangeness(pixels) > STRANGE).mean())
 
     def compare(self, pixels: np.ndarray, prototypes: Prototypes) -> Likeness:
         """How like `prototypes` the finite (bands, pixels) are."""

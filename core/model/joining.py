@@ -1,4 +1,4 @@
-"""Opens an image for a saved model: with the model's bands, its fill and its kind of number."""
+"""Opens an image for a saved model: with the model's bands and its fill."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-
-import numpy as np
 
 from ..imagery.band import Band
 from ..imagery.band_table import ANYWHERE, DATA, NAME, USER, BandSource, BandTable
@@ -21,6 +19,7 @@ from ..legend import name_key
 from ..runtime.errors import ImageError
 from ..runtime.feedback import Progress
 from .band_matching import match_bands
+from .correction import Correction
 from .model import Model
 
 # The basis of what a model says of an image's rows.
@@ -49,34 +48,17 @@ def open_for_model(
     return stack, *match_bands(model, sorted(bands, key=lambda band: given[band.key]))
 
 
-def as_the_model_stored(
-    stack: Stack, model: Model, found: Sequence[Band | None], pixels: np.ndarray, progress: Progress
-) -> Stack:
-    """`stack`, with the files' own numbers where the model learned those, and not reflectance.
-
-    The two differ so many times over that no kind of cover blurs it. `pixels` are of `stack`.
-    """
-    undone: dict[object, tuple[float, float]] = {}
+def undoing_scales(stack: Stack, model: Model, found: Sequence[Band | None]) -> Correction:
+    """For each of the model's bands that has no known unit, what gives the file's own numbers."""
+    undoing = Correction.none(len(model.bands))
     firsts = {row.key: row for row in reversed(stack.table.having(DATA))}
-    pairs = [(at, own, its) for at, (own, its) in enumerate(zip(model.bands, found)) if its]
-    for (at, own, its), values in zip(pairs, pixels):
-        row = firsts[its.key]
-        declared = stack.readers.declared(row)
-        gain = declared.scale / row.scale
-        if not own.unit and gain != 1 and row.basis.get("scale") != USER:
-            learned = np.abs(model.appearance.percentiles[at]).max()
-            if learned > np.fmax.reduce(np.abs(values)) * np.sqrt(gain):
-                undone[row.key] = gain, declared.offset - gain * row.offset
-    if not undone:
-        return stack
-
-    def restored(row: BandSource) -> BandSource:
-        gain, shift = undone[row.key]
-        scale, offset = round(row.scale * gain, 12), round(row.offset * gain + shift, 6)
-        return row.knowing(MODEL, scale=scale, offset=offset, unit="")
-
-    rows = (restored(r) if r.role == DATA and r.key in undone else r for r in stack.table.rows)
-    return stack.reopened(replace(stack.table, rows=tuple(rows)), progress)
+    for at, (own, its) in enumerate(zip(model.bands, found)):
+        row = firsts.get(its.key) if its else None
+        if row and not own.unit and row.basis.get("scale") != USER:
+            declared = stack.readers.declared(row)
+            undoing.gain[at] = declared.scale / row.scale
+            undoing.offset[at] = declared.offset - undoing.gain[at] * row.offset
+    return undoing
 
 
 def _with_learned_rows(table: BandTable, model: Model) -> BandTable:

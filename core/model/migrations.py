@@ -9,7 +9,7 @@ from .version_2_names import read_band_name
 
 Document = dict[str, Any]
 
-VERSION = 3
+VERSION = 4
 
 
 def migrate(document: Document) -> Document:
@@ -43,6 +43,10 @@ def _from_version_2(document: Document) -> Document:
         "is_of_change": False,
         **_vote_of_version_2(document),
     }
+
+
+def _from_version_3(document: Document) -> Document:
+    return document | {"ground": None}
 
 
 def _vote_of_version_2(document: Document) -> Document:
@@ -102,4 +106,4 @@ def _band_from_its_name(band: Document, taken: Counter[object]) -> Document:
     }
 
 
-_STEPS = {1: _from_version_1, 2: _from_version_2}
+_STEPS = {1: _from_version_1, 2: _from_version_2, 3: _from_version_3}

@@ -13,6 +13,7 @@ from ..legend import Legend
 from .appearance import Appearance
 from .calibration import Calibration
 from .ensemble import Ensemble, Vote
+from .ground import Ground
 from .plain_objects import RIM, PlainObjects
 
 UNMAPPED = 255
@@ -52,6 +53,7 @@ class Model:
     reads_as_stored: bool = False  # it learned the files' own numbers, and not products
     real_values: tuple[float, ...] = ()  # they looked like fill in the training image, but were not
     is_of_change: bool = False  # its bands are those of a pair of dates
+    ground: Ground | None = None
 
     @property
     def rim(self) -> int:

@@ -15,7 +15,8 @@ from ..features.encoder.weights import NAME, SHA256
 from ..features.extraction import Extractor, FeatureTile
 from ..features.scaling import BandScaling
 from ..features.views import BandFeatures, Features, View
-from ..geometry.grid import Window
+from ..geometry.crs import is_known_crs
+from ..geometry.grid import Grid, Window
 from ..imagery.band import Band
 from ..imagery.band_table import ALL_BANDS, ANYWHERE, EDGE, PIXELS, Fill
 from ..imagery.gaps import GapModel
@@ -26,6 +27,7 @@ from .appearance import Appearance, Prototypes
 from .calibration import Calibration
 from .correction import BRIGHTEST_LEVEL
 from .ensemble import Ensemble, Member, Scorer
+from .ground import Ground
 from .migrations import Document
 from .model import Model
 from .network import Network
@@ -64,6 +66,7 @@ def read_model(document: Document) -> Model:
         _choice(document["reads_as_stored"], (True, False)),
         tuple(map(_number, document["real_values"])),
         _choice(document["is_of_change"], (True, False)),
+        None if document["ground"] is None else _ground(document["ground"], len(bands)),
     )
     with np.errstate(all="ignore"):
         probabilities = model.probabilities(_blank_features(model))
@@ -125,6 +128,18 @@ def _appearance(entry: Document, bands: int) -> Appearance:
     )
     check(radii.min() > 0, "radii")
     return Appearance(tuple(levels.tolist()), percentiles, Prototypes(centres, radii, shares))
+
+
+def _ground(entry: Document, bands: int) -> Ground:
+    height, width = (_whole(each, 1, _LARGEST_CODE) for each in entry["size"])
+    grid = Grid(tuple(map(_number, entry["geotransform"])), height, width, entry["crs"])
+    check(_text(grid.crs) == "" or is_known_crs(grid.crs), "crs")
+    check(abs(np.linalg.det(grid.axes)) > 0, "geotransform")
+    rows = np.array([_whole(each, 0, height) for each in entry["rows"]])
+    columns = np.array([_whole(each, 0, width) for each in entry["columns"]])
+    values = _array(entry["values"], 2)
+    check(values.shape == (bands, len(rows)) == (bands, len(columns)), "ground")
+    return Ground(grid, rows, columns, values)
 
 
 def _features(entry: Document) -> Features:

@@ -15,6 +15,7 @@ from ..legend import Legend
 from .appearance import Appearance
 from .calibration import Calibration
 from .ensemble import Ensemble, Scorer
+from .ground import Ground
 from .migrations import Document
 from .model import Model
 from .network import Network
@@ -33,6 +34,7 @@ def write_model(model: Model) -> Document:
         "real_values": list(model.real_values),
         "appearance": _appearance(model.appearance),
         "pixel_metres": model.pixel_metres,
+        "ground": _ground(model.ground) if model.ground else None,
         "reads_as_stored": model.reads_as_stored,
         "is_of_change": model.is_of_change,
         "features": _features(model.extractor.features),
@@ -114,6 +116,18 @@ def _appearance(appearance: Appearance) -> Document:
             "radii": prototypes.radii.tolist(),
             "shares": prototypes.shares.tolist(),
         },
+    }
+
+
+def _ground(ground: Ground) -> Document:
+    grid = ground.grid
+    return {
+        "crs": grid.crs,
+        "geotransform": list(grid.geotransform),
+        "size": [grid.rows, grid.columns],
+        "rows": ground.rows.tolist(),
+        "columns": ground.columns.tolist(),
+        "values": ground.values.tolist(),
     }
 
 
