@@ -57,7 +57,10 @@ class DetectChange(Entry):
         align = p.choice(
             "ALIGN",
             tr("Mend a shift between the dates"),
-            tr("auto moves AFTER onto BEFORE, by up to 64 pixels. off only reports the shift."),
+            tr(
+                "auto moves AFTER onto BEFORE, by up to a quarter of the image, and follows a "
+                "slight turn. off only reports the shift."
+            ),
         )
         logarithm = p.choice(
             "LOGARITHM",

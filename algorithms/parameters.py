@@ -163,7 +163,10 @@ def unchanged_class() -> Parameter:
     """UNCHANGED_CLASS."""
     return explained(
         QgsProcessingParameterString("UNCHANGED_CLASS", tr("Class for no change"), optional=True),
-        tr("By default, the class named “no change” or “unchanged”, or else the lowest code."),
+        tr(
+            "By default, the class named “no change” or “unchanged”. Among bare numbers, it is "
+            "the class that changed least or, in a map, the lowest code."
+        ),
     )
 
 

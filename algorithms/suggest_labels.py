@@ -62,12 +62,19 @@ class SuggestLabels(Entry):
             tr("Suggested points"),
             tr("With rank, predicted class, runner-up, confidence and an empty class field."),
         )
-        self.add(p.image(), *p.training(optional=True), count, candidates)
+        after = p.imagery(
+            "AFTER",
+            tr("Later date, for a map of change"),
+            tr("The points then serve a map of the change from the image to this one."),
+            optional=True,
+        )
+        self.add(p.image(), after, *p.training(optional=True), count, candidates)
         self.add(p.encoder(), *p.image_limits(), p.seed(), points)
 
     def plan(self, request: Request) -> Work:
         image, labels = read_image(request), read_training(request)
         candidates = read_area(request, "CANDIDATES")
+        after = read_image(request, "AFTER") if request.has("AFTER") else None
 
         def work(request: Request, feedback: Feedback) -> Results:
             output = TableOutput(request, "OUTPUT")
@@ -75,6 +82,7 @@ class SuggestLabels(Entry):
                 image,
                 labels,
                 request.integer("COUNT"),
+                after=after,
                 candidates=candidates,
                 output=output.file,
                 seed=request.integer("SEED"),

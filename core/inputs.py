@@ -103,7 +103,10 @@ class Stratum:
 
 @dataclass(frozen=True)
 class LabelFeature:
-    """One label: its id in the layer, its WKB geometry, and its class."""
+    """One label: its id in the layer, its WKB geometry, and its class.
+
+    `step` is 0 for the labels of the first batch, and 1, 2 and so on for each later click.
+    """
 
     id: int
     geometry: bytes | None  # WKB
@@ -113,6 +116,7 @@ class LabelFeature:
     style_name: str = ""
     style_color: str = ""
     stratum: Stratum | None = None
+    step: int = 0
 
 
 @dataclass(frozen=True)

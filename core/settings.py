@@ -68,6 +68,11 @@ class BaggingSettings:
     def __post_init__(self) -> None:
         check_settings(**vars(self))
 
+    @property
+    def chain(self) -> BaggingSettings:
+        """The settings of the chain that learns, which here are these themselves."""
+        return self
+
 
 @dataclass(frozen=True)
 class BkmSvmSettings:
@@ -87,10 +92,7 @@ class BkmSvmSettings:
 
 @dataclass(frozen=True)
 class ChangeSettings:
-    """The settings of `semilabel:detectchange`, in lower case. docs/reference.md explains each.
-
-    With `corrects`, a few labels correct the map without labels, in which 1 is no change.
-    """
+    """The settings of `semilabel:detectchange`, in lower case. docs/reference.md explains each."""
 
     cluster_count: int | None = None
     unchanged_class: str | int | None = None
@@ -98,7 +100,6 @@ class ChangeSettings:
     logarithm: str = "auto"
     encoder: str = "auto"
     seed: int = DEFAULT_SEED
-    corrects: bool = False
 
     def __post_init__(self) -> None:
         check_type("unchanged_class", self.unchanged_class, str, int, type(None))
@@ -109,6 +110,11 @@ class ChangeSettings:
             encoder=self.encoder,
             seed=self.seed,
         )
+
+    @property
+    def chain(self) -> BaggingSettings:
+        """The settings of the chain that learns."""
+        return BaggingSettings(seed=self.seed, encoder=self.encoder)
 
 
 def check_settings(**settings: object) -> None:

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 
+# Styles leave ground of this colour clear, so that the image shows through.
 UNCHANGED_COLOR = "#e6e6e6"
+CHANGE_COLOR = "#cc0077"
+_LOSS = "loss|lost|cleared|clearing|clearcut|felled|logged|cut|removed|burne?[dt]|dead|former|gone"
 # The first entry with a word of the name wins, so the more particular words come first.
 _USUAL_COLORS = (
     ("wetlands?|marsh|swamp|bog|mangroves?|reeds?", "#44bbaa"),
@@ -29,6 +32,8 @@ def usual_color(name: str) -> str:
         return UNCHANGED_COLOR
     if {"non", "not", "no"} & set(words):
         return ""
+    if any(re.fullmatch(_LOSS, word) for word in words):
+        return CHANGE_COLOR
     fitting = (
         color for names, color in _USUAL_COLORS if any(re.fullmatch(names, w) for w in words)
     )

@@ -28,7 +28,7 @@ from ..core.mapping.recipe import (
     load_recipe,
     recipe_path,
 )
-from ..core.methods.change.classes import change_legend, means_unchanged, unchanged_class
+from ..core.methods.change.classes import change_legend, means_unchanged, named_unchanged
 from ..core.runtime.errors import LabelError
 from ..core.runtime.sources import same_file
 from ..core.runtime.translation import tr
@@ -189,7 +189,7 @@ def new_recipe(
     typed = [MapClass(-1, name, "") for name in names if name.strip()]
     uses_codes = any(isinstance(each.value, int) for each in classes)
     if recipe.after:
-        classes, typed = _of_change(classes, typed, recipe.labels_path), []
+        classes, typed = _of_change(classes, typed), []
     return replace(recipe, classes=tuple(with_classes(classes, typed, uses_codes)))
 
 
@@ -197,17 +197,20 @@ def _is_at_hand(entry: LabelLayer, project: QgsProject) -> bool:
     return Path(entry.path).is_file() or find_layer(entry, project) is not None
 
 
-def _of_change(
-    classes: Sequence[LabelClass], typed: Sequence[MapClass], title: str
-) -> list[LabelClass]:
+def _of_change(classes: Sequence[LabelClass], typed: Sequence[MapClass]) -> list[LabelClass]:
     """No change gets code 1, and the first kind of change code 2."""
     uses_codes = any(isinstance(each.value, int) for each in classes)
     unchanged, changed = change_legend([tr("change")])
+    kinds = change_legend([each.name for each in typed]).classes[1:]
+    typed = [
+        each if means_unchanged(each.name) else replace(each, color=kind.color)
+        for each, kind in zip(typed, kinds)
+    ]
     found = with_classes(classes, typed, uses_codes)
     if not (uses_codes or any(means_unchanged(each.name) for each in found)):
         found = with_classes(found, [unchanged], uses_codes)
     found = with_classes(found, [changed] * (len(found) < 2), uses_codes)
-    first = legend_of(found)[unchanged_class(legend_of(found), None, title)].code
+    first = (named_unchanged(legend_of(found), None) or legend_of(found)[0]).code
     ordered = sorted(found, key=lambda each: each.code != first)
     if ordered[0].code == 1 and any(each.code == 2 for each in ordered):
         return found

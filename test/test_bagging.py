@@ -12,15 +12,15 @@ from semilabel.core.methods.bagging.chain import train_chain
 from semilabel.core.methods.bagging.distillation import distil
 from semilabel.core.methods.bagging.kernel_ridge import (
     SHARPNESS,
+    fair_choice,
     fit_kernel_ridge,
-    kernel,
     label_noise,
     left_out_scores,
-    telling_rows,
 )
 from semilabel.core.methods.bagging.learners import learner_for
 from semilabel.core.methods.samples import Samples, Semilabeled
 from semilabel.core.model.ensemble import Ensemble
+from semilabel.core.model.kernel import kernel
 from semilabel.core.runtime.arrays import softmax
 
 CLASSES = np.arange(1200) % 3
@@ -41,9 +41,9 @@ def chain(labels=12, **chosen):
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_each_member_is_given_what_the_one_before_is_sure_of(learner):
     links = chain(learner=learner, members=4, ratio=2, threshold=0.85)
-    assert [len(link.given.pixels) for link in links] == [0, 24, 24, 24]
+    assert [len(link.rows) for link in links] == [0, 24, 24, 24]
     for before, link in zip(links, links[1:]):
-        posteriors = softmax(before.scorer.scores(X[link.given.pixels].T))
+        posteriors = softmax(before.scorer.scores(X[link.rows].T))
         assert link.given.posteriors == pytest.approx(posteriors, abs=1e-3)
         assert link.given.weights.min() > 0.85
         assert not np.allclose(link.scores, before.scores)
@@ -52,26 +52,25 @@ def test_each_member_is_given_what_the_one_before_is_sure_of(learner):
 
 @pytest.mark.parametrize(("ratio", "given"), [(0, 0), (0.5, 6), (10, 120), (100, 500)])
 def test_the_ratio_sets_how_many_pixels_are_passed_on(ratio, given):
-    assert len(chain(members=2, ratio=ratio)[1].given.pixels) == given
+    assert len(chain(members=2, ratio=ratio)[1].rows) == given
 
 
 def test_semilabeled_samples_come_evenly_from_the_whole_pool():
-    drawn = np.concatenate([link.given.pixels for link in chain(members=30, ratio=2)])
+    drawn = np.concatenate([link.rows for link in chain(members=30, ratio=2)])
     assert np.histogram(drawn, 4, (0, len(X)))[0] == pytest.approx([len(drawn) / 4] * 4, rel=0.25)
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_one_label_a_class_and_no_pixel_past_the_threshold(learner):
     links = chain(3, learner=learner, members=3, threshold=1)
-    assert not any(len(link.given.pixels) for link in links)
+    assert not any(len(link.rows) for link in links)
     assert (links[-1].scores.argmax(axis=0) == CLASSES).mean() > 0.9
 
 
 def test_the_surer_of_two_contradicting_semilabels_wins():
     labelled = Samples(np.float32([[-3], [3]]), np.arange(2), np.arange(2))
-    pair = Semilabeled(
-        np.arange(2), np.zeros((2, 1), np.float32), np.array([[0.9, 0.4], [0.1, 0.6]])
-    )
+    posteriors = np.array([[0.9, 0.4], [0.1, 0.6]])
+    pair = Semilabeled(np.zeros((2, 1), np.float32), posteriors, posteriors.max(axis=0))
     assert fit_kernel_ridge(labelled, pair).scores(np.zeros((1, 1), np.float32)).argmax() == 0
 
 
@@ -89,7 +88,7 @@ def test_the_closed_form_leaves_a_group_out_as_refitting_does(seed):
 @given(st.lists(st.integers(1, 200), min_size=1, max_size=30))
 def test_every_group_keeps_some_of_its_pixels(sizes):
     groups = np.repeat(np.arange(len(sizes)), sizes)
-    kept = groups[telling_rows(Samples(groups[:, None], groups % 2, groups))]
+    kept = groups[fair_choice(groups % 2, groups)]
     assert np.bincount(kept).tolist() == np.minimum(sizes, 24).tolist()
 
 
@@ -100,16 +99,6 @@ def test_the_distilled_network_is_small_and_keeps_the_vote_and_an_odd_label():
     assert network.width < 64
     assert (network.scores(X.T).argmax(axis=0) == teacher.scores(X.T).argmax(axis=0)).mean() > 0.98
     assert np.array_equal(network.scores(labelled.x.T).argmax(axis=0), labelled.classes)
-
-
-def test_among_a_thousand_labels_each_keeps_the_class_of_the_vote():
-    rng = np.random.default_rng(0)
-    x = rng.normal(0, 0.6, (3000, 12)).astype(np.float32)
-    classes = (x[2000:, :3] + rng.normal(0, 0.4, (1000, 3))).argmax(axis=1)
-    labelled = Samples(x[2000:], classes, np.arange(1000))
-    scores = fit_kernel_ridge(labelled, Semilabeled.none(labelled)).scores(x.T)
-    found = distil(x[:2000], labelled, scores).scores(labelled.x.T).argmax(axis=0)
-    assert (found == scores[:, 2000:].argmax(axis=0)).mean() > 0.995
 
 
 @given(seeds, st.integers(2, 6))

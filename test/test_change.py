@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scenery import GEOTRANSFORM, SAMPLES, Listener, labels, point, read, write_raster
+from scenery import GEOTRANSFORM, SAMPLES, Listener, labels, point, read, records, write_raster
 from scipy import ndimage
 
 from semilabel.core import (
     ChangeSettings,
+    Extent,
     Image,
+    LiveMap,
     MapFiles,
     SemilabelError,
     apply_model,
@@ -201,6 +203,106 @@ def test_fine_pairs_use_the_encoder_on_both_dates(pair, with_encoder, tmp_path):
     assert np.array_equal(read(tmp_path / "again.tif"), codes)
 
 
+@pytest.mark.parametrize("share", [0.4, 0.6, 0.8])
+@pytest.mark.parametrize("units", [1, 40])
+def test_a_small_site_that_mostly_changed(pair, share, units):
+    rng, before = np.random.default_rng(0), EARLIER[:, :80, :80]
+    changed = np.broadcast_to(np.arange(80) < 80 * share, (80, 80))
+    burn = np.array([70, 52, 50, 30, 95])[:, None, None] + rng.normal(0, 3, before.shape)
+    after = np.where(changed, burn, before * 1.03 + rng.normal(0, 1.5, before.shape))
+    assert f1(pair.detect((after * units).astype("f4"), before=before) == 2, changed) > 0.9
+
+
+def test_a_small_site_without_change(pair):
+    after = later(gain=1.03, haze=1, changes=False)[:, :48, :48]
+    assert np.mean(pair.detect(after, before=EARLIER[:, :48, :48]) == 2) < 0.01
+
+
+def test_a_site_with_nothing_in_common_needs_labels(pair):
+    before, after = EARLIER[:, :64, :64], 30 * later()[:, 20:84, 30:94][:, ::-1]
+    with pytest.raises(SemilabelError, match=r"cannot tell which part.*wider area"):
+        pair.detect(after, before=before)
+    known = marks(no_change=[(5, 5), (9, 50), (60, 55)], cleared=[(35, 15), (48, 35)])
+    assert f1(pair.detect(after, known, before=before) == 2, CLEARED[20:84, 30:94][::-1]) > 0.9
+
+
+def test_the_extent_only_crops(pair, tmp_path):
+    whole = pair.detect(later())
+    extent = Extent(500400, 4999450, 500700, 4999700)
+    before = replace(pair.image("before", EARLIER), extent=extent)
+    assert np.array_equal(pair.detect(later(), before=before), whole[30:55, 40:70])
+
+
+def test_among_bare_numbers_no_change_is_the_class_that_changed_least(pair):
+    known = labels(
+        [(point(*at), 1) for at in CLEARINGS + FLOODS] + [(point(*at), 2) for at in CALM]
+    )
+    assert f1(pair.detect(later(), known) == 1) > 0.9
+    assert "“2” stands for no change" in pair.listener.log
+    assert [each.color for each in pair.found.model.legend] == ["#cc0077", "#e6e6e6"]
+
+
+def test_labels_of_change_alone_name_it(pair):
+    assert f1(pair.detect(later(), marks(forest_loss=CLEARINGS[:1])) == 2) > 0.9
+    legend = [(each.name, each.color) for each in pair.found.model.legend]
+    assert legend == [("no change", "#e6e6e6"), ("forest loss", "#cc0077")]
+    assert 'alpha="0" label="no change"' in (pair.folder / "change.qml").read_text()
+
+
+def test_clicks_take_one_route_and_no_count_of_them_is_a_switch(pair):
+    pair.detect(later())
+    dates = [Image([pair.folder / f"{name}.tif"]) for name in ("before", "after")]
+    places = [at for pair in zip(CALM, CLEARINGS + FLOODS) for at in pair]
+    known = labels([(point(*at), "change" if CHANGED[at] else "no change") for at in places])
+    steps = [replace(each, step=each.id + 1) for each in known.features]
+    with LiveMap(dates[0], after=dates[1]) as live:
+        for count in range(len(steps) + 1):
+            live.update(replace(known, features=steps[:count]))
+            assert f1(live.read(0, 0, 240, 260) == 2) > 0.9
+        shown = live.read(0, 0, 240, 260)
+    assert np.array_equal(pair.detect(later(), replace(known, features=steps)), shown)
+
+
+def test_suggestions_take_a_pair(toolbox):
+    before = write_raster(toolbox.path("before.tif"), EARLIER)
+    after = write_raster(toolbox.path("after.tif"), later())
+    run = toolbox.run("suggestlabels", INPUT=[before], AFTER=[after], OUTPUT=toolbox.path("s.gpkg"))
+    assert {each["predicted"] for each in records(run["OUTPUT"])} == {"change", "no change"}
+
+
+def test_a_model_takes_its_logarithms_to_a_pair_of_other_names(pair, tmp_path):
+    rng = np.random.default_rng(0)
+    files = MapFiles(tmp_path / "change.tif", model=tmp_path / "model.json")
+
+    def radar(looks):
+        before, after = EARLIER[4] ** 2 * rng.gamma(looks, 1e-4 / looks, (2, 240, 260))
+        return before.astype("f4"), np.where(FLOODED, 0.03 * after, after).astype("f4")
+
+    before, after = radar(4)
+    pair.detect(after, before=before, files=files)
+    assert pair.found.model.pair.logarithms == ("on", "on")
+    # With so little speckle, a new guess would take no logarithms.
+    others = [write_raster(tmp_path / f"{name}.tif", each) for name, each in zip("ab", radar(60))]
+    apply_model(Image(others), files.model, tmp_path / "other.tif", feedback=pair.listener)
+    assert "“a.tif” is compared in logarithms" in pair.listener.log
+    assert f1(read(tmp_path / "other.tif") == 2, FLOODED) > 0.8
+    others[1] = write_raster(tmp_path / "b.tif", later())
+    with pytest.raises(SemilabelError, match=r"has 1 band.*has 5"):
+        apply_model(Image(others), files.model, tmp_path / "other.tif")
+
+
+@pytest.mark.parametrize(("shift", "degrees"), [((20, -110), 0), ((6, 9), 1.5), ((-70, 40), 1)])
+def test_flights_that_lie_far_apart_and_turned(pair, shift, degrees):
+    before = read(SAMPLES / "aerial.tif")
+    changed = np.zeros(before.shape[1:], bool)
+    changed[200:240, 220:260] = changed[330:370, 300:340] = changed[150:190, 350:390] = True
+    after = np.where(changed, np.array([215, 40, 200])[:, None, None], before * 0.9 + 8)
+    after = ndimage.rotate(after, degrees, (1, 2), reshape=False, order=1, cval=np.nan)
+    after = ndimage.shift(after, (0, *shift), order=0, cval=np.nan).astype("f4")
+    assert f1(pair.detect(after, before=before, encoder="off") == 2, changed) > 0.85
+    assert ("varying by" in pair.listener.log) == bool(degrees)
+
+
 def test_a_class_map_as_a_date_is_named(pair):
     pair.detect(later())
     assert "looks like a class map" not in pair.listener.log
@@ -218,7 +320,6 @@ def test_what_is_refused(pair):
         ("do not overlap where both are clear", [west, None, east]),
         ("the same image", [EARLIER]),
         ("no class for unchanged ground", [later(), marks(cleared=CLEARINGS, flooded=FLOODS)]),
-        ("No label of no change", [later(), marks(a=CLEARINGS, b=FLOODS, unchanged=[(-9, -9)])]),
     ):
         with pytest.raises(SemilabelError, match=message):
             pair.detect(*arguments)
@@ -227,7 +328,7 @@ def test_what_is_refused(pair):
 
 def test_from_two_dates_to_hectares_with_an_interval(toolbox):
     from osgeo import ogr
-    from scenery import pixel, records
+    from scenery import pixel
 
     dates = {
         name: [write_raster(toolbox.path(f"{name}.tif"), values)]

@@ -21,9 +21,7 @@ from scipy import ndimage
 
 from semilabel.core import BaggingSettings, Image, MapFiles, classify_by_bagging, load_model
 from semilabel.core.features.context_fitting import standardised
-from semilabel.core.features.extraction import FeatureTile
-from semilabel.core.features.space import FeatureSpace
-from semilabel.core.features.views import View
+from semilabel.core.features.views import View, joined_view
 from semilabel.core.labels.grouping import touching_groups
 from semilabel.core.methods.bagging.cross_validation import weigh_views
 from semilabel.core.methods.samples import Samples
@@ -46,7 +44,6 @@ def test_context_wins_on_noisy_fields(classify):
     together, _, log = classify(noisy, points())
     assert (together == TRUTH).mean() > (alone == TRUTH).mean() + 0.1
     assert "% up to 70 m away" in log
-    assert "Rough accuracy estimate" in log
     assert confidence[alone != TRUTH].mean() < confidence[alone == TRUTH].mean() - 0.05
 
 
@@ -106,9 +103,19 @@ def test_the_log_says_how_far_the_members_look(classify):
     assert sum(map(int, shares.groups())) == pytest.approx(100, abs=1)
 
 
+def test_an_accuracy_estimate_is_given_only_where_it_is_of_use(classify):
+    places = np.random.default_rng(0).permutation(np.argwhere(TRUTH > 0))[:90].tolist()
+    rows = [(point(*at), int(TRUTH[at[0], at[1]])) for at in places]
+    found, _, log = classify(paint(noise=40), rows)
+    low, high = map(int, re.search(r"between (\d+)% and (\d+)%", log).groups())
+    assert high - 30 <= low <= 100 * (found == TRUTH).mean() <= high
+    assert "too few to tell" in classify(VALUES, points())[2]
+
+
 def test_the_log_says_when_only_some_labelled_pixels_are_learned_from(classify):
-    rows = [(box(2, 2, 12, 12), "a"), (box(2, 50, 12, 60), "b"), (point(50, 10), "c")]
-    assert "learned from 49 of the 201 labelled pixels" in classify(VALUES, rows)[2]
+    places = np.argwhere(TRUTH > 0)[::2].tolist()
+    rows = [(point(*at), int(TRUTH[at[0], at[1]])) for at in places if at[0] % 2 == 0 or at[1] % 4]
+    assert f"of the {len(rows)} labelled pixels" in classify(VALUES, rows)[2]
     assert "learned from" not in classify(VALUES, points())[2]
 
 
@@ -139,8 +146,7 @@ def test_the_joined_view_has_the_weighted_distances_of_its_parts(seed):
     rng = np.random.default_rng(seed)
     channels, weights = rng.normal(3, 1, (6, 40)).astype(np.float32), rng.dirichlet(np.ones(3))
     views = [standardised(View(rng.normal(size=(4, 7))), channels) for _ in weights]
-    space = FeatureSpace(None, views, None, FeatureTile(channels, np.ones((1, 40))))
-    joined = space.joined_view(weights).of(channels)
+    joined = joined_view(views, weights, channels).of(channels)
     parts = np.vstack([view.of(channels) * weight**0.5 for view, weight in zip(views, weights)])
     assert len(joined) <= 6
     assert np.linalg.norm(joined.T @ joined - parts.T @ parts) < 0.002 * np.square(parts).sum()
@@ -148,12 +154,9 @@ def test_the_joined_view_has_the_weighted_distances_of_its_parts(seed):
 
 def test_the_joined_view_keeps_a_direction_in_which_only_a_label_differs():
     pool = np.random.default_rng(0).normal(size=(3, 500)).astype(np.float32) * [[1], [1], [1e-3]]
-    space = FeatureSpace(None, [View()] * 2, None, FeatureTile(pool, np.ones((1, 500))))
-    rare = FeatureTile(np.array([[0], [0], [2.0]]), np.ones((1, 1)))
-    assert len(space.joined_view(np.full(2, 0.5)).of(pool)) == 2
-    assert np.linalg.norm(
-        space.joined_view(np.full(2, 0.5), rare).of(rare.channels)
-    ) == pytest.approx(2)
+    views, weights, rare = [View()] * 2, np.full(2, 0.5), np.array([[0], [0], [2.0]])
+    assert len(joined_view(views, weights, pool).of(pool)) == 2
+    assert np.linalg.norm(joined_view(views, weights, pool, rare).of(rare)) == pytest.approx(2)
 
 
 @given(st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5), st.integers(0, 1)), min_size=1))

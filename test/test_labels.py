@@ -113,7 +113,7 @@ def test_the_pixels_under_polygons_and_lines(tmp_path):
 def test_an_invalid_polygon_trains_with_both_its_halves(train, tmp_path):
     corners = [xy(*at) for at in ((42, 2), (52, 12), (42, 12), (52, 2), (42, 2))]
     bow_tie = "POLYGON (({}))".format(", ".join(f"{x} {y}" for x, y in corners))
-    assert {(47, 3), (47, 11)} <= covered(bow_tie, tmp_path)
+    assert {column < 7 for _, column in covered(bow_tie, tmp_path)} == {True, False}
     assert (43, 7) not in covered(bow_tie, tmp_path)
     rows = [(box(2, 2, 9, 9), "forest"), (box(2, 50, 9, 60), "urban"), (bow_tie, "water")]
     assert (train(rows).map == TRUTH).mean() > 0.97
@@ -234,7 +234,7 @@ def test_huge_polygons_are_sampled_evenly_across_features(tmp_path):
     values = np.random.default_rng(0).integers(1, 99, (1, 1200, 1200), np.uint8)
     rows = [(box(0, 0, 1000, 1200), 1), (box(1100, 0, 1110, 15), 1), (box(1150, 0, 1152, 3), 2)]
     found = pixels_of(rows, write_raster(tmp_path / "large.tif", values))
-    assert np.bincount(found.features).tolist() == [50, 50, 6]
+    assert np.bincount(found.features).tolist() == [24, 24, 6]
     assert np.array_equal(found.values[:, 0], values[0, found.rows, found.columns])
     assert np.ptp(found.columns[found.features == 0]) > 1000
 

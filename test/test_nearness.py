@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scenery import labels, paint, points, write_raster
 
-from semilabel.core import BaggingSettings, Image, MapFiles, classify_by_bagging
-from semilabel.core.methods.bagging import fit
+from semilabel.core import BaggingSettings
 from semilabel.core.methods.bagging.chain import train_chain
+from semilabel.core.methods.bagging.fit import fit
 from semilabel.core.methods.bagging.kernel_ridge import fit_kernel_ridge
 from semilabel.core.methods.bagging.nearness import nearness_scores
+from semilabel.core.methods.evidence import Labelled, Pool
 from semilabel.core.methods.samples import Samples
 
 
@@ -52,11 +52,13 @@ def test_the_size_of_the_image_does_not_matter(scale, shift):
     assert moved == pytest.approx(nearness_scores(labelled, places, pool, pool_places), abs=1e-3)
 
 
-@pytest.mark.parametrize(("context", "calls"), [("auto", 1), ("off", 0)])
-def test_without_context_no_position_is_used(tmp_path, monkeypatch, context, calls):
-    heard = []
-    monkeypatch.setattr(fit, "nearness_scores", lambda *given: heard.append(given) or 0.0)
-    image = Image([write_raster(tmp_path / "image.tif", paint())])
-    files = MapFiles(tmp_path / "map.tif")
-    classify_by_bagging(image, labels(points()), files, BaggingSettings(context=context))
-    assert len(heard) == calls
+def test_without_context_no_position_is_used():
+    known, places, pool, pool_places, _ = farmland()
+
+    def scores(context, shuffle):
+        labelled = Labelled(known.x, known.classes, known.groups, 0 * known.groups, places, 2)
+        found = fit(labelled, Pool(pool, pool_places[::shuffle]), BaggingSettings(context=context))
+        return found.ensemble.vote(pool.T).scores
+
+    assert np.array_equal(scores("off", 1), scores("off", -1))
+    assert not np.allclose(scores("auto", 1), scores("auto", -1), atol=0.1)

@@ -258,7 +258,7 @@ def test_errors_appear_in_the_panel(user, image_layer, project):
 def test_starting_again_keeps_the_labels_and_their_keys(user, image_layer):
     user.start(image_layer, "cleared, water, forest")
     colors = [each.color for each in user.session.document.classes]
-    assert colors == ["#ee9900", "#2b83d6", "#1a7332"]
+    assert colors == ["#cc0077", "#2b83d6", "#1a7332"]
     for key, place in zip("123", PLACES):
         user.key(key)
         user.click(xy(*place))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..geometry.grid import Window
-from ..imagery.stack import Stack
+from ..imagery.mappable import Learnable
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
 from .extraction import Extractor, FeatureTile, joined
@@ -16,7 +16,7 @@ _CELL = 128
 
 
 def features_at(
-    stack: Stack,
+    stack: Learnable,
     extractor: Extractor,
     rows: np.ndarray,
     columns: np.ndarray,

@@ -22,10 +22,12 @@ class FeatureTile:
     Attributes:
         channels: (channels, pixels), row after row. There are none if no pixel is valid.
         completeness: (rows, columns), from 1 for a pixel with every band to 0 for nodata.
+        places: the pixels' rows and columns in the image, which broadcast to (rows, columns).
     """
 
     channels: np.ndarray
     completeness: np.ndarray
+    places: tuple[np.ndarray, np.ndarray] | None = None
 
     @property
     def valid(self) -> np.ndarray:
@@ -42,12 +44,17 @@ class FeatureTile:
         inner = np.s_[..., margin:-margin, margin:-margin]
         completeness = self.completeness[inner]
         channels = self.channels.reshape(len(self.channels), *self.completeness.shape)[inner]
-        return FeatureTile(channels.reshape(len(channels), completeness.size), completeness)
+        places = self.places and (self.places[0][margin:-margin], self.places[1][:, margin:-margin])
+        return FeatureTile(channels.reshape(len(channels), completeness.size), completeness, places)
 
     def at(self, rows: np.ndarray, columns: np.ndarray) -> FeatureTile:
         """A tile of one row, made of the pixels given."""
-        places = rows * self.completeness.shape[1] + columns
-        return FeatureTile(self.channels[:, places], self.completeness[None, rows, columns])
+        shape, places = self.completeness.shape, None
+        if self.places:
+            down, across = (np.broadcast_to(each, shape) for each in self.places)
+            places = down[None, rows, columns], across[None, rows, columns]
+        channels = self.channels[:, rows * shape[1] + columns]
+        return FeatureTile(channels, self.completeness[None, rows, columns], places)
 
 
 @dataclass(frozen=True)
@@ -90,8 +97,12 @@ class Extractor:
         own, colours, raw, completeness = reduced
         down, across = window.slices_in(window.grown(self.halo))
         inner = completeness[down, across]
+        places = (
+            window.row + np.arange(window.rows)[:, None],
+            window.column + np.arange(window.columns)[None],
+        )
         if not inner.any():
-            return FeatureTile(np.empty((0, inner.size), np.float32), inner)
+            return FeatureTile(np.empty((0, inner.size), np.float32), inner, places)
         channels = self.features.channels(own.reshape(len(own), -1), completeness > 0)
         if self.encoder and cells:
             start = len(channels)
@@ -100,10 +111,11 @@ class Extractor:
             self.encoder.upsample(colours[:, down, across], window, cells, encoded)
         if self.raw_bands:
             channels = np.vstack([channels, raw[:, down, across].reshape(len(raw), -1)])
-        return FeatureTile(channels, inner)
+        return FeatureTile(channels, inner, places)
 
 
 def joined(tiles: list[FeatureTile]) -> FeatureTile:
     """Tiles of one row each, which all hold a valid pixel, side by side."""
     channels = np.hstack([tile.channels for tile in tiles])
-    return FeatureTile(channels, np.hstack([tile.completeness for tile in tiles]))
+    rows, columns = map(np.hstack, zip(*(tile.places for tile in tiles if tile.places)))
+    return FeatureTile(channels, np.hstack([tile.completeness for tile in tiles]), (rows, columns))

@@ -10,7 +10,8 @@ from typing import Callable
 import numpy as np
 
 from ..geometry.grid import Window
-from ..imagery.pieces import Layers, Readable, read_reduced
+from ..imagery.mappable import Readable
+from ..imagery.pieces import Layers, read_reduced
 from ..imagery.tile import Tile
 from ..runtime.feedback import Progress
 from .encoder.features import Cells

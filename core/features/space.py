@@ -27,7 +27,6 @@ VIEWS = (
     ViewPlan(steps=4, components="noise fraction", texture=0.35),
 )
 _POOL_PIXELS = 3000
-_IDLE_VARIANCE = 0.001
 _STATISTICS_PIXELS, _STATISTICS_VALUES = 20_000, 2**21
 
 
@@ -48,24 +47,6 @@ class FeatureSpace:
     pool: PixelSample
     pool_features: FeatureTile
     encoder_note: str = ""
-
-    def joined_view(self, weights: np.ndarray, labelled: FeatureTile | None = None) -> View:
-        """All its views side by side, each with its share of the variance.
-
-        Several repeat each other, so the directions in which neither the pool nor the `labelled`
-        pixels vary are left out. That makes classifying much faster.
-        """
-        if len(self.views) == 1:  # among raw bands, a faint direction may be all that tells
-            return self.views[0]
-        channels = len(self.pool_features.channels)
-        parts = [view.matrix(channels) * np.sqrt(w) for view, w in zip(self.views, weights)]
-        joined = np.vstack(parts)
-        samples = [
-            View(joined).of(each.channels) for each in (self.pool_features, labelled) if each
-        ]
-        variances, axes = np.linalg.eigh(sum(x.astype(float) @ x.T / x.shape[1] for x in samples))
-        is_kept = np.cumsum(variances) >= _IDLE_VARIANCE * variances.sum()
-        return View((axes.T[is_kept] @ joined).astype(np.float32))
 
 
 def fit_feature_space(scene: Scene, context: str, encoder: str, progress: Progress) -> FeatureSpace:

@@ -5,6 +5,7 @@ Features turn a tile into channels. A view is one way to see a pixel: a projecti
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,6 +13,8 @@ import numpy as np
 
 from ..runtime.arrays import affine
 from .scaling import BandScaling
+
+_IDLE_VARIANCE = 0.001
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,22 @@ class View:
     def matrix(self, channels: int) -> np.ndarray:
         """Its projection, even where it only passes so many `channels` on."""
         return np.eye(channels, channels + 1) if self.projection is None else self.projection
+
+
+def joined_view(views: Sequence[View], weights: np.ndarray, *samples: np.ndarray) -> View:
+    """All `views` side by side, each with its share of the variance.
+
+    Several repeat each other, so the directions in which none of the (channels, pixels) `samples`
+    vary are left out. That makes classifying much faster.
+    """
+    if len(views) == 1:  # among raw bands, a faint direction may be all that tells
+        return views[0]
+    parts = [view.matrix(len(samples[0])) * np.sqrt(w) for view, w in zip(views, weights)]
+    joined = np.vstack(parts)
+    seen = [View(joined).of(each) for each in samples if each.size]
+    variances, axes = np.linalg.eigh(sum(x.astype(float) @ x.T / x.shape[1] for x in seen))
+    is_kept = np.cumsum(variances) >= _IDLE_VARIANCE * variances.sum()
+    return View((axes.T[is_kept] @ joined).astype(np.float32))
 
 
 class Features(Protocol):

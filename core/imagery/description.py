@@ -16,6 +16,7 @@ from .band import Band
 from .band_table import DATA, IGNORED, PIXELS, BandSource, grouped
 from .gaps import GapModel
 from .lattices import lattices
+from .mappable import Mappable
 from .masks import Mask
 from .quality import ALPHA, SCHEMES
 from .sources.corrections import fill_text
@@ -49,7 +50,7 @@ def describe_stack(stack: Stack, progress: Progress) -> None:
     _warn_of_fill([f"{value:g}" for value in stack.table.guessed_fill], progress)
 
 
-def describe_rare_fill(stack: Stack, progress: Progress) -> None:
+def describe_rare_fill(stack: Mappable, progress: Progress) -> None:
     """Warns of the fill that only reading the pixels has found."""
     values = {value for part in stack.parts for value in part.readers.rare_fill}
     _warn_of_fill(sorted(values)[:_MOST_FILES_NAMED], progress)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TypeVar
 
 from ..geometry.crs import crs_name
 from ..geometry.grid import window_of
@@ -21,8 +20,6 @@ from .sources.mask_rows import mask_rows
 from .stack import Stack, open_stack
 
 MAX_BANDS = 2000
-
-AnyStack = TypeVar("AnyStack", bound=Stack)
 
 
 def open_image(image: Image, progress: Progress) -> Stack:
@@ -55,7 +52,7 @@ def open_table(table: BandTable, image: Image, readers: Readers, progress: Progr
     return within_limits(replace(stack, bands=tuple(chosen)), image, progress)
 
 
-def within_limits(stack: AnyStack, image: Image, progress: Progress) -> AnyStack:
+def within_limits(stack: Stack, image: Image, progress: Progress) -> Stack:
     """`stack`, with the mask and the extent of `image`."""
     extent = window_of(image.extent, stack.grid) if image.extent else stack.extent
     if not extent.size:

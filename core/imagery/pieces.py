@@ -4,25 +4,19 @@ from __future__ import annotations
 
 import math
 from functools import partial
-from typing import Callable, Protocol
+from typing import Callable
 
 import numpy as np
 
 from ..geometry.grid import Window
 from ..runtime.threads import map_in_order
+from .mappable import Readable
 from .tile import Tile
 
 _PIECE_VALUES = 6_000_000
 
 # Arrays whose last two axes are the rows and columns.
 Layers = list[np.ndarray]
-
-
-class Readable(Protocol):
-    """A stack, or one that is adapted to a model."""
-
-    def read(self, window: Window) -> Tile:
-        """The bands in `window`, which may reach beyond the grid."""
 
 
 def read_reduced(

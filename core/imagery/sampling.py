@@ -11,8 +11,8 @@ from ..geometry.grid import Window
 from ..runtime.feedback import Progress
 from .gaps import GapModel
 from .lattices import lattices
+from .mappable import Sampled
 from .masks import Mask
-from .stack import Stack
 from .tile import Tile
 
 _SAMPLE_PIXELS = 600_000
@@ -97,11 +97,11 @@ class PixelSample:
 
 
 def sample_tiles(
-    stack: Stack, bounds: Window, mask: Mask | None, progress: Progress
+    stack: Sampled, bounds: Window, mask: Mask | None, progress: Progress
 ) -> dict[Window, Tile]:
     """Evenly spread windows within `bounds` and `mask` that hold data."""
     kept: dict[Window, Tile] = {}
-    sites = [site.intersection(bounds) for site in stack.sites]
+    sites = [site.intersection(bounds) for site in stack.frame.sites]
     budget = min(_SAMPLE_PIXELS, _SAMPLE_VALUES // len(stack.bands))
     for attempt, windows in enumerate(lattices([site for site in sites if site.size], budget)):
         kept = {}

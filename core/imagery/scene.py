@@ -9,6 +9,7 @@ import numpy as np
 from ..runtime.feedback import Progress
 from .description import describe_gaps, describe_stack
 from .gaps import GapModel, fit_gap_model
+from .mappable import Learnable
 from .misregistration import warn_of_shifted_dates
 from .sampling import ImageSample, filled_sample, pixels_of
 from .stack import Stack
@@ -28,7 +29,7 @@ class Scene:
         threads: how many may work on it.
     """
 
-    stack: Stack
+    stack: Learnable
     gaps: GapModel | None
     sample: ImageSample
     pixels: np.ndarray

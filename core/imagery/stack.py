@@ -21,7 +21,7 @@ from .layout import common_grid, sites_in
 from .masks import Mask
 from .reader import RasterReader
 from .readers import Readers
-from .tile import Tile
+from .tile import Tile, read_through
 
 _TILE_VALUES = 5_000_000
 _TILE_SIZES = (512, 384, 256, 192, 128, 64)
@@ -71,8 +71,18 @@ class Stack:
 
     @property
     def parts(self) -> Sequence[Stack]:
-        """The images whose bands come first in it, in order: just itself, unless it is a pair."""
+        """Just itself."""
         return [self]
+
+    @property
+    def frame(self) -> Stack:
+        """Itself."""
+        return self
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """None, since it is read as it is."""
+        return ()
 
     @property
     def weights(self) -> np.ndarray:
@@ -81,8 +91,7 @@ class Stack:
 
     def close(self) -> None:
         """Closes its files, and frees their cached blocks. Another read opens them again."""
-        for part in self.parts:
-            part.readers.close()
+        self.readers.close()
 
     def on(self, grid: Grid, progress: Progress) -> Stack:
         """The same bands on another `grid`, with no mask or extent."""
@@ -93,6 +102,10 @@ class Stack:
     def using(self, bands: Sequence[Band]) -> Stack:
         """The same image, of which `bands` are read, in that order."""
         return replace(self, bands=tuple(bands), recent=None)
+
+    def remembering(self, most_bytes: int) -> Stack:
+        """The same image, for one who reads the same windows again and again."""
+        return replace(self, recent=BoundedCache(most_bytes))
 
     def reopened(self, table: BandTable, progress: Progress) -> Stack:
         """The same bands, mask and extent, by a `table` that has the same keys."""
@@ -111,13 +124,7 @@ class Stack:
 
     def read(self, window: Window) -> Tile:
         """The bands in `window`, which may reach beyond the grid."""
-        if self.recent is None:
-            return self._read(window)
-        tile = self.recent.get(window)
-        if tile is None:
-            tile = self._read(window)
-            self.recent.put(window, tile, tile.values.nbytes)
-        return tile
+        return read_through(self.recent, window, self._read)
 
     def _read(self, window: Window) -> Tile:
         if not self._in_strips or window.column <= self.extent.column:

@@ -11,6 +11,7 @@ from ..runtime.errors import ImageError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from .band import Band
+from .mappable import Learnable
 from .sampling import sample_tiles
 from .stack import Stack
 from .tile import Tile
@@ -20,9 +21,9 @@ _RARE_WINDOW = 32
 Tiles = dict[Window, Tile]
 
 
-def survey(stack: Stack, progress: Progress) -> Tiles:
+def survey(stack: Learnable, progress: Progress) -> Tiles:
     """Windows with data from all over the image."""
-    tiles = sample_tiles(stack, stack.bounds, None, progress)
+    tiles = sample_tiles(stack, stack.frame.bounds, None, progress)
     if not tiles:
         raise no_valid_pixel(stack.title)
     return tiles

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Callable
 
 import numpy as np
 
+from ..geometry.grid import Window
+from .bounded_cache import BoundedCache
 from .gaps import GapModel
 
 
@@ -37,3 +40,15 @@ class Tile:
             return np.where(complete, self.values, np.float32(0)), complete.astype(np.float32)
         values, completeness = gaps.fill(self.values.reshape(len(self.values), -1))
         return values.reshape(self.values.shape), completeness.reshape(complete.shape)
+
+
+def read_through(
+    recent: BoundedCache[Tile] | None, window: Window, read: Callable[[Window], Tile]
+) -> Tile:
+    """The tile of `window`, from the `recent` ones if it is among those."""
+    tile = None if recent is None else recent.get(window)
+    if tile is None:
+        tile = read(window)
+        if recent is not None:
+            recent.put(window, tile, tile.values.nbytes)
+    return tile

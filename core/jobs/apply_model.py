@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from ..features.encoder.weights import require_weights
 from ..inputs import FilePath, Image, Labels, sources_of
-from ..model.adaptation import adapt_image
+from ..model.adaptation import adapt_image, anchors_on
 from ..model.correction import Correction
 from ..model.model import Model
-from ..model.model_file import load_model
+from ..model.model_file import load_model, save_model
 from ..output.finishing import Finishing
 from ..output.map_files import MapFiles, StagedFiles, as_map_files
 from ..output.publishing import Outputs
@@ -46,15 +46,19 @@ def apply_model(
         raise SettingError(tr("Name a file for the map."))
     sources = sources_of(image, None if isinstance(model, Model) else model, edits)
     with running(feedback) as progress, Outputs(sources, progress) as outputs:
-        staged = StagedFiles(files, outputs)
+        staged = StagedFiles(replace(files, model=None), outputs)
+        model_file = outputs.stage_if(files.model, (".json",))
         adapting, mapping = progress.split(1, 9)
         fitted = model if isinstance(model, Model) else load_model(model)
         if fitted.extractor.encoder:
             require_weights()
         stack = adapt_image(image, fitted, adapt, adapting)
         gaps = fitted.extractor.gaps if image.gaps == "fill" else None
-        as_asked = replace(fitted, extractor=replace(fitted.extractor, gaps=gaps))
+        extractor, anchors = replace(fitted.extractor, gaps=gaps), anchors_on(stack, fitted)
+        as_asked = replace(fitted, extractor=extractor, anchors=anchors)
         write_map_files(as_asked, stack, None, (), staged, Finishing(edits), threads, mapping)
+        if model_file:
+            save_model(fitted, model_file)
     return fitted
 
 

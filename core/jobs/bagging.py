@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..features.at_pixels import features_at
-from ..features.space import fit_feature_space
 from ..inputs import FilePath, Image, Labels, sources_of
 from ..methods.bagging.description import describe_bagging
-from ..methods.bagging.fit import fit_bagging
+from ..methods.prepared import prepare
 from ..output.finishing import Finishing
 from ..output.map_files import MapFiles, StagedFiles, as_map_files
 from ..output.publishing import Outputs
@@ -61,17 +59,11 @@ def classify_by_bagging(
         if settings.hidden_units and settings.learner != "mlp":
             progress.warn(tr("HIDDEN_UNITS has no effect. To use it, set LEARNER to mlp."))
         reading, working = progress.split(1, 12)
-        inputs = read_inputs(image, labels, validation, threads, reading)
-        scene, pixels = inputs.scene, inputs.pixels
-        if pixels is None:
+        inputs = read_inputs([image], labels, validation, threads, reading)
+        inputs.require_two_classes()
+        if inputs.pixels is None:
             raise LabelError(tr("Bagging needs training labels. Without any, use BKM-SVM."))
-        sampling, extracting, fitting, writing = working.split(
-            0.15, 0.1, 0.75, inputs.mapping_effort
-        )
-        space = fit_feature_space(scene, settings.context, settings.encoder, sampling)
-        features = features_at(
-            scene.stack, space.extractor, pixels.rows, pixels.columns, threads, extracting
-        )
-        fit = fit_bagging(scene, space, pixels, features, settings, fitting)
-        fitted = describe_bagging(scene, space, pixels, features, fit, progress)
+        preparing, learning, writing = working.split(0.15, 0.85, inputs.mapping_effort)
+        prepared = prepare(inputs.scene, settings, preparing)
+        fitted = describe_bagging(prepared, prepared.learn(inputs.pixels, learning), progress)
         return write_classification(inputs, fitted, (), staged, finishing, writing)

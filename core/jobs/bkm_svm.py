@@ -52,7 +52,8 @@ def classify_by_bkm_svm(
     with running(feedback) as progress, Outputs(sources, progress) as outputs:
         staged = StagedFiles(files, outputs)
         reading, working = progress.split(1, 12)
-        inputs = read_inputs(image, labels, validation, threads, reading)
+        inputs = read_inputs([image], labels, validation, threads, reading)
+        inputs.require_two_classes()
         fitting, writing = working.split(1, inputs.mapping_effort)
         fitted, method = fit_bkm_svm(inputs.scene, inputs.pixels, settings, fitting)
         sections = []

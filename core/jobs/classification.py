@@ -9,15 +9,13 @@ import numpy as np
 
 from ..assessment.validation import validate
 from ..imagery.description import describe_rare_fill
-from ..imagery.pairs.stack import PairStack
-from ..imagery.stack import Stack
+from ..imagery.mappable import Mappable
 from ..inputs import Raster
 from ..labels.classes import SortedLabels
 from ..legend import Legend
 from ..mapping.class_map import ClassMap
 from ..methods.fitted import Fitted
 from ..methods.label_checks import label_counts
-from ..model.adapted import AdaptedStack
 from ..model.model import Model
 from ..model.model_file import save_model
 from ..output.finishing import Finishing
@@ -97,7 +95,7 @@ def write_classification(
 
 def write_map_files(
     model: Model,
-    stack: Stack | AdaptedStack,
+    stack: Mappable,
     labels: SortedLabels | None,
     sections: Sequence[str],
     files: StagedFiles,
@@ -107,7 +105,6 @@ def write_map_files(
 ) -> None:
     """The rasters, the model's file, and a report that shows the map and then `sections`."""
     mapping, reporting = progress.split(5, bool(files.report))
-    source = stack.stack if isinstance(stack, AdaptedStack) else stack
     if files.map or files.confidence or files.probabilities:
         counts = write_rasters(
             model,
@@ -117,7 +114,7 @@ def write_map_files(
             threads,
             mapping,
         )
-        describe_rare_fill(source, progress)
+        describe_rare_fill(stack, progress)
         for absent in np.flatnonzero(counts == 0).tolist():
             progress.warn(
                 tr("No pixel was mapped as “{name}”.").format(name=model.legend[absent].name)
@@ -126,8 +123,8 @@ def write_map_files(
         save_model(model, files.model)
     if files.report and files.map:
         mapped = ClassMap(Raster(files.map))
-        dates = dates_beside(source, mapped, reporting) if isinstance(source, PairStack) else ""
+        dates = dates_beside(stack, mapped, reporting) if model.pair else ""
         titles = [tr("The earlier date"), tr("The later date")] if dates else [tr("The image")]
-        images = [image_section(*each, reporting) for each in zip(titles, source.parts)]
+        images = [image_section(*each, reporting) for each in zip(titles, stack.parts)]
         body = [report.map_section(mapped, dates, reporting), *images, *sections]
         report.write_report(files.report, model, stack.title, labels, body, progress.warnings)

@@ -4,30 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..assessment.validation import held_out_pixels
-from ..features.at_pixels import features_at
-from ..imagery.pairs.pairing import pair_scenes, without_limits
-from ..imagery.pairs.stack import PairStack
-from ..imagery.scene import Scene
 from ..inputs import FilePath, Image, Labels, sources_of
-from ..labels.classes import SortedLabels, sort_into_classes
 from ..legend import MapClass
-from ..methods.change.classes import sort_change_labels
 from ..methods.change.description import describe_change
-from ..methods.change.fit import ChangeLearner
-from ..methods.label_checks import gather_labels, require_two_classes
+from ..methods.prepared import prepare
 from ..output.finishing import Finishing
 from ..output.map_files import MapFiles, StagedFiles, as_map_files
 from ..output.publishing import RASTER_SUFFIXES, Outputs
 from ..output.rasters import write_magnitude
 from ..runtime.dependencies import require
 from ..runtime.errors import SettingError
-from ..runtime.feedback import Feedback, Progress
+from ..runtime.feedback import Feedback
 from ..runtime.running import running
 from ..runtime.translation import tr
 from ..settings import ChangeSettings, check_type
 from .classification import Classification, write_classification
-from .reading import Inputs, open_scene
+from .reading import read_inputs
 
 
 def detect_change(
@@ -70,52 +62,17 @@ def detect_change(
     with running(feedback) as progress, Outputs(sources, progress) as outputs:
         staged = StagedFiles(files, outputs)
         magnitude_file = outputs.stage_if(magnitude, RASTER_SUFFIXES)
-        opening, gathering, working = progress.split(2, 0.3, 12)
-        known, unchanged = None, 1
-        if labels:
-            known, unchanged = sort_change_labels(
-                sort_into_classes(labels, progress), settings, progress
-            )
-            if settings.cluster_count:
-                progress.warn(
-                    tr("CLUSTER_COUNT has no effect: the labels give the kinds of change.")
-                )
-        names = known.legend.texts if known else ()
-        withheld = sort_into_classes(validation, progress, names) if validation else None
-        scene, pair = _open_pair([before, after], known, settings, threads, opening)
-        pixels = gather_labels(scene, known, gathering) if known else None
-        if known and pixels is not None and not settings.corrects:
-            require_two_classes(known, pixels.legend)
-        held_out = held_out_pixels(scene, withheld, known, gathering) if withheld else None
-        inputs, labelled = Inputs(scene, pixels or None, held_out), None
-        sampling, extracting, fitting, measuring, writing = working.split(
-            0.3, 0.1, 0.6, inputs.mapping_effort * bool(magnitude), 2 * inputs.mapping_effort
+        if labels and settings.cluster_count:
+            progress.warn(tr("CLUSTER_COUNT has no effect: the labels give the kinds of change."))
+        reading, working = progress.split(2.3, 12)
+        inputs = read_inputs([before, after], labels, validation, threads, reading, settings)
+        effort = inputs.mapping_effort
+        preparing, learning, measuring, writing = working.split(
+            0.4, 0.6, effort if magnitude else 0, 2 * effort
         )
-        learner = ChangeLearner(scene, pair, settings, sampling)
-        if pixels:
-            extractor = learner.space.extractor
-            labelled = (
-                pixels,
-                features_at(pair, extractor, pixels.rows, pixels.columns, threads, extracting),
-            )
-        found = learner.fit(labelled, unchanged, fitting)
-        fitted = describe_change(scene, learner.space, labelled, found, progress)
+        prepared = prepare(inputs.scene, settings, preparing)
+        learned = prepared.learn(inputs.pixels, learning)
+        fitted = describe_change(prepared, learned, progress)
         if magnitude_file:
-            write_magnitude(pair, magnitude_file, measuring)
+            write_magnitude(inputs.scene.stack, magnitude_file, measuring)
         return write_classification(inputs, fitted, (), staged, finishing, writing)
-
-
-def _open_pair(
-    images: Sequence[Image],
-    labels: SortedLabels | None,
-    settings: ChangeSettings,
-    threads: int | None,
-    progress: Progress,
-) -> tuple[Scene, PairStack]:
-    *opening, pairing = progress.split(1, 1, 2)
-    scenes = []
-    for name, image, step in zip(("before", "after"), images, opening):
-        check_type(name, image, Image)
-        progress.info(f"{name.upper()}:")
-        scenes.append(open_scene(without_limits(image), labels, threads, step))
-    return pair_scenes(scenes[0], scenes[1], images, settings, pairing)

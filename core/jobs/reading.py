@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..assessment.validation import HeldOut, held_out_pixels
-from ..imagery.opening import open_image
-from ..imagery.scene import Scene, sample_scene
+from ..imagery.opened_image import OpenedImage
+from ..imagery.scene import Scene
 from ..inputs import Image, Labels
 from ..labels.classes import SortedLabels, sort_into_classes
 from ..labels.labelled_pixels import LabelledPixels
 from ..labels.on_fill import values_shown_to_be_data
-from ..methods.label_checks import gather_labels, require_two_classes
+from ..methods.label_checks import gather_labels, sort_labels
+from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
-from ..settings import check_settings, check_type
+from ..runtime.translation import tr
+from ..settings import ChangeSettings
 
 # Mapping this many pixels takes about as long as fitting.
 _PIXELS_PER_FIT = 6e6
@@ -22,11 +24,23 @@ _PIXELS_PER_FIT = 6e6
 
 @dataclass(frozen=True)
 class Inputs:
-    """The `scene`, and the pixels under the training and the validation labels, if given."""
+    """The `scene`, the training `labels`, and the pixels under those and the validation labels."""
 
     scene: Scene
+    labels: SortedLabels | None
     pixels: LabelledPixels | None
     held_out: HeldOut | None
+
+    def require_two_classes(self) -> None:
+        """Stops if there are labels, but not of two classes on valid pixels."""
+        count = len(self.pixels.legend) if self.pixels else 0
+        if self.labels and count < 2:
+            raise LabelError(
+                tr(
+                    "Field “{field}” of “{layer}” has {count} class(es) on valid pixels, and a map "
+                    "needs two. Add labels, and check the layer's selection, filter and CRS."
+                ).format(field=self.labels.field, layer=self.labels.name, count=count)
+            )
 
     @property
     def mapping_effort(self) -> float:
@@ -35,33 +49,26 @@ class Inputs:
 
 
 def read_inputs(
-    image: Image,
+    images: Sequence[Image],
     labels: Labels | Sequence[Labels] | None,
     validation: Labels | None,
     threads: int | None,
     progress: Progress,
+    pair: ChangeSettings | None = None,
 ) -> Inputs:
-    """Checks the labels before it opens the image, so that a wrong field is refused at once."""
-    surveying, gathering, withholding = progress.split(2, 1, bool(validation))
-    known = sort_into_classes(labels, progress) if labels else None
+    """One image or, with the settings of a `pair`, two dates.
+
+    It checks the labels before it opens the image, so that a wrong field is refused at once.
+    """
+    opening, checking, sampling, gathering, withholding = progress.split(
+        2, 1, 2 * len(images), 2, bool(validation)
+    )
+    known = sort_labels(labels, pair, progress) if labels else None
     names = known.legend.texts if known else ()
     withheld = sort_into_classes(validation, progress, names) if validation else None
-    scene, pixels = open_scene(image, known, threads, surveying), None
-    if known:
-        pixels = gather_labels(scene, known, gathering)
-        require_two_classes(known, pixels.legend)
+    opened = OpenedImage(images, pair, threads, opening)
+    real = [values_shown_to_be_data(s, known, checking) if known else [] for s in opened.stacks]
+    scene = opened.scene(real, sampling)
+    pixels = gather_labels(scene, known, gathering) if known and known.labels else None
     held_out = held_out_pixels(scene, withheld, known, withholding) if withheld else None
-    return Inputs(scene, pixels, held_out)
-
-
-def open_scene(
-    image: Image, labels: SortedLabels | None, threads: int | None, progress: Progress
-) -> Scene:
-    """Opens `image`, lets the `labels` overrule what was guessed of its fill, and samples it."""
-    check_type("image", image, Image)
-    check_settings(threads=threads)
-    opening, checking, sampling = progress.split(2, 1, 2)
-    stack = open_image(image, opening)
-    if labels and (real := values_shown_to_be_data(stack, labels, checking)):
-        stack = stack.with_as_data(real, checking)
-    return sample_scene(stack, image.gaps, threads, sampling)
+    return Inputs(scene, known, pixels or None, held_out)

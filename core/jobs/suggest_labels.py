@@ -6,14 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..features.at_pixels import features_at
-from ..features.space import fit_feature_space
 from ..imagery.scene import Scene
 from ..inputs import Area, FilePath, Image, Labels, sources_of
-from ..labels.classes import SortedLabels, sort_into_classes
-from ..labels.rasterised import under_labels
-from ..methods.bagging.fit import fit_bagging
-from ..methods.label_checks import gather_labels
+from ..labels.classes import SortedLabels
+from ..methods.prepared import prepare
 from ..methods.suggestions.suggester import Places, prepare_suggester
 from ..model.model import Model
 from ..output.publishing import Outputs
@@ -22,9 +18,9 @@ from ..runtime.dependencies import require
 from ..runtime.feedback import Feedback
 from ..runtime.running import running
 from ..runtime.translation import tr
-from ..settings import DEFAULT_SEED, BaggingSettings, check_settings
+from ..settings import DEFAULT_SEED, BaggingSettings, ChangeSettings, check_settings
 from ..table import Table
-from .reading import open_scene
+from .reading import read_inputs
 
 DEFAULT_COUNT = 10
 _FIELDS = {"rank": int, "predicted": str, "runner_up": str, "confidence": float}
@@ -35,6 +31,7 @@ def suggest_labels(
     labels: Labels | Sequence[Labels] | None = None,
     count: int = DEFAULT_COUNT,
     *,
+    after: Image | None = None,
     candidates: Area | None = None,
     output: FilePath | None = None,
     seed: int = DEFAULT_SEED,
@@ -44,42 +41,32 @@ def suggest_labels(
 ) -> Table:
     """Up to `count` ranked points, within `candidates` and the image's extent.
 
-    `labels` are those made so far, if any. `output` is a file to write the points to.
+    `labels` are those made so far, if any. `output` is a file to write the points to. With
+    `after`, the points serve a map of the change from `image` to that later date.
     """
     check_settings(suggestion_count=count)
-    settings = BaggingSettings(seed=seed, encoder=encoder)
+    pair = ChangeSettings(seed=seed, encoder=encoder) if after else None
+    settings = pair or BaggingSettings(seed=seed, encoder=encoder)
     require("scipy")
-    sources = sources_of(image, labels, candidates)
+    sources = sources_of(image, after, labels, candidates)
     with running(feedback) as progress, Outputs(sources, progress) as outputs:
         points_file = TableFile(outputs, output)
-        opening, sampling, offering, reading, fitting, choosing = progress.split(1, 1, 2, 1, 4, 2)
-        known = sort_into_classes(labels, progress) if labels else None
-        scene = open_scene(image, known, threads, opening)
-        space = fit_feature_space(scene, settings.context, settings.encoder, sampling)
-        progress.info(space.encoder_note)
-        suggester = prepare_suggester(scene, space, candidates, count, seed, offering)
-        offered = suggester.candidates.pixels
-        is_free, features, fit = np.ones(len(offered.rows), bool), None, None
-        if known and known.labels:
-            gathering, comparing, extracting = reading.split(1, 1, 1)
-            pixels = gather_labels(scene, known, gathering)
-            is_free = ~under_labels(
-                scene.stack.grid, known, offered.rows, offered.columns, comparing
-            )
-            if len(pixels):
-                features = features_at(
-                    scene.stack, space.extractor, pixels.rows, pixels.columns, threads, extracting
-                )
-            if features and len(pixels.legend) > 1:
-                fit = fit_bagging(scene, space, pixels, features, settings, fitting)
-        if fit is None:
+        reading, preparing, offering, learning, choosing = progress.split(2, 1, 2, 4, 2)
+        images = [image, after] if after else [image]
+        inputs = read_inputs(images, labels, None, threads, reading, pair)
+        scene, known = inputs.scene, inputs.labels
+        prepared = prepare(scene, settings, preparing)
+        progress.info(prepared.space.encoder_note)
+        suggester = prepare_suggester(scene, prepared.space, candidates, count, seed, offering)
+        learned = prepared.learn(inputs.pixels, learning)
+        if learned.model is None:
             progress.info(
                 tr("With fewer than two classes, the points just cover the image's variety.")
             )
-        chosen = suggester.choose(count, is_free, features, fit, choosing)
+        chosen = suggester.choose(count, learned, (), choosing)
         if len(chosen) < count:
             progress.warn(tr("There was only room for {count} point(s).").format(count=len(chosen)))
-        table = _table(scene, suggester.candidates, chosen, fit.model if fit else None, known)
+        table = _table(scene, suggester.candidates, chosen, learned.model, known)
         points_file.write(table)
     return table
 

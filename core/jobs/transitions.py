@@ -23,7 +23,7 @@ from ..mapping.transitions import (
     joint_classes,
     refuse_unnamed_clusters,
 )
-from ..methods.change.classes import change_legend, unchanged_class
+from ..methods.change.classes import change_legend, unchanged_in_map
 from ..output.publishing import HTML_SUFFIXES, RASTER_SUFFIXES, Outputs
 from ..output.raster_writer import class_writer
 from ..output.reports.transitions import write_report
@@ -114,7 +114,7 @@ def _marks(
         )
         return None
     census = change.census(progress).merged()
-    at = unchanged_class(census.legend, unchanged, change.title)
+    at = unchanged_in_map(census.legend, unchanged, change.title)
     if len(census.legend) == 1 and change.nodata == 0:
         raise ImageError(
             tr(

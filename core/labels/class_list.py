@@ -86,7 +86,9 @@ def coded(layer: Labels, classes: Sequence[LabelClass]) -> Labels:
     def recoded(feature: LabelFeature) -> LabelFeature:
         if (own := by_value.get(class_key(feature.value))) is None:
             return feature
-        return LabelFeature(feature.id, feature.geometry, own.code, own.name, own.color)
+        return LabelFeature(
+            feature.id, feature.geometry, own.code, own.name, own.color, step=feature.step
+        )
 
     return replace(layer, features=[*map(recoded, layer.features)], field_type=int)
 

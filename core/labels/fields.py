@@ -17,6 +17,7 @@ from ..runtime.translation import tr
 
 # As people, R and spreadsheets fill a gap.
 MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null"})
+STEP_FIELD = "step"
 STRATUM_FIELDS = ("stratum", "stratum_ha")
 # How far down a table its header is looked for.
 HEADER_ROWS = 20
@@ -53,6 +54,7 @@ class LabelColumns:
         self.class_field = fields[self.class_column]
         self._extras = [self._find(each) if each else None for each in wanted[1:]]
         self._stratum = [self._keys.index(name) for name in STRATUM_FIELDS if name in self._keys]
+        self._step = self._keys.index(STEP_FIELD) if STEP_FIELD in self._keys else None
         self._position, self.in_degrees = ([], False) if has_geometry else self._find_position()
 
     def feature(self, feature_id: int, row: Sequence[object], wkb: bytes | None) -> LabelFeature:
@@ -62,7 +64,8 @@ class LabelColumns:
             cells = [row[index] for index in self._position]
             wkb = self._point(cells) if len(cells) == 2 else self._shape(feature_id, cells[0])
         value = row[self.class_column]
-        return LabelFeature(feature_id, wkb, value, name, color, stratum=self._stratum_of(row))
+        stratum, step = self._stratum_of(row), self._step_of(row)
+        return LabelFeature(feature_id, wkb, value, name, color, stratum=stratum, step=step)
 
     def _find(self, wanted: str) -> int:
         if wanted in self._fields:
@@ -119,6 +122,17 @@ class LabelColumns:
                 id=feature_id, layer=self._layer
             )
         )
+
+    def _step_of(self, row: Sequence[object]) -> int:
+        if self._step is None or self._step == self.class_column:
+            return 0
+        try:
+            return max(int(_number(tidy(row[self._step]))), 0)
+        except (
+            ValueError,
+            OverflowError,
+        ):  # empty, or a field of the user's that means another thing
+            return 0
 
     def _stratum_of(self, row: Sequence[object]) -> Stratum | None:
         try:

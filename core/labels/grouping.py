@@ -15,10 +15,13 @@ def places_in_group(groups: np.ndarray) -> np.ndarray:
 
 
 def spread_evenly(
-    classes: np.ndarray, groups: np.ndarray, count: int, rng: np.random.Generator
+    classes: np.ndarray, groups: np.ndarray, count: int, rng: np.random.Generator | None = None
 ) -> np.ndarray:
-    """Indices of at most `count` samples, taking turns between classes and between groups."""
-    order = rng.permutation(len(classes))
+    """Indices of at most `count` samples, taking turns between classes and between groups.
+
+    Without `rng`, the earlier samples go first.
+    """
+    order = np.arange(len(classes)) if rng is None else rng.permutation(len(classes))
     order = order[np.argsort(places_in_group(groups[order]), kind="stable")]
     order = order[np.argsort(places_in_group(classes[order]), kind="stable")]
     return np.sort(order[:count])

@@ -7,21 +7,24 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from ..imagery.gaps import GapModel
-from ..imagery.stack import Stack
+from ..imagery.mappable import Learnable
 from ..legend import Legend
 from ..runtime.feedback import Progress
 from .classes import SortedLabels
 from .grouping import places_in_group
 from .rasterised import RasterisedLabels
 
-PIXELS_PER_CLASS = 100
-MAX_TRAINING_PIXELS = 10_000
+# Further pixels of one polygon tell little. Thousands of polygons give fewer, but at least one.
+PIXELS_PER_SHAPE, _MOST_SHAPE_PIXELS = 24, 24_000
 MAX_VALIDATION_PIXELS = 20_000
 
 
 @dataclass(frozen=True)
 class LabelledPixels:
-    """Every array has an entry a pixel, in row and column order."""
+    """Every array has an entry a pixel, in a random-looking order that only their places decide.
+
+    So taking the first few is a fair draw, which a new label does not shuffle.
+    """
 
     labels: SortedLabels
     legend: Legend
@@ -30,10 +33,16 @@ class LabelledPixels:
     classes: np.ndarray  # positions in the legend
     shapes: np.ndarray  # equal for the pixels of one point, line or polygon
     features: np.ndarray  # positions among the sorted labels
+    steps: np.ndarray
     values: np.ndarray  # (pixels, bands)
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def codes(self) -> np.ndarray:
+        """The code of each pixel's class."""
+        return np.array(self.legend.codes)[self.classes]
 
     def take(self, chosen: np.ndarray) -> LabelledPixels:
         """Only the pixels chosen."""
@@ -48,29 +57,28 @@ class LabelledPixels:
 
 
 def training_pixels(
-    stack: Stack, gaps: GapModel | None, rasterised: RasterisedLabels, progress: Progress
+    stack: Learnable, gaps: GapModel | None, rasterised: RasterisedLabels, progress: Progress
 ) -> LabelledPixels:
-    """The shapes of a class take turns to give a pixel, until the class has its share."""
-    shapes_per_class = np.bincount(rasterised.classes, minlength=len(rasterised.labels.legend))
-    shares = np.maximum(shapes_per_class, PIXELS_PER_CLASS)
-    ceiling = int(shares.max())
-    while np.minimum(shares, ceiling).sum() > MAX_TRAINING_PIXELS:
-        ceiling = int(ceiling * 0.95)
-    return _gather(stack, gaps, rasterised, np.minimum(shares, ceiling), progress)
+    """Every shape gives pixels, whatever the others give."""
+    large = sum(shape.geometry is not None for shape in rasterised.shapes)
+    per_shape = PIXELS_PER_SHAPE
+    while per_shape > 1 and per_shape * large > _MOST_SHAPE_PIXELS:
+        per_shape //= 2
+    return _gather(stack, gaps, rasterised, per_shape, progress)
 
 
 def validation_pixels(
-    stack: Stack, gaps: GapModel | None, rasterised: RasterisedLabels, progress: Progress
+    stack: Learnable, gaps: GapModel | None, rasterised: RasterisedLabels, progress: Progress
 ) -> LabelledPixels:
     """Every pixel is as likely to be chosen as any other."""
     return _gather(stack, gaps, rasterised, None, progress)
 
 
 def _gather(
-    stack: Stack,
+    stack: Learnable,
     gaps: GapModel | None,
     rasterised: RasterisedLabels,
-    shares: np.ndarray | None,
+    per_shape: int | None,
     progress: Progress,
 ) -> LabelledPixels:
     rows = columns = shapes = np.empty(0, int)
@@ -83,12 +91,10 @@ def _gather(
         shapes = np.append(shapes, tile.shapes[new])
         # What is dropped here could not come back: later tiles only push a pixel further down.
         order = np.argsort(_scrambled(rows, columns))
-        if shares is None:
+        if per_shape is None:
             order = order[:MAX_VALIDATION_PIXELS]
         else:
-            order = order[np.argsort(places_in_group(shapes[order]), kind="stable")]
-            classes = rasterised.classes[shapes[order]]
-            order = order[places_in_group(classes) < shares[classes]]
+            order = order[places_in_group(shapes[order]) < per_shape]
         order = np.sort(order)
         rows, columns, shapes = rows[order], columns[order], shapes[order]
         added = order >= earlier
@@ -102,9 +108,10 @@ def _gather(
         rasterised.classes[shapes],
         shapes,
         rasterised.features[shapes],
+        rasterised.steps[shapes],
         values,
     )
-    return pixels.take(np.lexsort((columns, rows)))
+    return pixels.take(np.argsort(_scrambled(rows, columns)))
 
 
 def _scrambled(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

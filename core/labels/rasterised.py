@@ -33,7 +33,7 @@ class LabelTile:
 
 
 class RasterisedLabels:
-    """The labels' shapes on a grid. For each shape, `features` and `classes` give its label."""
+    """The labels' shapes on a grid. `features`, `classes` and `steps` have an entry for each."""
 
     def __init__(self, labels: SortedLabels, grid: Grid, image_name: str) -> None:
         self.labels, self._grid = labels, grid
@@ -50,13 +50,18 @@ class RasterisedLabels:
             shapes += shapes_on(grid, own, layer.crs)
         if not shapes:
             raise _off_the_image(labels, grid, image_name)
-        self.shapes = sorted(shapes, key=position_of)
+        steps = [label.feature.step or 0 for label in labels.labels]
+        self.shapes = sorted(shapes, key=lambda shape: (steps[shape.feature], position_of(shape)))
         self.features = np.array([shape.feature for shape in self.shapes])
         self.classes = np.array(labels.classes)[self.features]
+        self.steps = np.array(steps)[self.features]
         self.all_points = all(shape.dimension == 0 for shape in self.shapes)
 
     def tiles(self, size: int, progress: Progress, report: bool = True) -> Iterator[LabelTile]:
-        """Each claimed pixel once. One that two classes claim is left out, and reported."""
+        """Each claimed pixel once. Of two classes that claim one, that of the later step gets it.
+
+        If they are of one step, the pixel is left out, and reported.
+        """
         contested, rivals = 0, set()
         for tile, indices in self._by_tile(size, progress):
             owners, clashes = np.full(tile.shape, -1), np.zeros(tile.shape, bool)
@@ -65,11 +70,16 @@ class RasterisedLabels:
                 window = self.shapes[index].window.intersection(tile)
                 covered, within = self.shapes[index].burn(window), window.slices_in(tile)
                 earlier = owners[within]
-                clash = covered & (earlier >= 0) & (self.classes[earlier] != self.classes[index])
+                claimed = covered & (earlier >= 0)
+                clash = claimed & (self.classes[earlier] != self.classes[index])
+                is_later = self.steps[earlier] < self.steps[index]
+                corrected = claimed & is_later & (clash | clashes[within])
+                clash &= ~corrected
+                clashes[within] &= ~corrected
                 if clash.any():
                     clashes[within] |= clash
                     rivals.update(self.classes[[index, *np.unique(earlier[clash])]].tolist())
-                earlier[covered & (earlier < 0)] = index
+                earlier[corrected | (covered & ~claimed)] = index
             contested += int(clashes.sum())
             down_of, across_of = np.nonzero((owners >= 0) & ~clashes)
             if len(down_of):

@@ -7,7 +7,7 @@ from collections import defaultdict
 import numpy as np
 
 from ..imagery.gaps import GapModel
-from ..imagery.stack import Stack
+from ..imagery.mappable import Learnable
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from .labelled_pixels import LabelledPixels
@@ -18,7 +18,7 @@ _MOST_EXPLAINED = 200
 
 
 def explain_unused(
-    stack: Stack,
+    stack: Learnable,
     gaps: GapModel | None,
     rasterised: RasterisedLabels,
     pixels: LabelledPixels,
@@ -46,7 +46,7 @@ def explain_unused(
 
 
 def _cause(
-    stack: Stack,
+    stack: Learnable,
     gaps: GapModel | None,
     rasterised: RasterisedLabels,
     boxes: np.ndarray,
@@ -62,7 +62,7 @@ def _cause(
         return tr("they lie off the image")
     if stack.mask and not (covered & stack.mask.read(window)).any():
         return tr("they lie outside the mask")
-    is_clouded = (covered & stack.clouds(window)).any()
+    is_clouded = (covered & stack.frame.clouds(window)).any()
     covered &= stack.read(window).filled(gaps)[1] > 0
     if is_clouded and not covered.any():
         return tr(
@@ -78,6 +78,4 @@ def _cause(
             rivals.add(rasterised.classes[other])
     if rivals - {rasterised.classes[index]}:
         return tr("a label of another class lies on the same pixels")
-    if rivals:
-        return tr("a label of the same class has their pixels already")
-    return tr("their class has more labels than training takes")
+    return tr("a label of the same class has their pixels already")

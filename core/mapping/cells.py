@@ -15,8 +15,8 @@ from ..features.reading import Pending, read_features
 from ..features.space import FeatureSpace
 from ..geometry.grid import Window
 from ..imagery.bounded_cache import BoundedCache
+from ..imagery.mappable import Learnable
 from ..imagery.scene import Scene
-from ..imagery.stack import Stack
 from ..imagery.tile import Tile
 from ..runtime.arrays import affine
 from ..runtime.feedback import Progress
@@ -73,7 +73,8 @@ class Cells:
             return read_features(scene.stack, extractor, cells, scene.threads, progress)
         # The encoder knows only the image's own scale, so its channels are guessed from the others.
         thinned, plain = _Thinned(scene.stack, step, progress), replace(extractor, encoder=None)
-        pending = read_features(thinned, plain, cells, scene.threads, progress)
+        coarse = read_features(thinned, plain, cells, scene.threads, progress)
+        pending = (partial(_spread_out, step, each) for each in coarse)
         if extractor.encoder is None:
             return pending
         pool, raw = self._space.pool_features.channels, len(extractor.raw_bands)
@@ -91,7 +92,7 @@ class Cells:
 
 @dataclass(frozen=True)
 class _Thinned:
-    stack: Stack
+    stack: Learnable
     step: int
     progress: Progress
 
@@ -103,6 +104,13 @@ class _Thinned:
             pixels = self.stack.read(part.scaled(self.step)).values
             values[(..., *part.slices_in(window))] = pixels[:, :: self.step, :: self.step]
         return Tile(values)
+
+
+def _spread_out(step: int, pending: Pending) -> FeatureTile:
+    """Gives a sketch's pixels the places that they have in the image."""
+    features = pending()
+    places = features.places and (features.places[0] * step, features.places[1] * step)
+    return replace(features, places=places)
 
 
 def _completed(guess: np.ndarray, pending: Pending) -> FeatureTile:

@@ -92,7 +92,7 @@ class Recipe:
     def settings(self) -> BaggingSettings | ChangeSettings:
         """Those of its method."""
         if self.after:
-            return ChangeSettings(encoder=self.encoder, unchanged_class=1, corrects=True)
+            return ChangeSettings(encoder=self.encoder, unchanged_class=1)
         return BaggingSettings(encoder=self.encoder)
 
     def describe_files(self) -> list[str]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..features.extraction import Extractor
 from ..geometry.ground_area import pixel_metres
+from ..imagery.pairs.pair import Pair
 from ..imagery.scene import Scene
 from ..legend import Legend
 from ..model.appearance import Appearance, describe_appearance
@@ -61,8 +62,8 @@ def model_of(
     stack = scene.stack
     if scene not in _appearances:
         _appearances[scene] = describe_appearance(scene.sample.draw(_DESCRIBED_PIXELS).values)
-    image = len(stack.all_bands), stack.bands, _appearances[scene], pixel_metres(stack.grid)
-    real = stack.table.real_values
+    image = len(stack.all_bands), tuple(stack.bands), _appearances[scene], pixel_metres(stack.grid)
+    real = stack.frame.table.real_values
     kept = scene.sample.draw(_GROUND_PIXELS)
     return Model(
         method,
@@ -72,6 +73,6 @@ def model_of(
         ensemble,
         legend,
         real_values=real,
-        is_of_change=len(stack.parts) > 1,
+        pair=stack.transform if isinstance(stack, Pair) else None,
         ground=Ground(stack.grid, kept.rows, kept.columns, kept.values),
     )

@@ -11,32 +11,33 @@ from ..features.views import View
 from ..geometry.grid import Grid
 from ..geometry.ground_area import distance_text
 from ..imagery.scene import Scene
+from ..inputs import Labels
 from ..intervals import accuracy_range
-from ..labels.classes import Label, SortedLabels
+from ..labels.classes import Label, SortedLabels, sort_into_classes
 from ..labels.digests import digests_of
 from ..labels.labelled_pixels import LabelledPixels, training_pixels
 from ..labels.rasterised import RasterisedLabels
 from ..labels.unused import explain_unused
 from ..legend import Legend
-from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
+from ..settings import ChangeSettings
 from ..table import Table
-from .bagging.cross_validation import LeftOut
+from .bagging.fit import Fit
+from .bagging.suspects import suspect_samples
+from .change.classes import sort_change_labels
 
 _MOST_SUSPECTS_NAMED = 10
-_LEAST_EVIDENCE = 10
+# A wider range is of no use. Labels that predict each other worse were likely put on errors.
+_WIDEST_ESTIMATE, _LEAST_PLAUSIBLE = 0.3, 0.6
 
 
-def require_two_classes(labels: SortedLabels, legend: Legend) -> None:
-    """Stops unless `legend`, the classes of `labels` that have pixels, has at least two."""
-    if len(legend) < 2:
-        raise LabelError(
-            tr(
-                "Field “{field}” of “{layer}” has {count} class(es) on valid pixels, and a map "
-                "needs two. Add labels, and check the layer's selection, filter and CRS."
-            ).format(field=labels.field, layer=labels.name, count=len(legend))
-        )
+def sort_labels(
+    labels: Labels | Sequence[Labels], pair: ChangeSettings | None, progress: Progress
+) -> SortedLabels:
+    """Into classes, which for a `pair` of dates are those of change."""
+    known = sort_into_classes(labels, progress)
+    return sort_change_labels(known, pair.unchanged_class) if pair else known
 
 
 def label_counts(pixels: LabelledPixels) -> list[tuple[int, int]]:
@@ -78,7 +79,7 @@ def warn_of_outvoted_classes(
     """Names each class whose labelled pixels are mostly `predicted` as something else."""
     for position, each in enumerate(legend):
         own = predicted[classes == position]
-        if (own == position).mean() < 0.5:
+        if len(own) and (own == position).mean() < 0.5:
             rival = int(np.bincount(own[own != position]).argmax())
             progress.warn(
                 tr(
@@ -117,18 +118,18 @@ class Suspect:
     column: int
 
 
-def find_suspects(left_out: LeftOut, pixels: LabelledPixels) -> list[Suspect]:
+def find_suspects(fit: Fit, pixels: LabelledPixels, legend: Legend) -> list[Suspect]:
     """The labels that look more like another class than like their own, worst first."""
     return [
         Suspect(
             pixels.labels.labels[pixels.features[at]],
             pixels.labels.describe([pixels.features[at]]),
             pixels.legend[pixels.classes[at]].name,
-            pixels.legend[likelier].name,
+            legend[likelier].name,
             int(pixels.rows[at]),
             int(pixels.columns[at]),
         )
-        for at, likelier in left_out.suspects(pixels.features)
+        for at, likelier in suspect_samples(fit, pixels.features)
     ]
 
 
@@ -167,14 +168,19 @@ def warn_of_suspects(found: Sequence[Suspect], progress: Progress) -> None:
 
 def describe_accuracy(accuracy: float, evidence: float) -> str:
     """A sentence on the `accuracy` of left-out labels, which are worth `evidence` labels."""
-    if evidence < _LEAST_EVIDENCE:
+    # Labels are easier than the average pixel, and chose the views, so they count for less.
+    low, high = accuracy_range(accuracy, 0, max(round(evidence / 2), 1))
+    if high - low > _WIDEST_ESTIMATE:
         return tr(
             "There is no accuracy estimate, since the labels are too few to tell. Add separate "
             "labels to the large classes, or assess the map on a reference sample."
         )
-    # Labels are easier than the average pixel, and chose the views, so they count for less.
-    low, high = accuracy_range(accuracy, 0, round(evidence / 2))
+    if accuracy < _LEAST_PLAUSIBLE:
+        return tr(
+            "There is no accuracy estimate, since many labels are unlike the others of their "
+            "class, as corrections are. Assess the map on a reference sample."
+        )
     return tr(
-        "Rough accuracy estimate: between {low:.0%} and {high:.0%}, on ground like your labels. "
-        "To publish a figure, assess the map on a reference sample."
+        "Rough accuracy estimate: between {low:.0%} and {high:.0%}, if your labels are typical of "
+        "the ground. To publish a figure, assess the map on a reference sample."
     ).format(low=low, high=high)

@@ -13,27 +13,43 @@ class Samples:
 
     Attributes:
         x: (samples, features).
-        classes: (samples,), numbered from 0 without a gap.
+        classes: (samples,), numbered from 0.
         groups: (samples,), equal for pixels that vouch for each other, as those of a polygon do.
         weights: (samples,), how much each counts. By default, all count 1.
+        class_count: by default, one more than the highest class.
+        shared_errors: (samples, samples), the covariance of their errors, if that is known.
     """
 
     x: np.ndarray
     classes: np.ndarray
     groups: np.ndarray
     weights: np.ndarray = field(default_factory=lambda: np.ones(1))
+    class_count: int = 0
+    shared_errors: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "weights", np.broadcast_to(self.weights, len(self.classes)))
+        object.__setattr__(self, "class_count", self.class_count or int(self.classes.max()) + 1)
 
     @property
     def targets(self) -> np.ndarray:
         """(classes, samples): 1 for a sample's class, and 0 for the others."""
-        return (self.classes == np.arange(self.classes.max() + 1)[:, None]).astype(float)
+        return (self.classes == np.arange(self.class_count)[:, None]).astype(float)
+
+    def joined_to(self, other: Samples) -> Samples:
+        """Its own samples, and then those of the `other`, whose groups stay apart."""
+        return Samples(
+            np.vstack([self.x, other.x]),
+            np.append(self.classes, other.classes),
+            np.append(self.groups, other.groups + self.groups.max(initial=0) + 1),
+            class_count=self.class_count,
+        )
 
     def take(self, rows: np.ndarray) -> Samples:
         """Only these `rows`."""
-        return Samples(self.x[rows], self.classes[rows], self.groups[rows], self.weights[rows])
+        arrays = self.x[rows], self.classes[rows], self.groups[rows], self.weights[rows]
+        shared = None if self.shared_errors is None else self.shared_errors[np.ix_(rows, rows)]
+        return Samples(*arrays, self.class_count, shared)
 
 
 @dataclass(frozen=True)
@@ -41,26 +57,34 @@ class Semilabeled:
     """Unlabelled pixels with a classifier's opinion of them.
 
     Attributes:
-        pixels: (samples,), their places in the pool.
         x: (samples, features).
         posteriors: (classes, samples).
+        weights: (samples,), as in equation 4.
     """
 
-    pixels: np.ndarray
     x: np.ndarray
     posteriors: np.ndarray
+    weights: np.ndarray
 
     @classmethod
     def none(cls, beside: Samples) -> Semilabeled:
         """No pixels, in the features and classes of the labels."""
-        return cls(np.empty(0, int), beside.x[:0], beside.targets[:, :0])
+        return cls(beside.x[:0], beside.targets[:, :0], np.empty(0))
+
+    @classmethod
+    def of(cls, samples: Samples, weight: float) -> Semilabeled:
+        """`samples` whose classes are only an opinion."""
+        return cls(samples.x, samples.targets, np.full(len(samples.x), weight))
 
     @property
     def classes(self) -> np.ndarray:
         """Each one's likeliest class."""
         return self.posteriors.argmax(axis=0)
 
-    @property
-    def weights(self) -> np.ndarray:
-        """That class's posterior, which is the sample's weight in equation 4."""
-        return self.posteriors.max(axis=0)
+    def joined_to(self, other: Semilabeled) -> Semilabeled:
+        """Its own pixels, and then those of the `other`."""
+        return Semilabeled(
+            np.vstack([self.x, other.x]),
+            np.hstack([self.posteriors, other.posteriors]),
+            np.append(self.weights, other.weights),
+        )

@@ -8,34 +8,36 @@ from typing import Optional
 
 import numpy as np
 
+from ..geometry.crs import are_comparable
 from ..geometry.ground_area import pixel_metres
 from ..imagery.band import Band
 from ..imagery.description import describe_gaps, describe_stack
+from ..imagery.mappable import Learnable
 from ..imagery.opening import open_image
 from ..imagery.pairs.pairing import pair_scenes, without_limits
+from ..imagery.pairs.transform import PairTransform
 from ..imagery.sampling import pixels_of
-from ..imagery.scene import sample_scene
-from ..imagery.stack import Stack
+from ..imagery.scene import Scene, sample_scene
 from ..imagery.survey import Tiles, survey
 from ..inputs import Image
 from ..runtime.dependencies import require
 from ..runtime.errors import ModelError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
-from ..settings import ChangeSettings
 from .adapted import AdaptedStack
-from .band_matching import match_bands
+from .anchors import Anchors
 from .brightness import choose_correction, listed
 from .correction import Correction
 from .joining import open_for_model
 from .model import Model
+from .pair_roles import bands_in_role
 
 # Context holds for pixels up to this many times larger or smaller than those it was learned on.
 _SIZE_TOLERANCE = 1.45
 _SAMPLED_PIXELS = 5000
 
 # The stack, its band for each of the model's, whether names decided that, and a sample of it.
-Opened = tuple[Stack, Sequence[Optional[Band]], bool, Tiles]
+Opened = tuple[Learnable, Sequence[Optional[Band]], bool, Tiles]
 
 
 def adapt_image(
@@ -45,8 +47,10 @@ def adapt_image(
 
     The whole image is sampled, whatever its extent, so that every part gets the same correction.
     """
-    opener = _open_pair if model.is_of_change else _open_image
-    stack, found, by_name, tiles = opener(image, model, progress)
+    if model.pair:
+        stack, found, by_name, tiles = _open_pair(image, model, model.pair, progress)
+    else:
+        stack, found, by_name, tiles = _open_image(image, model, progress)
     coarsening = 1 if adapt == "off" else _coarsening(model, stack, progress)
     adapted = AdaptedStack(stack, [bool(band) for band in found], coarsening)
     pixels = pixels_of({w: adapted.adapt(tile) for w, tile in tiles.items()}, _SAMPLED_PIXELS)
@@ -55,6 +59,19 @@ def adapt_image(
     gaps = model.extractor.gaps if image.gaps == "fill" else None
     describe_gaps(model.bands, pixels, gaps, progress)
     return replace(adapted, correction=adapt if adapt.changes_anything else None)
+
+
+def anchors_on(image: AdaptedStack, model: Model) -> Anchors | None:
+    """The model's anchors, where the image has their ground. Those elsewhere reach no pixel."""
+    anchors, ground, grid = model.anchors, model.ground, image.grid
+    if not (anchors and ground and are_comparable(ground.grid.crs, grid.crs)):
+        return None
+    if not grid.crs:  # all photographs have the same coordinates, so only their pixels can tell
+        values = ground.values_in(image, grid)
+        is_known = ~np.isnan(values)
+        if not (is_known.any() and np.isclose(values, ground.values)[is_known].mean() > 0.5):
+            return None
+    return replace(anchors, places=ground.places_on(grid, anchors.places))
 
 
 def _open_image(image: Image, model: Model, progress: Progress) -> Opened:
@@ -67,7 +84,7 @@ def _open_image(image: Image, model: Model, progress: Progress) -> Opened:
     return stack, found, by_name, tiles
 
 
-def _open_pair(image: Image, model: Model, progress: Progress) -> Opened:
+def _open_pair(image: Image, model: Model, transform: PairTransform, progress: Progress) -> Opened:
     """The dates are aligned and compared anew, since each pair has its own shift and haze."""
     if len(image.rasters) != 2:
         raise ModelError(
@@ -76,22 +93,26 @@ def _open_pair(image: Image, model: Model, progress: Progress) -> Opened:
     require("scipy")
     *opening, pairing, sampling = progress.split(1, 1, 2, 1)
     scenes = []
-    for raster, step in zip(image.rasters, opening):
+    for role, raster, step in zip(("before", "after"), image.rasters, opening):
         date = open_image(replace(without_limits(image), rasters=[raster]), step)
         if real := set(model.real_values) & set(date.table.guessed_fill):
             date = date.with_as_data([*real], step)
-        scenes.append(sample_scene(date, image.gaps, None, step))
-    align, logarithm = (str(model.settings.get(name, "auto")) for name in ("align", "logarithm"))
-    settings = ChangeSettings(align=align, logarithm=logarithm)
-    pair = pair_scenes(scenes[0], scenes[1], [image], settings, pairing)[1]
-    found, by_name = match_bands(model, pair.bands)
-    _check_bands(model, pair, found, image.gaps, progress)
-    stack = pair.using([band for band in found if band])
-    return stack, found, by_name, survey(stack, sampling)
+        scenes.append(
+            _in_role(sample_scene(date, image.gaps, None, step), role, model, image.gaps, step)
+        )
+    pair = pair_scenes(scenes[0], scenes[1], [image], transform, pairing).stack
+    return pair, [pair.bands[band.index] for band in model.bands], True, survey(pair, sampling)
+
+
+def _in_role(date: Scene, role: str, model: Model, gaps: str, progress: Progress) -> Scene:
+    bands = bands_in_role(model, role, date.stack.bands, date.stack.title)
+    if bands == list(date.stack.bands):
+        return date
+    return sample_scene(date.stack.frame.using(bands), gaps, None, progress)
 
 
 def _check_bands(
-    model: Model, stack: Stack, found: Sequence[Band | None], gaps: str, progress: Progress
+    model: Model, stack: Learnable, found: Sequence[Band | None], gaps: str, progress: Progress
 ) -> None:
     absent = [band.name for band, own in zip(model.bands, found) if own is None]
     if not absent:
@@ -125,7 +146,7 @@ def _check_bands(
     )
 
 
-def _coarsening(model: Model, stack: Stack, progress: Progress) -> int:
+def _coarsening(model: Model, stack: Learnable, progress: Progress) -> int:
     trained, found = model.pixel_metres, pixel_metres(stack.grid)
     if (
         not ((model.halo or model.extractor.encoder) and trained and found)

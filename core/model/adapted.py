@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.grid import Grid, Window
+from ..imagery.mappable import Learnable
 from ..imagery.stack import Stack
 from ..imagery.tile import Tile
 from .correction import Correction
@@ -15,7 +16,7 @@ from .correction import Correction
 
 @dataclass(frozen=True)
 class AdaptedStack:
-    """Reads like a `Stack`.
+    """It is `Mappable`.
 
     Attributes:
         stack: the bands that the image has.
@@ -24,7 +25,7 @@ class AdaptedStack:
         correction: for each of the model's bands, if any is needed.
     """
 
-    stack: Stack
+    stack: Learnable
     present: Sequence[bool]
     coarsening: int = 1
     correction: Correction | None = None
@@ -43,6 +44,16 @@ class AdaptedStack:
     def extent(self) -> Window:
         """The part of `grid` to map."""
         return self.stack.extent.coarsened(self.coarsening)
+
+    @property
+    def parts(self) -> Sequence[Stack]:
+        """The stack's."""
+        return self.stack.parts
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """The stack's."""
+        return self.stack.notes
 
     def read(self, window: Window) -> Tile:
         """The model's bands in `window`."""
@@ -67,7 +78,7 @@ class AdaptedStack:
             values[np.array(self.present)] = own
         return Tile(self.correction.apply(values) if self.correction else values)
 
-    def tile_size(self, depth: int) -> int:
+    def tile_size(self, depth: int = 0) -> int:
         """As the stack's."""
         return self.stack.tile_size(depth)
 
@@ -75,7 +86,7 @@ class AdaptedStack:
         """As the stack's, but with larger pixels none is left out."""
         if self.coarsening == 1:
             return self.stack.tiles_to_map(size)
-        return self.stack.tiles(self.extent, size)
+        return self.stack.frame.tiles(self.extent, size)
 
 
 def _averaged(values: np.ndarray, step: int) -> np.ndarray:

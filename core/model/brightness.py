@@ -62,7 +62,7 @@ def choose_correction(
     ]
     is_open = ~np.array(has_its_unit)[seen]
 
-    stored = undoing_scales(image.stack, model, bands)
+    stored = undoing_scales(image.stack.frame, model, bands)
     stored = Correction(stored.gain[seen], stored.offset[seen])
     found = find_units(known, pixels, stored, adapt != "off").only(is_open)
     is_open |= adapt == "on"

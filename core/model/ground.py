@@ -11,6 +11,7 @@ from ..imagery.band_table import grouped
 from ..imagery.pieces import Readable
 from .correction import Correction, match_moments
 
+_FAR = 2**30
 _READ_TOGETHER = 128
 _FEWEST_PIXELS = 40
 # A match is judged by this share of the pixels, so that most of the ground may have changed.
@@ -33,12 +34,16 @@ class Ground:
     columns: np.ndarray
     values: np.ndarray
 
+    def places_on(self, grid: Grid, places: np.ndarray) -> np.ndarray:
+        """The (pixels, 2) rows and columns of its own grid, as those of another."""
+        pixels = self.grid.pixels_on(grid, places[:, ::-1] + 0.5)[:, ::-1]
+        return np.floor(np.nan_to_num(pixels, nan=-_FAR).clip(-_FAR, _FAR)).astype(np.int64)
+
     def values_in(self, stack: Readable, grid: Grid) -> np.ndarray:
         """What a `stack` on `grid` holds at those places, with NaN where it has no data."""
-        centres = np.column_stack([self.columns, self.rows]) + 0.5
-        places = np.floor(np.nan_to_num(self.grid.pixels_on(grid, centres), nan=-1))
-        is_inside = ((places >= 0) & (places < (grid.columns, grid.rows))).all(axis=1)
-        columns, rows = np.where(is_inside[:, None], places, 0).astype(int).T
+        places = self.places_on(grid, np.column_stack([self.rows, self.columns]))
+        is_inside = ((places >= 0) & (places < grid.window.shape)).all(axis=1)
+        rows, columns = places.T
         values = np.full(self.values.shape, np.nan, np.float32)
         inside = np.flatnonzero(is_inside).tolist()
         cells = grouped(

@@ -46,7 +46,14 @@ def _from_version_2(document: Document) -> Document:
 
 
 def _from_version_3(document: Document) -> Document:
-    return document | {"ground": None}
+    settings, pair = document["settings"], None
+    if document["is_of_change"]:
+        pair = {
+            "logarithms": [settings.get("logarithm", "auto")] * 2,
+            "alignment": "off" if settings.get("align") == "off" else "constant",
+            "matching": "majority",
+        }
+    return document | {"ground": None, "anchors": None, "pair": pair}
 
 
 def _vote_of_version_2(document: Document) -> Document:

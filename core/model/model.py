@@ -9,7 +9,9 @@ import numpy as np
 
 from ..features.extraction import Extractor, FeatureTile
 from ..imagery.band import Band
+from ..imagery.pairs.transform import PairTransform
 from ..legend import Legend
+from .anchors import Anchors
 from .appearance import Appearance
 from .calibration import Calibration
 from .ensemble import Ensemble, Vote
@@ -52,8 +54,9 @@ class Model:
     objects: PlainObjects | None = None
     reads_as_stored: bool = False  # it learned the files' own numbers, and not products
     real_values: tuple[float, ...] = ()  # they looked like fill in the training image, but were not
-    is_of_change: bool = False  # its bands are those of a pair of dates
+    pair: PairTransform | None = None  # for a model of change
     ground: Ground | None = None
+    anchors: Anchors | None = None  # on the grid of the image that is mapped
 
     @property
     def rim(self) -> int:
@@ -77,6 +80,8 @@ class Model:
             return Prediction(np.full(valid.shape, UNMAPPED, np.uint8), nothing)
         vote = self.ensemble.vote(features.channels)
         vote = vote if bonus is None else Vote(vote.scores + bonus, None)
+        if self.anchors:
+            self.anchors.add_to(vote.scores, self.ensemble.views[self.anchors.view], features)
         classes = vote.classes().reshape(valid.shape)
         classes[~valid] = UNMAPPED
         if not with_probabilities:

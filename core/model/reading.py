@@ -20,9 +20,11 @@ from ..geometry.grid import Grid, Window
 from ..imagery.band import Band
 from ..imagery.band_table import ALL_BANDS, ANYWHERE, EDGE, PIXELS, Fill
 from ..imagery.gaps import GapModel
+from ..imagery.pairs.transform import ALIGNMENTS, MATCHINGS, PairTransform
 from ..imagery.tile import Tile
 from ..legend import MAX_CLASSES, LabelDigests, Legend, MapClass, parse_color, tidy
 from ..settings import CHOICES
+from .anchors import Anchors
 from .appearance import Appearance, Prototypes
 from .calibration import Calibration
 from .correction import BRIGHTEST_LEVEL
@@ -65,9 +67,14 @@ def read_model(document: Document) -> Model:
         None if document["objects"] is None else _objects(document["objects"]),
         _choice(document["reads_as_stored"], (True, False)),
         tuple(map(_number, document["real_values"])),
-        _choice(document["is_of_change"], (True, False)),
+        None if document["pair"] is None else _pair(document["pair"]),
         None if document["ground"] is None else _ground(document["ground"], len(bands)),
+        None if document["anchors"] is None else _anchors(document["anchors"]),
     )
+    if anchors := model.anchors:
+        width = len(model.ensemble.views[anchors.view].matrix(model.extractor.channel_count))
+        fits = len(anchors.scores) == len(model.legend) and anchors.features.shape[1] == width
+        check(fits and model.ground is not None, "anchors")
     with np.errstate(all="ignore"):
         probabilities = model.probabilities(_blank_features(model))
     check(bool(np.isfinite(probabilities).all()), "members")
@@ -90,6 +97,12 @@ def _blank_features(model: Model) -> FeatureTile:
         cells = Cells(around, features, colours, np.ones(around.shape, bool))
     values = np.zeros((len(model.bands), *window.grown(model.extractor.halo).shape), np.float32)
     return model.extractor.extract(model.extractor.reduce(Tile(values)), window, cells)
+
+
+def _pair(entry: Document) -> PairTransform:
+    before, after = (_choice(each, tuple(CHOICES["logarithm"])) for each in entry["logarithms"])
+    alignment = _choice(entry["alignment"], ALIGNMENTS)
+    return PairTransform((before, after), alignment, _choice(entry["matching"], MATCHINGS))
 
 
 def _band(entry: Document, band_count: int) -> Band:
@@ -225,6 +238,16 @@ def _scorer(entry: Document) -> Scorer:
         _array(entry["coefficients"], 2),
         _array(entry["intercepts"], 2),
     )
+
+
+def _anchors(entry: Document) -> Anchors:
+    features, scores = _array(entry["features"], 2), _array(entry["scores"], 2)
+    places = np.array([[_whole(at, 0, _LARGEST_CODE) for at in each] for each in entry["places"]])
+    own_shares = _array(entry["own_shares"], 1)
+    check(places.shape == (len(features), 2), "anchors")
+    check(scores.shape[1] == len(own_shares) == len(features), "anchors")
+    view, reach = _whole(entry["view"], 0, _MOST_VIEWS), _whole(entry["reach"], 1, _LONGEST_REACH)
+    return Anchors(view, features, places, reach, scores, own_shares)
 
 
 def _calibration(entry: Document) -> Calibration:

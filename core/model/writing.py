@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
+
 import numpy as np
 
 from ..features.context import ContextFeatures
@@ -12,6 +14,7 @@ from ..features.views import BandFeatures, Features, View
 from ..imagery.band import Band
 from ..imagery.gaps import GapModel
 from ..legend import Legend
+from .anchors import Anchors
 from .appearance import Appearance
 from .calibration import Calibration
 from .ensemble import Ensemble, Scorer
@@ -36,12 +39,13 @@ def write_model(model: Model) -> Document:
         "pixel_metres": model.pixel_metres,
         "ground": _ground(model.ground) if model.ground else None,
         "reads_as_stored": model.reads_as_stored,
-        "is_of_change": model.is_of_change,
+        "pair": asdict(model.pair) if model.pair else None,
         "features": _features(model.extractor.features),
         "encoder": _encoder(model.extractor.encoder) if model.extractor.encoder else None,
         "raw_bands": list(model.extractor.raw_bands),
         "gaps": _gaps(model.extractor.gaps) if model.extractor.gaps else None,
         "ensemble": _ensemble(model.ensemble),
+        "anchors": _anchors(model.anchors) if model.anchors else None,
         "calibration": _calibration(model.calibration) if model.calibration else None,
         "objects": _objects(model.objects) if model.objects else None,
         "legend": _legend(model.legend),
@@ -174,6 +178,17 @@ def _scorer(scorer: Scorer) -> Document:
             "intercepts": scorer.intercepts.tolist(),
         }
     raise TypeError(f"{type(scorer).__name__} cannot be saved in a model")
+
+
+def _anchors(anchors: Anchors) -> Document:
+    return {
+        "view": anchors.view,
+        "features": anchors.features.tolist(),
+        "places": anchors.places.tolist(),
+        "reach": anchors.reach,
+        "scores": anchors.scores.tolist(),
+        "own_shares": anchors.own_shares.tolist(),
+    }
 
 
 def _calibration(calibration: Calibration) -> Document:

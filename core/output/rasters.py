@@ -9,11 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from ..features.reading import Pending, read_features
-from ..imagery.pairs.stack import PairStack
-from ..imagery.stack import Stack
+from ..imagery.mappable import Learnable, Mappable
 from ..imagery.survey import no_valid_pixel
 from ..mapping.codes import code_table
-from ..model.adapted import AdaptedStack
 from ..model.model import Model
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
@@ -25,7 +23,7 @@ from .styles import HIGHEST_MAGNITUDE
 
 def write_rasters(
     model: Model,
-    stack: Stack | AdaptedStack,
+    stack: Mappable,
     paths: tuple[Path | None, Path | None, Path | None],
     finishing: Finishing,
     threads: int | None,
@@ -89,7 +87,7 @@ def write_rasters(
     return pixel_counts
 
 
-def write_magnitude(pair: PairStack, path: Path, progress: Progress) -> None:
+def write_magnitude(pair: Learnable, path: Path, progress: Progress) -> None:
     """Writes how much each pixel of the pair's extent changed."""
     stack, extent, size = pair.using(pair.bands[-1:]), pair.extent, pair.tile_size()
     windows, (reading, finishing) = pair.tiles_to_map(size), progress.split(12, 1)

@@ -8,6 +8,7 @@ from html import escape
 import numpy as np
 
 from ..legend import Legend
+from ..usual_colors import UNCHANGED_COLOR
 
 _VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 # Unchanged ground has a magnitude of about 1.
@@ -16,10 +17,10 @@ COLOURS = ("red", "green", "blue")
 
 
 def class_style(legend: Legend) -> str:
-    """Shows each class in its colour, under its name."""
+    """Shows each class in its colour, under its name. No change is clear."""
     entries = "".join(
-        f'<paletteEntry value="{each.code}" color="{each.color}" alpha="255" '
-        f'label="{escape(each.name)}"/>\n'
+        f'<paletteEntry value="{each.code}" color="{each.color}" '
+        f'alpha="{0 if each.color == UNCHANGED_COLOR else 255}" label="{escape(each.name)}"/>\n'
         for each in legend
     )
     return _document("paletted", "", f"<colorPalette>\n{entries}</colorPalette>")

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...geometry.ground_area import distance_text, pixel_metres
+from ...imagery.mappable import Learnable
 from ...imagery.scene import Scene
-from ...imagery.stack import Stack
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
 from .dinov2 import PATCH, WIDTH
@@ -42,9 +42,9 @@ class EncoderChoice:
     note: str
 
 
-def is_fine(stack: Stack) -> bool:
+def is_fine(stack: Learnable) -> bool:
     """Whether `auto` would use the encoder. Without a pixel size, a photograph counts as fine."""
-    if sum(site.size for site in stack.sites) < _FEWEST_PIXELS:
+    if sum(site.size for site in stack.frame.sites) < _FEWEST_PIXELS:
         return False
     if (metres := pixel_metres(stack.grid)) is not None:
         return metres <= _FINE_METRES * 1.01
@@ -77,7 +77,7 @@ def choose_encoder(scene: Scene, setting: str, context: str, progress: Progress)
     return EncoderChoice(features, _FINE_SHARE if is_fine(scene.stack) else _COARSE_SHARE, note)
 
 
-def _reason_against(stack: Stack, setting: str, context: str) -> str:
+def _reason_against(stack: Learnable, setting: str, context: str) -> str:
     if setting != "auto":
         return tr("ENCODER is off.") if setting == "off" else ""
     if context == "off":
@@ -100,8 +100,8 @@ def _fit_pictures(scene: Scene) -> tuple[np.ndarray, str]:
     return np.vstack([*pictures]), "; ".join(dict.fromkeys(phrases))
 
 
-def _cell(stack: Stack) -> int:
-    pixels = sum(site.size for site in stack.sites)
+def _cell(stack: Learnable) -> int:
+    pixels = sum(site.size for site in stack.frame.sites)
     if not is_fine(stack):
         return _ENLARGED_CELL if pixels <= _ENLARGED_PIXELS else PATCH // 2
     is_small = (pixel_metres(stack.grid) or np.inf) <= _HALVED_METRES

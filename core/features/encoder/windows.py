@@ -15,7 +15,8 @@ import numpy as np
 from ...geometry.grid import Window
 from ...imagery.bounded_cache import BoundedCache
 from ...imagery.gaps import GapModel
-from ...imagery.pieces import Layers, Readable, read_reduced
+from ...imagery.mappable import Readable
+from ...imagery.pieces import Layers, read_reduced
 from ...imagery.tile import Tile
 from ...runtime.feedback import Progress
 from ...runtime.threads import map_in_order

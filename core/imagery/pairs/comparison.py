@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...runtime.arrays import affine, clip_below, squared_length
+from ..sampling import ImageSample
+from .smoothing import smoothed
+from .unchanged import Finding, SampledDates, canonical_pairs, find_unchanged
 
-_SIGMA, REACH = 1.6, 5
-# Everything is fitted to this share of the pixels: those that changed least.
+# Unless much has changed, all is fitted to this share of the pixels, which changed least.
 _UNCHANGED_SHARE, _ROUNDS = 0.8, 10
 # No direction of the bands counts as steadier than this, in their variance.
 _LEAST_NOISE = 1e-3
@@ -29,6 +30,7 @@ class Comparison:
         variates: the MAD variates (Nielsen 2007), whose variance on unchanged ground is 1 at most.
         log_variates: those of the logarithms, in which radar's speckle and shade are even.
         darkest, margins: a logarithm is taken of the value over `darkest`, plus the margin.
+        finding: what is known of the unchanged ground, on which all those were fitted.
     """
 
     residuals: np.ndarray
@@ -36,6 +38,7 @@ class Comparison:
     log_variates: np.ndarray
     darkest: np.ndarray
     margins: np.ndarray
+    finding: Finding
 
     def layers(self, values: np.ndarray, valid: np.ndarray) -> np.ndarray:
         """The residuals and then the magnitude of change, from finite (bands, rows, columns)."""
@@ -48,14 +51,17 @@ class Comparison:
 
 
 def fit_comparison(
-    windows: Sequence[np.ndarray], valid: Sequence[np.ndarray], earlier: int, is_logged: np.ndarray
+    sample: ImageSample, earlier: int, is_logged: np.ndarray, matching: str
 ) -> Comparison:
-    """From (bands, rows, columns) `windows`, whose first bands are the `earlier` date's.
+    """From a `sample` whose first bands are the `earlier` date's.
 
-    `is_logged` tells the bands that are logarithms already.
+    `is_logged` tells the bands that are logarithms already, and `PairTransform` explains the
+    `matching`.
     """
+    windows, valid = sample.values, sample.valid
     count = min(_FITTED_PIXELS, _FITTED_VALUES // len(windows[0]))
-    step = sum(int(each.sum()) for each in valid) // count + 1
+    area = sum(int(each.sum()) for each in valid)
+    step = area // count + 1
 
     def drawn(window: np.ndarray, is_valid: np.ndarray) -> np.ndarray:
         return window.reshape(len(window), -1)[:, np.flatnonzero(is_valid)[::step]]
@@ -65,44 +71,48 @@ def fit_comparison(
     margins = _LOG_MARGIN * np.maximum(median - darkest, 0.1 * _spreads(pixels)).astype(np.float32)
     # So far below the values, a second logarithm is a straight line.
     darkest -= np.where(is_logged, _STRAIGHT * margins, 0).astype(np.float32)
+    calm_windows = [*map(smoothed, windows, valid)]
+    calm = np.hstack([*map(drawn, calm_windows, valid)])
+    logged = _logarithms(pixels, darkest, margins)
+
     variates, is_unchanged = _reweighted_mad(pixels, earlier)
-    log_variates = _reweighted_mad(_logarithms(pixels, darkest, margins), earlier)[0]
+    finding = Finding()
+    if matching == "unchanged":
+        dates = SampledDates(pixels, calm, earlier, is_logged)
+        likeness = [dates.likeness_of_detail(*each) for each in zip(windows, calm_windows, valid)]
+        (drawn_likeness,) = np.hstack([*map(drawn, likeness, valid)])
+        finding = find_unchanged(dates, drawn_likeness, is_unchanged, area)
+    if finding.pixels is None:
+        log_variates = _reweighted_mad(logged, earlier)[0]
+    else:
+        is_unchanged = finding.pixels
+        variates, log_variates = (_mad(each, earlier, is_unchanged) for each in (pixels, logged))
     # Noise would flatten a regression, and leave some of the landscape in its residuals.
-    calm = np.hstack([drawn(smoothed(*each), each[1]) for each in zip(windows, valid)])
     residuals = _residuals(calm[:, is_unchanged], earlier) / _spreads(pixels)[earlier:, None]
-    return Comparison(residuals.astype(np.float32), variates, log_variates, darkest, margins)
-
-
-def smoothed(layers: np.ndarray, valid: np.ndarray) -> np.ndarray:
-    """A Gaussian mean of the `valid` pixels within REACH, for (layers, rows, columns)."""
-    from scipy.ndimage import gaussian_filter
-
-    def blurred(values: np.ndarray) -> np.ndarray:
-        return gaussian_filter(
-            values, (0, _SIGMA, _SIGMA), mode="constant", truncate=REACH / _SIGMA
-        )
-
-    weights = blurred(valid[None].astype(np.float32))
-    return blurred(np.where(valid, layers, np.float32(0))) / np.maximum(weights, 1e-6)
+    matrices = (each.astype(np.float32) for each in (residuals, variates, log_variates))
+    residuals, variates, log_variates = matrices
+    return Comparison(residuals, variates, log_variates, darkest, margins, finding)
 
 
 def _reweighted_mad(pixels: np.ndarray, earlier: int) -> tuple[np.ndarray, np.ndarray]:
     """Fits the variates again and again, to the pixels that changed least. Also gives those."""
-    spreads = _spreads(pixels)
-    scores, is_unchanged = pixels / spreads[:, None], np.ones(pixels.shape[1], bool)
-    first, second = slice(earlier), slice(earlier, None)
+    is_unchanged = np.ones(pixels.shape[1], bool)
     for _ in range(_ROUNDS):
-        mean = scores[:, is_unchanged].mean(axis=1, keepdims=True)
-        covariance = np.cov(scores[:, is_unchanged], bias=True) + _LEAST_NOISE * np.eye(len(scores))
-        before, after = (_whitener(covariance[date, date]) for date in (first, second))
-        left, correlations, right = np.linalg.svd(
-            before @ covariance[first, second] @ after, full_matrices=False
-        )
-        weights = np.hstack([-left.T @ before, right @ after])
-        weights = (weights / np.sqrt(2 * (1 - correlations))[:, None])[:_MOST_VARIATES]
-        lengths = _mean_square(weights @ (scores - mean))
+        variates = _mad(pixels, earlier, is_unchanged)
+        lengths = _mean_square(variates[:, :-1] @ pixels + variates[:, -1:])
         is_unchanged = lengths <= np.quantile(lengths, _UNCHANGED_SHARE)
-    return np.hstack([weights / spreads, -weights @ mean]).astype(np.float32), is_unchanged
+    return variates, is_unchanged
+
+
+def _mad(pixels: np.ndarray, earlier: int, is_unchanged: np.ndarray) -> np.ndarray:
+    """The (variates, bands + 1) differences of the canonical variates of unchanged pixels."""
+    spreads = _spreads(pixels)
+    scores = pixels[:, is_unchanged] / spreads[:, None]
+    covariance = np.cov(scores, bias=True) + _LEAST_NOISE * np.eye(len(scores))
+    before, correlations, after = canonical_pairs(covariance, earlier)
+    weights = np.hstack([-before, after]) / np.sqrt(2 * (1 - correlations))[:, None]
+    weights = weights[:_MOST_VARIATES]
+    return np.hstack([weights / spreads, -weights @ scores.mean(axis=1, keepdims=True)])
 
 
 def _residuals(pixels: np.ndarray, earlier: int) -> np.ndarray:
@@ -117,11 +127,6 @@ def _logarithms(pixels: np.ndarray, darkest: np.ndarray, margins: np.ndarray) ->
     lifted = clip_below(pixels - darkest[:, None], 0)
     lifted += margins[:, None]
     return np.log(lifted, out=lifted)
-
-
-def _whitener(covariance: np.ndarray) -> np.ndarray:
-    variances, axes = np.linalg.eigh(covariance)
-    return axes / np.sqrt(variances) @ axes.T
 
 
 def _spreads(pixels: np.ndarray) -> np.ndarray:

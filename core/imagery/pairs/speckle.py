@@ -15,7 +15,7 @@ _DRAWN_PIXELS = 2000
 _FLOOR = 0.1
 
 
-def log_floors(dates: Sequence[Scene], setting: str) -> list[np.ndarray | None]:
+def log_floors(dates: Sequence[Scene], settings: Sequence[str]) -> list[np.ndarray | None]:
     """For each date, what to add to its bands before their logarithm is taken, or None for none.
 
     Dates with the same bands are of one sensor, and are treated alike.
@@ -23,8 +23,9 @@ def log_floors(dates: Sequence[Scene], setting: str) -> list[np.ndarray | None]:
     floors, speckle = zip(*map(_measure, dates))
     if len({tuple(band.kind for band in each.stack.bands) for each in dates}) == 1:
         speckle = (np.mean(speckle),) * len(dates)
-    least = {"auto": _LEAST_SPECKLE, "on": -1, "off": np.inf}[setting]
-    return [own if strength > least else None for own, strength in zip(floors, speckle)]
+    least = {"auto": _LEAST_SPECKLE, "on": -1, "off": np.inf}
+    is_taken = [strength > least[setting] for strength, setting in zip(speckle, settings)]
+    return [own if taken else None for own, taken in zip(floors, is_taken)]
 
 
 def logarithms(values: np.ndarray, floors: np.ndarray) -> np.ndarray:

@@ -26,9 +26,10 @@ _POOL_PARTS = 4
 
 @dataclass(frozen=True)
 class Link:
-    """A member of the chain, the pixels that it was `given`, and its (classes, pool) `scores`."""
+    """A member of the chain, the `rows` of the pool that it was `given`, and its pool `scores`."""
 
     scorer: Scorer
+    rows: np.ndarray
     given: Semilabeled
     scores: np.ndarray
 
@@ -40,25 +41,31 @@ def train_chain(
     settings: BaggingSettings,
     first_hint: np.ndarray | float = 0.0,
     threads: int | None = 1,
+    prior: Semilabeled | None = None,
 ) -> Iterator[Link]:
     """Each member learns from the labels, and from pixels of the `pool` that the last one labelled.
 
-    `first_hint` is added to the first member's scores when it labels them.
+    `first_hint` is added to the first member's scores when it labels them. Every member also
+    learns from the pixels of the `prior`, as if a member before the first had labelled those.
     """
     rng = np.random.default_rng(settings.seed)
-    wanted = min(round(settings.ratio * len(labelled.classes)), MOST_SEMILABELED)
     given, hint = Semilabeled.none(labelled), first_hint
+    prior = prior or given
+    evidence = len(labelled.x) + np.minimum(prior.weights, 1).sum()
+    wanted = min(round(settings.ratio * evidence), MOST_SEMILABELED)
+    rows = np.empty(0, int)
     for _ in range(settings.members):
-        scorer = learn(labelled, given)
+        scorer = learn(labelled, prior.joined_to(given))
         parts = np.array_split(pool.T, _POOL_PARTS, axis=1)
-        link = Link(scorer, given, np.hstack([*map_in_order(scorer.scores, parts, threads)]))
+        link = Link(scorer, rows, given, np.hstack([*map_in_order(scorer.scores, parts, threads)]))
         yield link
         posteriors, hint = softmax(link.scores + hint), 0.0
+        confidence = posteriors.max(axis=0)
         order = rng.permutation(len(pool))
-        chosen = order[posteriors.max(axis=0)[order] > settings.threshold][:wanted]
-        given = Semilabeled(chosen, pool[chosen], posteriors[:, chosen])
+        rows = order[confidence[order] > settings.threshold][:wanted]
+        given = Semilabeled(pool[rows], posteriors[:, rows], confidence[rows])
         # The published method, with its majority vote, keeps every label at a weight of 1.
-        if settings.voting == "soft":
+        if settings.voting == "soft" and len(labelled.x):
             labelled = _reweighted(labelled, scorer)
 
 

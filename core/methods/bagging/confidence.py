@@ -9,35 +9,47 @@ from ...runtime.arrays import distances, softmax
 
 # Until there are this many independent labels, the usual temperature counts for more than they do.
 _PRIOR_LABELS, _USUAL_TEMPERATURE = 20, 1.5
-_TEMPERATURES = np.geomspace(0.5, 8, 25).tolist()
+_TEMPERATURES = np.geomspace(0.125, 8, 37).tolist()
 # Scores are trusted by half at this distance from the nearest label, in the labels' own spread.
 _FAMILIAR_REACH = 1.3
+# Labels of very unlike classes have a wide spread. So the distance is also at most so many times
+# the one within which this share of the image has a label.
+_TIMES_THE_USUAL, _USUAL_QUANTILE, _MOST_COMPARED = 2.5, 0.8, 500
 # An example stands for the labels within this share of that distance.
 _EXAMPLE_GAP, _MOST_EXAMPLES = 0.3, 48
 
 
-def fit_calibration(
-    labelled: np.ndarray, scores: np.ndarray, accuracy: float, evidence: float
-) -> Calibration:
-    """Finds the temperature at which the mean confidence is the accuracy that the labels show.
+def expected_accuracy(scores: np.ndarray, accuracy: float, evidence: float) -> float:
+    """How much of a map is right, by its own scores and by its labels.
 
     Args:
-        labelled: (labels, features), in the model's view.
         scores: (classes, pixels), for pixels from all over the image.
         accuracy: the share of left-out labels that were predicted.
         evidence: how many independent labels that rests on.
     """
-
-    def confidence(temperature: float) -> float:
-        return float(softmax(scores / temperature).max(axis=0).mean())
-
     trust = evidence / (evidence + _PRIOR_LABELS)
-    target = trust * accuracy + (1 - trust) * confidence(_USUAL_TEMPERATURE)
-    temperature = min(_TEMPERATURES, key=lambda each: abs(confidence(each) - target))
-    reach = max(_FAMILIAR_REACH * float(np.sqrt(labelled.var(axis=0).sum())), 1e-3)
-    return Calibration(
-        temperature, 0, labelled[_farthest_first(labelled, _EXAMPLE_GAP * reach)], reach
+    return trust * accuracy + (1 - trust) * _mean_confidence(scores, _USUAL_TEMPERATURE)
+
+
+def fit_calibration(
+    labelled: np.ndarray, pool: np.ndarray, scores: np.ndarray, accuracy: float
+) -> Calibration:
+    """Finds the temperature at which the mean confidence of the pool's `scores` is `accuracy`.
+
+    Both `labelled` and `pool` are (samples, features), in the model's view.
+    """
+    temperature = min(
+        _TEMPERATURES, key=lambda each: abs(_mean_confidence(scores, each) - accuracy)
     )
+    reach = max(_FAMILIAR_REACH * float(np.sqrt(labelled.var(axis=0).sum())), 1e-3)
+    usual = np.quantile(distances(pool, labelled[:_MOST_COMPARED]).min(axis=1), _USUAL_QUANTILE)
+    reach = min(reach, max(_TIMES_THE_USUAL * float(usual), 1e-3))
+    examples = labelled[_farthest_first(labelled, _EXAMPLE_GAP * reach)]
+    return Calibration(temperature, 0, examples, reach)
+
+
+def _mean_confidence(scores: np.ndarray, temperature: float) -> float:
+    return float(softmax(scores / temperature).max(axis=0).mean())
 
 
 def _farthest_first(x: np.ndarray, near: float) -> list[int]:

@@ -10,7 +10,7 @@ import numpy as np
 from ...labels.grouping import group_sizes
 from ...runtime.threads import map_in_order
 from ..samples import Samples
-from .kernel_ridge import SHARPNESS, left_out_scores, telling_rows
+from .kernel_ridge import SHARPNESS, fair_choice, left_out_scores
 
 # Keeps views that all predict well from being told apart by trifles.
 _ERROR_FLOOR = 0.1
@@ -18,8 +18,6 @@ _ERROR_FLOOR = 0.1
 _GROUPS_PER_POWER = 3
 # Labels lie inside fields, and so do not show what a wider view loses at their edges.
 _WIDER_VIEW_ODDS = 0.75
-# A label is suspect if another class beats its own by half of a certain score.
-_SUSPECT_MARGIN = SHARPNESS / 2
 
 
 @dataclass(frozen=True)
@@ -54,24 +52,12 @@ class LeftOut:
         evidence = 1 / np.square(np.bincount(groups, importance)).sum()
         return float(importance @ (self.scores.argmax(axis=0) == classes)), float(evidence)
 
-    def suspects(self, features: np.ndarray) -> list[tuple[int, int]]:
-        """(pixel, likelier class) for each map feature that the others contradict, worst first.
-
-        `features` tells which feature each labelled pixel came from.
-        """
-        found = []
-        for feature in np.unique(features[self.rows]):
-            within = np.flatnonzero(features[self.rows] == feature)
-            scores = self.scores[:, within].mean(axis=1)
-            margin = scores.max() - scores[self.tested.classes[within[0]]]
-            if margin > _SUSPECT_MARGIN:
-                found.append((-margin, int(self.rows[within[0]]), int(scores.argmax())))
-        return [(pixel, likelier) for _, pixel, likelier in sorted(found)]
-
 
 def leave_out(labelled: Samples) -> LeftOut:
     """Costs little, however many labels there are."""
-    rows = telling_rows(labelled)
+    rows = fair_choice(labelled.classes, labelled.groups)
+    if not len(rows):
+        return LeftOut(rows, labelled, labelled.targets)
     used = labelled.take(rows)
     groups_per_class = np.bincount(used.classes, 1 / group_sizes(used.groups))
     testable = np.flatnonzero(groups_per_class[used.classes] > 1.5)
@@ -82,9 +68,15 @@ def weigh_views(views: Sequence[Samples], threads: int | None = 1) -> np.ndarray
     """A weight for each view of the same labels, from the narrowest. They add up to 1."""
     if len(views) == 1:
         return np.ones(1)
-    weights = _WIDER_VIEW_ODDS ** np.arange(len(views))
     trials = [*map_in_order(leave_out, views, threads)]
-    if groups := len(np.unique(trials[0].tested.groups)):
-        errors = np.array([trial.error for trial in trials])
-        weights *= (errors.min() / errors) ** (groups / _GROUPS_PER_POWER)
+    weights = odds_by_error(trials) * _WIDER_VIEW_ODDS ** np.arange(len(views))
     return weights / weights.sum()
+
+
+def odds_by_error(trials: Sequence[LeftOut]) -> np.ndarray:
+    """For trials on the same labels. The more labels there are, the more the best one gains."""
+    groups = len(np.unique(trials[0].tested.groups))
+    if not groups:
+        return np.ones(len(trials))
+    errors = np.array([trial.error for trial in trials])
+    return (errors.min() / errors) ** (groups / _GROUPS_PER_POWER)

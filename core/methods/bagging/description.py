@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...features.extraction import FeatureTile
 from ...features.space import FeatureSpace
 from ...geometry.grid import Grid
-from ...imagery.scene import Scene
-from ...labels.labelled_pixels import LabelledPixels
+from ...legend import Legend
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
 from ...table import Table
@@ -21,51 +19,70 @@ from ..label_checks import (
     warn_of_outvoted_classes,
     warn_of_suspects,
 )
-from .fit import BaggingFit
-from .kernel_ridge import telling_rows
+from ..prepared import Learned, PreparedImage
+from .fit import Fit
 
 
-def describe_bagging(
-    scene: Scene,
-    space: FeatureSpace,
-    pixels: LabelledPixels,
-    features: FeatureTile,
-    fit: BaggingFit,
-    progress: Progress,
-) -> Fitted:
-    """Warns of labels that need a look, and gathers what the outputs tell of the `fit`."""
-    grid, suspects = scene.stack.grid, find_suspects(fit.left_out, pixels)
-    warn_of_suspects(suspects, progress)
-    mapped = fit.model.classify(features).classes[0]
-    warn_of_outvoted_classes(pixels.legend, pixels.classes, mapped, progress)
-    notes = [space.encoder_note, *describe_views(space.views, fit.view_weights, grid)]
-    learned = len(telling_rows(fit.labelled))
-    if fit.model.settings["learner"] == "kernel" and learned < len(pixels):
-        notes.append(
-            tr(
-                "The classifier learned from {learned} of the {count} labelled pixels, taken "
-                "evenly from the classes and their features."
-            ).format(learned=learned, count=len(pixels))
-        )
+def describe_bagging(image: PreparedImage, learned: Learned, progress: Progress) -> Fitted:
+    """Warns of labels that need a look, and gathers what the outputs tell of the fit."""
+    fit, model, pixels = learned.fit, learned.model, learned.pixels
+    if not (fit and model):
+        raise ValueError("there is no fit to describe")
+    space, grid, legend = image.space, image.scene.stack.grid, model.legend
+    notes, suspects = [space.encoder_note], None
+    if pixels and learned.features:
+        found = find_suspects(fit, pixels, legend)
+        warn_of_suspects(found, progress)
+        suspects = suspects_table(found, pixels, grid)
+        # Anchors hold each label's own pixel, so they would hide a class that is lost elsewhere.
+        mapped = fit.ensemble.vote(learned.features.channels).classes()
+        warn_of_outvoted_classes(legend, fit.labelled.classes, mapped, progress)
+        notes += describe_views(space.views, fit.first.view_weights, grid)
+        notes += _describe_evidence(fit)
+        signatures = pixels.values, fit.labelled.classes
+    else:
+        signatures = space.pool.values.T, model.classify(space.pool_features).classes[0]
     return Fitted(
-        fit.model,
-        _semilabeled_table(fit, space, grid),
-        (pixels.values, pixels.classes),
-        [*notes, describe_accuracy(*fit.accuracy)],
-        suspects=suspects_table(suspects, pixels, grid),
-        members=len(fit.chain),
-        smaller_model=fit.smaller_model,
+        model,
+        _semilabeled_table(fit, legend, space, grid),
+        signatures,
+        notes,
+        suspects=suspects,
+        members=len(fit.first.chain),
+        smaller_model=lambda count: image.model_of(fit.with_members(count), legend),
     )
 
 
-def _semilabeled_table(fit: BaggingFit, space: FeatureSpace, grid: Grid) -> Table:
-    legend = fit.model.legend
+def _describe_evidence(fit: Fit) -> list[str]:
+    first, notes = fit.first, []
+    if len(first.learned.x) < len(first.typical):
+        note = tr(
+            "The chain learned from {learned} of the {count} labelled pixels, taken evenly from "
+            "the classes and their features. Every label also counts on the ground around it."
+        )
+        notes.append(note.format(learned=len(first.learned.x), count=len(first.typical)))
+    if first.prior:
+        note = tr("Beside your labels, the prior map kept {share:.0%} of its weight.")
+        notes.append(note.format(share=first.prior_share))
+    corrections = len(np.unique(fit.labelled.groups[fit.is_correction]))
+    if corrections:
+        note = tr(
+            "By their field “step”, {count} label(s) are corrections. Those are hard cases, so "
+            "they give no estimate of accuracy. For that, assess the map on a reference sample."
+        )
+        notes.append(note.format(count=corrections))
+    else:
+        notes.append(describe_accuracy(*first.accuracy))
+    return notes
+
+
+def _semilabeled_table(fit: Fit, legend: Legend, space: FeatureSpace, grid: Grid) -> Table:
     rows = [
         (legend[position].code, legend[position].name, weight, member)
-        for member, link in enumerate(fit.chain)
+        for member, link in enumerate(fit.first.chain)
         for position, weight in zip(link.given.classes.tolist(), link.given.weights.tolist())
     ]
-    chosen = np.concatenate([link.given.pixels for link in fit.chain])
+    chosen = np.concatenate([link.rows for link in fit.first.chain])
     points = grid.centres(space.pool.rows[chosen], space.pool.columns[chosen])
     return Table(
         {"code": int, "class": str, "weight": float, "member": int}, rows, points, grid.crs

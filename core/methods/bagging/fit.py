@@ -1,126 +1,84 @@
-"""Fits semilabeled bagging to an image's features and labelled pixels."""
+"""The one fit: the chain learns the typical labels, then come corrections, and then anchors."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...features.extraction import FeatureTile
-from ...features.space import FeatureSpace
-from ...features.views import View
-from ...imagery.scene import Scene
-from ...labels.grouping import touching_groups
-from ...labels.labelled_pixels import LabelledPixels
+from ...model.anchors import Anchors
+from ...model.calibration import Calibration
 from ...model.ensemble import Ensemble
-from ...model.model import Model
-from ...runtime.arrays import softmax
-from ...runtime.feedback import Progress
+from ...runtime.arrays import Advance, ignore_progress
 from ...settings import BaggingSettings
-from ..fitted import model_of
-from ..samples import Samples
-from .chain import Link, train_chain
+from ..evidence import Labelled, Pool, Prior
+from .anchoring import fit_anchors
 from .confidence import fit_calibration
-from .cross_validation import LeftOut, leave_out, weigh_views
-from .distillation import distil
-from .kernel_ridge import telling_rows
-from .learners import learner_for
-from .nearness import nearness_scores
-from .true_share import with_true_share
+from .corrections import are_corrections, corrected, trust_in
+from .first_map import FirstMap, fit_first_map
 
 
 @dataclass(frozen=True)
-class BaggingFit:
-    """A `model`, and how it came about.
+class Fit:
+    """A classifier's parts, with the `first` map and the `labelled` samples that they came from."""
 
-    Attributes:
-        view_weights: the share of each of the feature space's views.
-        view: those views joined, as the members saw them.
-        labelled: the labelled pixels in that view.
-        chain: the members.
-        left_out: how well the labels predict each other.
-        accuracy: theirs, with each class counted by its area, and how many labels that is worth.
-        smaller_model: the model that so many of the first members would make.
-    """
+    ensemble: Ensemble
+    calibration: Calibration | None
+    anchors: Anchors | None
+    first: FirstMap
+    labelled: Labelled
+    is_correction: np.ndarray
+    settings: BaggingSettings
 
-    model: Model
-    view_weights: np.ndarray
-    view: View
-    labelled: Samples
-    chain: Sequence[Link]
-    left_out: LeftOut
-    accuracy: tuple[float, float]
-    smaller_model: Callable[[int], Model]
+    def with_members(self, count: int) -> Fit:
+        """As it would be with only the first members of the chain."""
+        first = self.first.with_members(count, self.settings)
+        return _finished(first, self.labelled, self.is_correction, self.settings)
 
 
-def fit_bagging(
-    scene: Scene,
-    space: FeatureSpace,
-    pixels: LabelledPixels,
-    features: FeatureTile,
+def fit(
+    labelled: Labelled,
+    pool: Pool,
     settings: BaggingSettings,
-    progress: Progress,
-    unchanged: int | None = None,
-) -> BaggingFit:
-    """Weighs the views, trains the chain, distils its vote, and calibrates the result.
+    prior: Prior | None = None,
+    *,
+    earlier: Fit | None = None,
+    threads: int | None = 1,
+    advance: Advance = ignore_progress,
+) -> Fit:
+    """Semilabeled bagging. The result depends on the labels and their steps, and on no history.
 
-    In a map of change, the class `unchanged` is as likely as the image shows, not the labels.
+    With a `prior`, there need be no labels. An `earlier` fit, to the same pool with the same
+    settings, only saves time.
     """
-    groups = touching_groups(pixels.rows, pixels.columns, pixels.classes, pixels.shapes)
+    # The published method, with its majority vote, knows no order among the labels.
+    is_correction = are_corrections(labelled, prior) & (settings.voting == "soft")
+    typical = labelled.take(np.flatnonzero(~is_correction))
+    if earlier and earlier.first.is_made_of(typical, prior):
+        first = earlier.first
+    else:
+        first = fit_first_map(typical, pool, prior, settings, threads, advance)
+    advance(1)
+    return _finished(first, labelled, is_correction, settings)
 
-    def seen_in(view: View) -> Samples:
-        return Samples(view.of(features.channels).T, pixels.classes, groups)
 
-    view_weights = weigh_views([seen_in(view) for view in space.views], scene.threads)
-    view = space.joined_view(view_weights, features)
-    labelled, pool = seen_in(view), view.of(space.pool_features.channels).T
-    hint: np.ndarray | float = 0.0
-    if settings.context != "off":
-        places = [np.column_stack([each.rows, each.columns]) for each in (pixels, space.pool)]
-        hint = nearness_scores(labelled, places[0], pool, places[1])
-
-    chain: list[Link] = []
-    learner = learner_for(settings, progress.check)
-    for link in train_chain(learner, labelled, pool, settings, hint, scene.threads):
-        chain.append(link)
-        progress.advance(len(chain) / (settings.members + 1))
-
-    if unchanged is not None:
-        chain = with_true_share(chain, labelled, unchanged)
-
-    left_out = leave_out(labelled)
-    shares = softmax(np.mean([link.scores for link in chain], axis=0)).mean(axis=1)
-    accuracy = left_out.accuracy(shares)
-
-    def model(members: int) -> Model:
-        ensemble = _ensemble(chain[:members], view, labelled, pool, settings)
-        fitted = model_of(
-            scene, "bagging", asdict(settings), space.extractor, ensemble, pixels.legend
+def _finished(
+    first: FirstMap, labelled: Labelled, is_correction: np.ndarray, settings: BaggingSettings
+) -> Fit:
+    voters, calibration, anchors = first.voters, None, None
+    if settings.voting == "soft":
+        uses_position = settings.context != "off"
+        if is_correction.any():
+            voters = [corrected(first, labelled, is_correction, uses_position)]
+        samples = labelled.seen_in(first.view)
+        # The first map's errors fade with its say.
+        errors = (1 - first.expected_accuracy) * trust_in(first, labelled, is_correction)
+        scores = voters[0].scores(first.pool.T)
+        known = samples.joined_to(first.prior_samples)
+        calibration = fit_calibration(known.x, first.pool, scores, 1 - errors)
+        scores = voters[0].scores(samples.x.T)
+        anchors = fit_anchors(
+            labelled, first.view, scores, is_correction, uses_position, first.prior_certainty
         )
-        if settings.voting == "majority":
-            return fitted
-        scores = ensemble.vote(space.pool_features.channels).scores
-        return replace(fitted, calibration=fit_calibration(labelled.x, scores, *accuracy))
-
-    return BaggingFit(
-        model(len(chain)), view_weights, view, labelled, chain, left_out, accuracy, model
-    )
-
-
-def _ensemble(
-    chain: Sequence[Link],
-    view: View,
-    labelled: Samples,
-    pool: np.ndarray,
-    settings: BaggingSettings,
-) -> Ensemble:
-    """A soft vote is distilled as a whole. A majority vote needs every member."""
-    if settings.voting == "majority" and settings.learner != "kernel":
-        return Ensemble.of_equals(view, [link.scorer for link in chain], "majority")
-    labelled = labelled.take(telling_rows(labelled))
-    scores = [np.hstack([link.scores, link.scorer.scores(labelled.x.T)]) for link in chain]
-    votes = [np.mean(scores, axis=0)] if settings.voting == "soft" else scores
-    networks = [distil(pool, labelled, each) for each in votes]
-    return Ensemble.of_equals(view, networks, settings.voting)
+    ensemble = Ensemble.of_equals(first.view, voters, settings.voting)
+    return Fit(ensemble, calibration, anchors, first, labelled, is_correction, settings)

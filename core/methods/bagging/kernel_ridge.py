@@ -6,19 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...features.scaling import FEATURE_SPREAD
 from ...labels.grouping import group_sizes, places_in_group, spread_evenly
-from ...runtime.arrays import distances, piece_size
+from ...labels.labelled_pixels import PIXELS_PER_SHAPE
+from ...model.kernel import kernel, mutual_kernel
+from ...runtime.arrays import piece_size
 from ..samples import Samples, Semilabeled
 
 # The regression gives about 1 for a pixel's class and 0 for others. Times this, it is log odds.
 SHARPNESS = 8.0
-_KERNEL_WIDTH = 3.8
-_CROWDED_RADIUS = 2.9
 # The variance of the error in a sample's target. The larger it is, the less the sample weighs.
-_GROUP_NOISE, _PIXEL_NOISE, _SEMILABEL_NOISE = 0.1, 0.11, 0.75
-# Time grows with the cube of the samples, and further pixels of one polygon tell little.
-_PIXELS_PER_GROUP, _MOST_LABELS = 24, 1500
+_GROUP_NOISE, _PIXEL_NOISE, _SEMILABEL_NOISE = 0.1, 0.6, 0.75
+# Where labels near each other share their errors, this much of a group's error is its alone.
+_UNSHARED = 0.2
+# Time grows with the cube of the samples.
+MOST_LABELS = 1500
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,19 @@ class KernelRidge:
 
 def fit_kernel_ridge(labelled: Samples, semilabeled: Semilabeled) -> KernelRidge:
     """A semilabeled pixel's target is its posteriors, so a small doubt changes the fit little."""
+    x, noise, targets = _hybrid_set(labelled, semilabeled)
+    return KernelRidge(x, solve(mutual_kernel(x), noise, targets))
+
+
+def _hybrid_set(
+    labelled: Samples, semilabeled: Semilabeled
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Equation 2: the features, the covariance of the errors, and the targets."""
     from scipy.linalg import block_diag
 
-    labelled = labelled.take(telling_rows(labelled))
     x = np.vstack([labelled.x, semilabeled.x])
     noise = block_diag(label_noise(labelled), np.diag(_SEMILABEL_NOISE / semilabeled.weights))
-    targets = np.hstack([labelled.targets, semilabeled.posteriors])
-    return KernelRidge(x, solve(mutual_kernel(x), noise, targets))
+    return x, noise, np.hstack([labelled.targets, semilabeled.posteriors])
 
 
 def solve(likeness: np.ndarray, noise: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -60,51 +67,33 @@ def solve(likeness: np.ndarray, noise: np.ndarray, targets: np.ndarray) -> np.nd
     return (SHARPNESS * cho_solve(factor, targets.T, check_finite=False).T).astype(np.float32)
 
 
-def left_out_scores(labelled: Samples) -> np.ndarray:
-    """(classes, samples): each sample's scores from a regression that never saw its group."""
-    inverse = np.linalg.inv(mutual_kernel(labelled.x) + 1 + label_noise(labelled))
+def left_out_scores(labelled: Samples, prior: Semilabeled | None = None) -> np.ndarray:
+    """(classes, samples): each label's scores from a regression that never saw its group."""
+    x, noise, targets = _hybrid_set(labelled, prior or Semilabeled.none(labelled))
+    inverse = np.linalg.inv(mutual_kernel(x) + 1 + noise)[: len(labelled.x)]
     scores = labelled.targets.T.copy()
-    dual = inverse @ scores
-    for group in np.unique(labelled.groups):
+    dual = inverse @ targets.T
+    is_alone = group_sizes(labelled.groups) == 1
+    scores[is_alone] -= dual[is_alone] / np.diag(inverse)[is_alone, None]
+    for group in np.unique(labelled.groups[~is_alone]):
         rows = np.flatnonzero(labelled.groups == group)
-        # The block form of the usual leave-one-out residual, dual / inverse's diagonal.
+        # The block form of the line above.
         scores[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
     return SHARPNESS * scores.T
 
 
-def telling_rows(labelled: Samples) -> np.ndarray:
-    """Evenly spaced samples of each group. Of too many, classes and groups take turns."""
-    sizes = group_sizes(labelled.groups)
-    rows = np.flatnonzero(
-        places_in_group(labelled.groups) * _PIXELS_PER_GROUP % sizes < _PIXELS_PER_GROUP
-    )
-    rng = np.random.default_rng(0)
-    return rows[spread_evenly(labelled.classes[rows], labelled.groups[rows], _MOST_LABELS, rng)]
+def fair_choice(classes: np.ndarray, groups: np.ndarray, most: int = MOST_LABELS) -> np.ndarray:
+    """The first samples of each group. Of too many, classes and groups take turns."""
+    rows = np.flatnonzero(places_in_group(groups) < PIXELS_PER_SHAPE)
+    return rows[spread_evenly(classes[rows], groups[rows], most)]
 
 
 def label_noise(labelled: Samples) -> np.ndarray:
     """The pixels of a group share one error, as of an odd field, and each has its own besides."""
     groups = labelled.groups
+    in_group = _GROUP_NOISE * (groups[:, None] == groups)
     own = np.diag(_PIXEL_NOISE * (group_sizes(groups) > 1))
-    return (_GROUP_NOISE * (groups[:, None] == groups) + own) / labelled.weights
-
-
-def kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """From 1 to 0, how alike each row of `first` is to each row of `second`."""
-    likeness = distances(_drawn_in(first), _drawn_in(second))
-    # The distance to the power 3/4 gives a sharp peak, so a sample counts most where it lies.
-    likeness *= np.sqrt(likeness)
-    np.sqrt(likeness, out=likeness)
-    likeness *= -1 / _KERNEL_WIDTH
-    return np.exp(likeness, out=likeness)
-
-
-def mutual_kernel(x: np.ndarray) -> np.ndarray:
-    """In float64, because float32 puts equal rows apart, and leaves a matrix with no inverse."""
-    return kernel(x.astype(float), x.astype(float))
-
-
-def _drawn_in(x: np.ndarray) -> np.ndarray:
-    """Pulls in the rows far from the image's mean, where a class's pixels lie further apart."""
-    lengths = np.linalg.norm(x, axis=1, keepdims=True)
-    return x * ((_CROWDED_RADIUS + FEATURE_SPREAD) / (_CROWDED_RADIUS + lengths))
+    if labelled.shared_errors is None:
+        return (in_group + own) / labelled.weights
+    shared = labelled.shared_errors / np.sqrt(np.outer(labelled.weights, labelled.weights))
+    return (_UNSHARED * in_group + own) / labelled.weights + shared

@@ -1,16 +1,17 @@
 """Lets a label count for more on the pixels that lie near it on the map.
 
 A label says much of its own field, and a class labelled in one corner may be rare elsewhere.
-That only guides the first guesses for unlabelled pixels. The model holds no position.
+This guides the first guesses for unlabelled pixels, and so reaches further than the anchors do.
 """
 
 from __future__ import annotations
 
 import numpy as np
 
+from ...model.kernel import kernel, mutual_kernel
 from ...runtime.arrays import distances
 from ..samples import Samples
-from .kernel_ridge import kernel, label_noise, mutual_kernel, solve, telling_rows
+from .kernel_ridge import label_noise, solve
 
 # A label keeps this share of its say far away. It loses the rest over so many gaps between labels.
 _FAR_SHARE, _REACH = 0.5, 6
@@ -23,8 +24,7 @@ def nearness_scores(
 
     `places` and `pool_places` are the (samples, 2) rows and columns of the pixels.
     """
-    rows = telling_rows(labelled)
-    labelled, places = labelled.take(rows), places[rows].astype(float)
+    places = places.astype(float)
     apart, groups = distances(places, places), labelled.groups
     usual_gap = np.median(np.where(groups[:, None] == groups, np.inf, apart).min(axis=1))
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...imagery.pairs.stack import PairStack
+from ...imagery.pairs.pair import Pair
+from ...imagery.pairs.thresholds import otsu_threshold
 from ...imagery.sampling import PixelSample
 from ...runtime.errors import SettingError
 from ...runtime.translation import tr
@@ -22,7 +23,9 @@ _STRONG_SHARE, _ABRUPT_SHARE = 0.5, 0.03
 _FEWEST_CHANGED, _PER_CLASS, _PER_KIND = 12, 80, 25
 # Where nothing surely changed, this percentile of the magnitudes stands in for the threshold.
 _CALM_PERCENTILE, _LEAST_THRESHOLD = 99.5, 1.5
-_CLUSTERED_PIXELS = 5000
+# A small site has too few pixels to show how far noise goes, which is about this far.
+_LEAST_ON_A_SITE = 2.5
+_CLUSTERED_PIXELS, _CROWDING = 5000, 1.25
 
 
 @dataclass(frozen=True)
@@ -34,44 +37,49 @@ class ConfidentPixels:
     threshold: float
 
 
-def confident_pixels(pair: PairStack, drawn: PixelSample, kinds: int, seed: int) -> ConfidentPixels:
+def confident_pixels(pair: Pair, drawn: PixelSample, kinds: int, seed: int) -> ConfidentPixels:
     """Among pixels that were `drawn` from the `pair`. There may be no changed ones."""
-    magnitudes, contrast, rng = (
-        drawn.values[-1],
-        measure_contrast(pair, drawn),
-        np.random.default_rng(seed),
-    )
-    threshold = _threshold(magnitudes, contrast)
+    magnitudes, rng = drawn.values[-1], np.random.default_rng(seed)
+    contrast = measure_contrast(pair, drawn)
+    unchanged = pair.comparison.finding.pixels
+    threshold = _threshold(magnitudes, contrast, None if unchanged is None else unchanged.mean())
+    if unchanged is None and not pair.comparison.finding.is_wide:
+        threshold = max(threshold, _LEAST_ON_A_SITE)
     changed = np.flatnonzero((magnitudes > _SURELY_CHANGED * threshold) & contrast.is_strong)
     if len(changed) < _FEWEST_CHANGED:
         calm = max(float(np.percentile(magnitudes, _CALM_PERCENTILE)), _LEAST_THRESHOLD)
-        places = rng.permutation(np.flatnonzero(magnitudes <= calm))[:_PER_CLASS]
+        places = _up_to(magnitudes, calm, _PER_CLASS)
         return ConfidentPixels(places, 0 * places, calm)
     calm = max(_SURELY_UNCHANGED * threshold, np.quantile(magnitudes[magnitudes < threshold], 0.1))
     changed = rng.permutation(changed)[:_CLUSTERED_PIXELS]
     kind_of, each = _kinds(contrast.vectors[changed], kinds), max(_PER_CLASS // kinds, _PER_KIND)
     groups = [changed[kind_of == kind][:each] for kind in np.unique(kind_of)]
-    groups.insert(0, rng.permutation(np.flatnonzero(magnitudes <= calm))[: sum(map(len, groups))])
+    groups.insert(0, _up_to(magnitudes, calm, sum(map(len, groups))))
     classes = np.repeat(np.arange(len(groups)), [*map(len, groups)])
     return ConfidentPixels(np.concatenate(groups), classes, threshold)
 
 
-def otsu_threshold(values: np.ndarray) -> float:
-    """The value above which they split into the two most distinct parts."""
-    ordered, below = np.sort(values).astype(float), np.arange(1, len(values))
-    sums = np.cumsum(ordered)[:-1]
-    gaps = sums / below - (ordered.sum() - sums) / below[::-1]
-    return float(ordered[np.argmax(below * below[::-1] * gaps**2) + 1])
+def _up_to(magnitudes: np.ndarray, calm: float, count: int) -> np.ndarray:
+    """Unchanged pixels. Many are from the top of their range, which shows how far noise goes."""
+    ordered = np.argsort(magnitudes)[: np.count_nonzero(magnitudes <= calm)]
+    ranks = 1 - np.linspace(1, 0, count, endpoint=False) ** _CROWDING
+    return np.unique(ordered[(ranks * len(ordered)).astype(int)])
 
 
-def _threshold(magnitudes: np.ndarray, contrast: Contrast) -> float:
-    """Otsu's, raised until enough of what lies above it is real change. Infinite if it never is."""
+def _threshold(magnitudes: np.ndarray, contrast: Contrast, unchanged: float | None) -> float:
+    """Otsu's, or that of the `unchanged` share if it is known.
+
+    It is raised until enough of what lies above it is real change, and is infinite if it never is.
+    """
     order = np.argsort(-magnitudes)
     above = np.arange(1, len(order) + 1)
     is_enough = np.cumsum(contrast.is_strong[order]) >= _STRONG_SHARE * above
     is_enough &= np.cumsum(contrast.is_abrupt[order]) >= _ABRUPT_SHARE * above
-    otsu = otsu_threshold(magnitudes**_THRESHOLD_POWER) ** (1 / _THRESHOLD_POWER)
-    return max(otsu, float(magnitudes[order][is_enough].min(initial=np.inf)))
+    if unchanged is None:
+        least = otsu_threshold(magnitudes**_THRESHOLD_POWER) ** (1 / _THRESHOLD_POWER)
+    else:
+        least = float(np.quantile(magnitudes, unchanged))
+    return max(least, float(magnitudes[order][is_enough].min(initial=np.inf)))
 
 
 def _kinds(vectors: np.ndarray, kinds: int) -> np.ndarray:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...imagery.pairs.comparison import REACH, smoothed
-from ...imagery.pairs.stack import PairStack
+from ...imagery.pairs.pair import Pair
+from ...imagery.pairs.smoothing import REACH, smoothed
+from ...imagery.pairs.unchanged import band_levels
 from ...imagery.sampling import PixelSample
 
 # A contrast counts if it is so many times the usual one. It never does below the least, and it
@@ -18,6 +19,8 @@ from ...imagery.sampling import PixelSample
 _TIMES_THE_USUAL, _LEAST, _AMPLE = 3.5, 0.4, 0.9
 # Brightness is matched least well far from the image's mean: by this share of the distance.
 _MATCHING_ERROR = 0.2
+# A small site may be of one cover, with no contrast. A landscape varies by this share of its level.
+_WIDE_SPREAD = 0.3
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Contrast:
     is_abrupt: np.ndarray
 
 
-def measure_contrast(pair: PairStack, drawn: PixelSample) -> Contrast:
+def measure_contrast(pair: Pair, drawn: PixelSample) -> Contrast:
     """For pixels that were `drawn` from the `pair`."""
     from scipy.ndimage import morphological_gradient
 
@@ -49,12 +52,27 @@ def measure_contrast(pair: PairStack, drawn: PixelSample) -> Contrast:
     earlier = drawn.values[: len(pair.parts[0].bands)]
     scores = (earlier - earlier.mean(axis=1)[:, None]) / (earlier.std(axis=1)[:, None] + 1e-12)
     vectors, leeway = np.hstack(differences), _MATCHING_ERROR * _lengths(scores)
-    return Contrast(vectors.T, *(_stands_out(e, leeway) for e in (vectors, np.hstack(steps))))
+    if not pair.comparison.finding.is_wide:
+        shrink = _spread_against_wide(pair, drawn)[:, None]
+        vectors, steps = vectors * shrink, [each * shrink for each in steps]
+    unchanged = pair.comparison.finding.pixels
+    usual = 0.5 if unchanged is None else unchanged.mean() / 2
+    is_strong = _stands_out(vectors, leeway, usual)
+    return Contrast(vectors.T, is_strong, _stands_out(np.hstack(steps), leeway, usual))
 
 
-def _stands_out(vectors: np.ndarray, leeway: np.ndarray) -> np.ndarray:
+def _spread_against_wide(pair: Pair, drawn: PixelSample) -> np.ndarray:
+    """For each later band, its spread on a small site, as a share of that of a whole landscape."""
+    bands = slice(pair.dates.earlier, pair.differences.start)
+    later = drawn.values[bands]
+    levels = band_levels(later, pair.dates.is_logged[bands])
+    return np.minimum(later.std(axis=1) / (_WIDE_SPREAD * levels + 1e-12), 1)
+
+
+def _stands_out(vectors: np.ndarray, leeway: np.ndarray, usual: float) -> np.ndarray:
+    """The `usual` length is the one at that quantile."""
     lengths = _lengths(vectors)
-    least = np.clip(_TIMES_THE_USUAL * np.median(lengths), _LEAST, _AMPLE)
+    least = np.clip(_TIMES_THE_USUAL * np.quantile(lengths, usual), _LEAST, _AMPLE)
     return lengths > np.hypot(least, leeway)
 
 

@@ -1,4 +1,4 @@
-"""Tells the user what a fit of change found."""
+"""Tells the user what the map of change without labels rests on."""
 
 from __future__ import annotations
 
@@ -6,44 +6,54 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...features.space import FeatureSpace
-from ...imagery.scene import Scene
+from ...runtime.errors import ImageError
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
 from ...table import Table
 from ..bagging.description import describe_bagging
 from ..fitted import Fitted
-from .fit import ChangeFit
-from .guide import Labelled
+from ..prepared import Learned, PreparedImage
+from .prior import ChangePrior
+
+_DOUBTFUL = 0.5
 
 
-def describe_change(
-    scene: Scene,
-    space: FeatureSpace,
-    labelled: Labelled | None,
-    found: ChangeFit,
-    progress: Progress,
-) -> Fitted:
-    """Gathers what the outputs tell of it. `labelled` are the user's own pixels."""
-    if found.guide is None and labelled and found.fit:
-        return replace(
-            describe_bagging(scene, space, *labelled, found.fit, progress), model=found.model
-        )
-    pixels, grid = found.pixels, scene.stack.grid
-    own = pixels.take(np.arange(len(labelled[0]) if labelled and found.fit else 0, len(pixels)))
-    note = tr(
-        "The classifier learned from {changed} surely changed and {unchanged} surely unchanged "
-        "pixels. Any difference counts, a season's too. Add labels to say which you mean."
+def cannot_tell() -> str:
+    """Why a pair has no map without labels."""
+    return tr(
+        "The images cannot tell which part of this site is unchanged: the dates agree nowhere, in "
+        "their values or their detail. Give a wider area around it, and crop the result with "
+        "EXTENT. Or label a few places “no change”, and a few that changed."
     )
-    if found.fit is None:
+
+
+def describe_change(image: PreparedImage, learned: Learned, progress: Progress) -> Fitted:
+    """Without labels, the samples are the pixels that surely changed, or surely did not."""
+    if learned.model is None:
+        raise ImageError(cannot_tell())
+    fitted, prior = describe_bagging(image, learned, progress), image.prior
+    if learned.pixels or not isinstance(prior, ChangePrior):
+        return fitted
+    grid = image.scene.stack.grid
+    if prior.certainty < _DOUBTFUL:
+        progress.warn(
+            tr(
+                "The dates have little in common, even where they differ least, so this map of "
+                "change is doubtful. Label about ten places “no change”, and ten that changed."
+            )
+        )
+    kinds, legend = prior.kinds[: len(prior.places)], fitted.model.legend
+    if kinds.any():
+        note = tr(
+            "The classifier learned from {changed} surely changed and {unchanged} surely unchanged "
+            "pixels. Any difference counts, a season's too. Add labels to say which you mean."
+        ).format(changed=np.count_nonzero(kinds), unchanged=np.sum(kinds == 0))
+    else:
         note = tr(
             "In a sample from all over the image, the dates differ only as haze, gain and noise "
             "do. So only a far greater magnitude is mapped as change. To find a fainter change, "
             "label some of it."
         )
-    note = note.format(changed=np.count_nonzero(own.classes), unchanged=np.sum(own.classes == 0))
-    rows = [(own.legend[at].code, own.legend[at].name) for at in own.classes]
-    samples = Table(
-        {"code": int, "class": str}, rows, grid.centres(own.rows, own.columns), grid.crs
-    )
-    return Fitted(found.model, samples, (pixels.values, pixels.classes), [space.encoder_note, note])
+    rows = [(legend[kind].code, legend[kind].name) for kind in kinds]
+    samples = Table({"code": int, "class": str}, rows, grid.centres(*prior.places.T), grid.crs)
+    return replace(fitted, samples=samples, notes=[*fitted.notes, note])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +10,17 @@ import numpy as np
 from ...features.extraction import FeatureTile
 from ...features.scaling import BandScaling, standard_scores
 from ...features.space import FeatureSpace, sampled_features
+from ...features.views import joined_view
+from ...geometry.grid import Grid
 from ...imagery.opening import open_mask
 from ...imagery.sampling import ImageSample, PixelSample, filled_sample, sample_tiles
 from ...imagery.scene import Scene
 from ...inputs import Area
+from ...labels.rasterised import under_labels
 from ...runtime.errors import ImageError
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
-from ..bagging.fit import BaggingFit
+from ..prepared import Learned
 from .choosing import clarity, contrast, doubt, facility_location
 
 _CANDIDATES = 2000
@@ -39,6 +43,7 @@ class Suggester:
     Neither depends on the labels.
     """
 
+    grid: Grid
     space: FeatureSpace
     candidates: Places
     demand: Places
@@ -46,22 +51,27 @@ class Suggester:
     def choose(
         self,
         count: int,
-        is_free: np.ndarray,
-        labelled: FeatureTile | None,
-        fit: BaggingFit | None,
+        learned: Learned,
+        passed_over: Collection[tuple[float, float]],
         progress: Progress,
     ) -> np.ndarray:
-        """Up to `count` of the candidates that are free, best first.
-
-        `labelled` are the features of the labels so far, and `fit` what was fitted to them.
-        """
+        """Up to `count` of the candidates, best first. None is under a label, or `passed_over`."""
+        offered, labelled = self.candidates.pixels, learned.features
+        points = self.grid.centres(offered.rows, offered.columns).tolist()
+        is_free = np.array([tuple(point) not in passed_over for point in points])
+        if learned.pixels:
+            labels, quiet = learned.pixels.labels, progress.split(0, 1)[0]
+            is_free &= ~under_labels(self.grid, labels, offered.rows, offered.columns, quiet)
         free = np.flatnonzero(is_free)
         if not len(free):
             raise _nowhere()
-        count_of_views, demand = len(self.space.views), self.demand.clarity
-        view = fit.view if fit else self.space.joined_view(np.ones(count_of_views) / count_of_views)
-        if fit:
-            demand = demand * doubt(fit.model.probabilities(self.demand.features)[:, 0])
+        views, demand = self.space.views, self.demand.clarity
+        if learned.fit and learned.model:
+            view = learned.fit.first.view
+            demand = demand * doubt(learned.model.probabilities(self.demand.features)[:, 0])
+        else:
+            equal = np.ones(len(views)) / len(views)
+            view = joined_view(views, equal, self.space.pool_features.channels)
 
         def weighted(features: FeatureTile) -> np.ndarray:
             return view.of(features.channels).T
@@ -87,18 +97,18 @@ def prepare_suggester(
         Places(each, sampled_features(scene, each, space.extractor, step), clarity(own, usual))
         for each, own, step in zip((offered, typical), contrasts, extracting)
     ]
-    return Suggester(space, *places)
+    return Suggester(scene.stack.grid, space, *places)
 
 
 def _where_allowed(scene: Scene, area: Area | None, progress: Progress) -> ImageSample:
-    stack = scene.stack
+    stack = scene.stack.frame
     if area is None and stack.extent == stack.grid.window:
         return scene.sample
     mask = open_mask(area, stack, progress) if area else None
     bounds = stack.extent.intersection(stack.bounds).intersection(
         mask.bounds if mask else stack.extent
     )
-    tiles = sample_tiles(stack, bounds, mask, progress)
+    tiles = sample_tiles(scene.stack, bounds, mask, progress)
     sample = filled_sample(tiles, scene.gaps)
     if sample is None:
         raise _nowhere()

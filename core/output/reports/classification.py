@@ -30,7 +30,7 @@ def write_report(
 ) -> None:
     """Writes the page of a classification."""
     method = tr("Semilabeled bagging") if model.method == "bagging" else "BKM-SVM"
-    method = tr("Change") if model.is_of_change else method
+    method = tr("Change") if model.pair else method
     settings: dict[str, object] = {tr("Image"): image_name}
     settings[tr("Bands used")] = f"{len(model.bands)} / {model.band_count}"
     if labels:

@@ -1,0 +1,24 @@
+"""How two dates become one image. A model of change stores it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+ALIGNMENTS = ("field", "constant", "off")
+MATCHINGS = ("unchanged", "majority")
+
+
+@dataclass(frozen=True)
+class PairTransform:
+    """The shift and the brightness are not part of it, since each pair has its own.
+
+    Attributes:
+        logarithms: for the earlier and the later date, a choice of LOGARITHM.
+        alignment: whether the later date is moved by a shift that may vary, by one, or not at all.
+        matching: whether brightness is matched on the ground that is found to be unchanged, or on
+            the four fifths that differ least.
+    """
+
+    logarithms: tuple[str, str]
+    alignment: str = "field"
+    matching: str = "unchanged"

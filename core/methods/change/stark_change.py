@@ -1,0 +1,63 @@
+"""Examples of change so stark that it counts, though no sampled window holds its kind."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ...features.space import FeatureSpace, sampled_features
+from ...imagery.pairs.pair import Pair
+from ...imagery.sampling import ImageSample, PixelSample
+from ...imagery.scene import Scene
+from ...runtime.feedback import Progress
+
+_SIDE, _PATCH, _EXAMPLES = 84, 7, 36
+# The later date of each patch is moved by so many of its bands' standard deviations.
+_LEAST_MOVE, _MOST_MOVE = 1.5, 20.0
+# An example's magnitude is at least so many times the threshold.
+_STARK = 2.0
+
+
+def stark_change(
+    pair: Pair, scene: Scene, space: FeatureSpace, threshold: float, progress: Progress
+) -> np.ndarray:
+    """(channels, examples), from patches of one window whose later date is painted over."""
+    sample, rng = scene.sample, np.random.default_rng(0)
+    fullest = int(np.argmax([valid[:_SIDE, :_SIDE].sum() for valid in sample.valid]))
+    valid = sample.valid[fullest][:_SIDE, :_SIDE]
+    window = replace(sample.windows[fullest], rows=len(valid), columns=valid.shape[1])
+    dates = sample.values[fullest][: pair.differences.start, :_SIDE, :_SIDE]
+    spreads = np.nanstd(scene.pixels[pair.dates.earlier : len(dates)], axis=1)
+    middle, spacing = _PATCH // 2, 2 * _PATCH
+    corners = np.argwhere(valid[middle::spacing, middle::spacing]) * spacing
+    rows, columns = (corners + middle).T
+
+    copies, picks = [], []
+    for _ in range(math.ceil(_EXAMPLES / len(corners)) if len(corners) else 0):
+        painted = _painted(dates, corners, spreads, rng)
+        values = np.vstack([painted, pair.comparison.layers(painted, valid)])
+        is_stark = values[-1, rows, columns] > _STARK * threshold
+        if is_stark.any():
+            copies.append(values)
+            picks.append((rows[is_stark], columns[is_stark]))
+    if not copies:
+        return space.pool_features.channels[:, :0]
+    made_up = ImageSample([window] * len(copies), copies, [valid] * len(copies))
+    return sampled_features(scene, PixelSample(made_up, picks), space.extractor, progress).channels
+
+
+def _painted(
+    dates: np.ndarray, corners: np.ndarray, spreads: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """The last bands, whose `spreads` are given, are moved in a patch at each of the `corners`."""
+    painted = dates.copy()
+    for row, column in corners:
+        direction = rng.normal(size=len(spreads))
+        length = np.exp(rng.uniform(np.log(_LEAST_MOVE), np.log(_MOST_MOVE)))
+        move = length * spreads * direction / np.sqrt(np.mean(direction**2))
+        painted[-len(spreads) :, row : row + _PATCH, column : column + _PATCH] += move[
+            :, None, None
+        ]
+    return painted

@@ -1,0 +1,97 @@
+"""Labels that hold their ground: each corrects the scores of like pixels near it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..features.extraction import FeatureTile
+from ..features.views import View
+from .kernel import kernel
+
+_LEAST_BLOCK = 24
+
+
+@dataclass(frozen=True)
+class Anchors:
+    """A pixel gains each anchor's `scores`, times their kernel, times their `nearness`.
+
+    Attributes:
+        view: the number of the view that the kernel sees.
+        features: (anchors, features), in that view.
+        places: (anchors, 2), their rows and columns.
+        reach: how many pixels away an anchor's say ends.
+        scores: (classes, anchors).
+        own_shares: (anchors,), what each adds to the nearness of its own pixel.
+    """
+
+    view: int
+    features: np.ndarray
+    places: np.ndarray
+    reach: int
+    scores: np.ndarray
+    own_shares: np.ndarray
+
+    def add_to(self, scores: np.ndarray, view: View, tile: FeatureTile) -> None:
+        """Corrects the (classes, pixels) `scores` of a `tile`, in place."""
+        if tile.places is None:
+            return
+        rows, columns = (np.broadcast_to(each, tile.valid.shape).ravel() for each in tile.places)
+        for pixels, near in blocks(*tile.places, self.places, self.reach):
+            squared = squared_gaps(self.places[near], rows[pixels], columns[pixels])
+            anchor, pixel = np.nonzero(squared == 0)
+            weights = nearness(squared, self.reach)
+            weights[anchor, pixel] += self.own_shares[near[anchor]]
+            weights *= kernel(self.features[near], view.of(tile.channels[:, pixels]).T)
+            scores[:, pixels] += self.scores[:, near] @ weights
+
+
+def squared_gaps(places: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """(places, pixels): the squared distances on the map, in pixels."""
+    down, across = places.astype(np.float32).T[..., None]
+    squared = np.square(down - rows.astype(np.float32))
+    squared += np.square(across - columns.astype(np.float32))
+    return squared
+
+
+def nearness(squared: np.ndarray, reach: int) -> np.ndarray:
+    """From 1 to 0 at `reach`, in place of the `squared` gaps. Askey's function is a covariance."""
+    np.sqrt(squared, out=squared)
+    np.minimum(squared, reach, out=squared)
+    squared *= np.float32(-1 / reach)
+    squared += 1
+    return np.square(squared, out=squared)
+
+
+def blocks(
+    rows: np.ndarray, columns: np.ndarray, places: np.ndarray, reach: int
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The flat indices of pixels that lie together, each time with those of the `places` near them.
+
+    `rows` and `columns` broadcast to each other. The blocks are fixed to the image, so that a
+    pixel's sum does not depend on its tile.
+    """
+    side = max(reach // 2, _LEAST_BLOCK)
+    top, left = rows // side, columns // side
+    corners = np.array([top.min(), left.min()]), np.array([top.max(), left.max()]) + 1
+    around = _within(places, np.arange(len(places)), corners[0] * side, corners[1] * side, reach)
+    if not len(around):
+        return
+    numbers = ((top - top.min()) * (np.ptp(left) + 1) + (left - left.min())).ravel()
+    # numpy sorts small integers in linear time.
+    order = np.argsort(numbers.astype(np.min_scalar_type(numbers.max())), kind="stable")
+    for pixels in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
+        corner = side * (corners[0] + divmod(numbers[pixels[0]], np.ptp(left) + 1))
+        near = _within(places, around, corner, corner + side, reach)
+        if len(near):
+            yield pixels, near
+
+
+def _within(
+    places: np.ndarray, among: np.ndarray, start: np.ndarray, end: np.ndarray, reach: int
+) -> np.ndarray:
+    """Those `among` the places that lie within `reach` of the rectangle from `start` to `end`."""
+    gaps = np.maximum(np.maximum(start - places[among], places[among] - end + 1), 0)
+    return among[np.square(gaps, dtype=float).sum(axis=1) < reach**2]
