@@ -48,7 +48,16 @@ from ..core.runtime.sources import same_file
 from ..core.runtime.translation import tr
 from . import group
 from .history import Change, Edit, History
-from .label_layers import check_field, check_writable, hold_open, let_go, new_layer, save_style
+from .label_layers import (
+    check_field,
+    check_writable,
+    hold_open,
+    last_step_in,
+    let_go,
+    new_layer,
+    save_style,
+    step_column_of,
+)
 
 # The roles of the layers that the panel writes labels to.
 WRITTEN = TRAINING, EDITS, REVISIONS
@@ -118,9 +127,13 @@ class Document:
     ) -> None:
         """Saves a `shape` in `crs` as a label or an edit. A new layer gets that CRS."""
         layer, changes = self._layer_for(role, shape.type(), crs), []
+        step_column = step_column_of(layer) if role == TRAINING else -1
+        step = self._last_step() + 1
         for part in self._moved(shape, crs, layer).coerceToType(layer.wkbType()):
             feature = QgsVectorLayerUtils.createFeature(layer, part)
             feature[layer.fields().lookupField(self.recipe.class_field)] = label.value
+            if step_column >= 0:
+                feature[step_column] = step
             changes.append(Change(layer.id(), None, feature))
         self._save(changes, self.classes)
 
@@ -244,6 +257,9 @@ class Document:
             self.update(layers=(*self.recipe.layers, self._attach(entry)))
             self._restyle()
         return next(layer for layer in self.layers(role) if layer.geometryType() == kind)
+
+    def _last_step(self) -> int:
+        return max((last_step_in(layer) for layer in self.layers(BROUGHT, TRAINING)), default=0)
 
     def _field_of(self, layer: QgsVectorLayer) -> str:
         return next(each.field for each in self.recipe.layers if each.layer_id == layer.id())

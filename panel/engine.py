@@ -17,7 +17,7 @@ from ..core import CanceledError, Extent, Feedback, Image, Labels, LiveMap, Semi
 from ..core.geometry.grid import Grid, Window, window_of
 from ..core.geometry.ground_area import SQUARE_METRES_PER_HECTARE, GroundArea
 from ..core.imagery.composites import curves, stretch
-from ..core.jobs.survey_image import ShownDate, shown_dates
+from ..core.jobs.survey_image import ShownDate, pictures_of_dates, shown_dates
 from ..core.mapping.recipe import Recipe
 from ..core.methods.label_checks import Suspect
 from ..core.runtime.translation import tr
@@ -57,6 +57,7 @@ class Answer:
         codes, doubt: the classes, and doubt from 0 to 1, on `grid`. None while there is no map.
         step: so many of the image's pixels lie along one of `grid`.
         changed: where the last change of labels changed the class.
+        effects: for each label that was added in a row, the share of the whole map that it changed.
         hectares: the area of each code in the view.
         curves: names of steps, and each code's spectrum or season over them.
     """
@@ -71,6 +72,7 @@ class Answer:
     grid: Grid | None = None
     step: int = 1
     changed: np.ndarray | None = None
+    effects: Sequence[float] = ()
     hectares: dict[int, float] = field(default_factory=dict)
     curves: tuple[list[str], dict[int, np.ndarray]] = ([], {})
     suspects: Sequence[tuple[Suspect, tuple[float, float]]] = ()
@@ -99,6 +101,7 @@ class Engine(QObject):
     opened = pyqtSignal(object)
     answered = pyqtSignal(object)
     probed = pyqtSignal(object)
+    pictured = pyqtSignal(object)
     failed = pyqtSignal(object, str)
 
     def __init__(
@@ -109,12 +112,13 @@ class Engine(QObject):
         self._open = partial(LiveMap, images[0], recipe.settings, after=after, threads=threads)
         self._worker = ThreadPoolExecutor(1)
         self.wish: Wish | None = None
-        self._probe: tuple[int, int] | None = None
+        self._probe: tuple[int, int, str] | None = None
         # The rest belongs to the worker.
         self._live: LiveMap | None = None
         self._ranges = np.empty((0, 2))
         self._learned: Answer | None = None
         self._shown: Answer | None = None
+        self._sampled_codes: np.ndarray | None = None
 
     def ask(self, wish: Wish | None) -> None:
         """Returns at once. `answered` or `failed` follows, unless a newer wish does, or None."""
@@ -122,9 +126,9 @@ class Engine(QObject):
         if wish is not None:
             self._worker.submit(self._guarded, wish, partial(self._work, wish))
 
-    def probe(self, row: int, column: int) -> None:
-        """Asks for one pixel's curve, which `probed` gives."""
-        is_waiting, self._probe = self._probe is not None, (row, column)
+    def probe(self, row: int, column: int, composite: str) -> None:
+        """`probed` gives the pixel's curve or, for a pair, `pictured` gives its two dates."""
+        is_waiting, self._probe = self._probe is not None, (row, column, composite)
         if not is_waiting:
             self._worker.submit(self._guarded, None, self._read_pixel)
 
@@ -156,7 +160,8 @@ class Engine(QObject):
         learned = self._learned
         if learned is None or wish.labels is not learned.wish.labels:
             live.update(wish.labels, edits=wish.edits, feedback=feedback)
-            learned = self._describe(live, wish, feedback.warnings)
+            effects = self._effects(live, wish, learned)
+            learned = replace(self._describe(live, wish, feedback.warnings), effects=effects)
         elif wish.edits is not learned.wish.edits:
             live.edit(wish.edits, feedback=feedback)
         answer = self._learned = replace(learned, wish=wish)
@@ -164,6 +169,15 @@ class Engine(QObject):
             answer = replace(answer, suggestion=live.suggest(wish.passed_over, feedback=feedback))
         for each in self._previews(live, answer, feedback):
             self.answered.emit(each)
+
+    def _effects(self, live: LiveMap, wish: Wish, earlier: Answer | None) -> Sequence[float]:
+        before = self._sampled_codes
+        after = self._sampled_codes = live.sampled_codes() if live.model else None
+        if earlier is None or before is None or after is None:
+            return ()
+        if _count(wish.labels) <= _count(earlier.wish.labels):
+            return ()
+        return [*earlier.effects, float(np.mean(before != after))]
 
     def _opened(self) -> LiveMap:
         if self._live is not None and self._live.is_stale:
@@ -235,7 +249,16 @@ class Engine(QObject):
 
     def _read_pixel(self) -> None:
         place, self._probe = self._probe, None
-        if place and self._live:
-            stack = self._live.scene.stack
-            values = stack.read(Window(*place, 1, 1)).values.reshape(1, -1)
-            self.probed.emit(curves(stack.bands, self._ranges, values)[1][0])
+        if place is None or self._live is None:
+            return
+        row, column, composite = place
+        scene = self._live.scene
+        if len(scene.stack.parts) > 1:
+            self.pictured.emit(pictures_of_dates(scene, row, column, composite))
+        else:
+            values = scene.stack.read(Window(row, column, 1, 1)).values.reshape(1, -1)
+            self.probed.emit(curves(scene.stack.bands, self._ranges, values)[1][0])
+
+
+def _count(labels: Sequence[Labels]) -> int:
+    return sum(len(each.features) for each in labels)

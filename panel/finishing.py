@@ -139,5 +139,6 @@ class Finishing(QObject):
         recipe = self._document.recipe
         layers = [*labels.training, *filter(None, [labels.edits])]
         shapes = [[(f.geometry, f.value) for f in each.features] for each in layers]
-        parts = shapes, labels.classes, recipe.encoder, recipe.smallest_patch
+        steps = [feature.step for each in labels.training for feature in each.features]
+        parts = shapes, labels.classes, recipe.encoder, recipe.smallest_patch, steps
         return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -21,6 +21,7 @@ from qgis.core import (
 from ..algorithms import compat
 from ..core.labels.class_list import LabelClass
 from ..core.labels.class_values import class_key
+from ..core.labels.fields import STEP_FIELD
 from ..core.labels.revisions import LABEL_FIELD
 from ..core.labels.vector_files import layer_sizes
 from ..core.legend import MapClass, tidy
@@ -67,6 +68,8 @@ def new_layer(
             actions = QgsVectorFileWriter.ActionOnExistingFile
             options.actionOnExistingFile = actions.CreateOrOverwriteLayer
         fields.append(field)
+        if role == TRAINING:
+            fields.append(compat.new_field(STEP_FIELD, int))
         if role == REVISIONS:
             fields.append(compat.new_field(LABEL_FIELD, str))
         writer = QgsVectorFileWriter.create(
@@ -76,6 +79,22 @@ def new_layer(
             raise unwritable(path, writer.errorMessage())
         del writer  # closes the file
     return LabelLayer(role, path, f"|layername={table}", field.name(), "")
+
+
+def step_column_of(layer: QgsVectorLayer) -> int:
+    """The number of its field for the order of clicks, which it is given if need be, or -1."""
+    if layer.fields().lookupField(STEP_FIELD) < 0 and not layer.isEditable():
+        layer.dataProvider().addAttributes([compat.new_field(STEP_FIELD, int)])
+        layer.updateFields()
+    return int(layer.fields().lookupField(STEP_FIELD))
+
+
+def last_step_in(layer: QgsVectorLayer) -> int:
+    """0 if its labels are all of the first batch."""
+    column = layer.fields().lookupField(STEP_FIELD)
+    values = layer.uniqueValues(column) if column >= 0 else ()
+    steps = (class_key(compat.plain(value)) for value in values)
+    return max((step for step in steps if isinstance(step, int)), default=0)
 
 
 def check_field(layer: QgsVectorLayer, field: str) -> None:

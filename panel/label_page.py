@@ -25,6 +25,7 @@ from ..core.runtime.translation import tr
 from ..core.settings import CHOICES
 from .class_buttons import ClassButtons
 from .curve_plot import CurvePlot
+from .dates_beside import DatesBeside
 from .widgets import button, row, text_label
 
 
@@ -40,6 +41,8 @@ class LabelPage(QWidget):
         page.addWidget(self.classes)
         self._add_tools(page)
         self._add_results(page)
+        self.dates = DatesBeside()
+        page.addWidget(self.dates)
         page.addWidget(self.plot)
         page.addStretch()
         self.restart = button(tr("Another image…"))

@@ -343,6 +343,7 @@ class Session(QObject):
         engine.opened.connect(self._on_opened)
         engine.answered.connect(self._show)
         engine.probed.connect(self.page.plot.show_pixel)
+        engine.pictured.connect(self.page.dates.show_pictures)
         engine.failed.connect(self._on_failed)
         self.page.status.setText(escape(tr("Reading the image…")))
         return engine
@@ -395,6 +396,8 @@ class Session(QObject):
         page.bands.setText(
             tr("Bands: {count} warning(s)…").format(count=warnings) if warnings else tr("Bands…")
         )
+        page.dates.setVisible(recipe.after is not None)
+        page.plot.setVisible(recipe.after is None)
         page.encoder.setCurrentText(recipe.encoder)
         page.encoder.setToolTip(escape(opened.encoder_note) if opened else "")
         page.encoder_offer.setVisible(bool(opened and fitting.offer() in opened.encoder_note))
@@ -406,9 +409,15 @@ class Session(QObject):
         self._pan_timer.start()
 
     def _probe(self, point: QgsPointXY) -> None:
+        # At a walk's stop, the pictures stay on the point that is asked about.
+        if not (self.walk and self.walk.stop and self.document.recipe.after):
+            self._probe_at(point, self._canvas.mapSettings().destinationCrs())
+
+    def _probe_at(self, point: QgsPointXY, crs: QgsCoordinateReferenceSystem) -> None:
         if self.opened and self.state.is_open:
             with suppress(QgsCsException):
-                self._engine.probe(*pixel_at(self._to_image().transform(point), self.opened.grid))
+                place = QgsCoordinateTransform(crs, self._image_crs, self._project).transform(point)
+                self._engine.probe(*pixel_at(place, self.opened.grid), self.state.composite)
 
     def _ask(self) -> None:
         if self.state.is_open and not isinstance(self.walk, ReferenceWalk):
@@ -472,6 +481,7 @@ class Session(QObject):
         if stop and self.opened:
             self.page.question.setText(stop.question)
             self._stepper.go_to(stop, self.opened.grid)
+            self._probe_at(stop.point, stop.crs)
             self._canvas.setMapTool(self.tool)
             self._canvas.setFocus()
         elif isinstance(walk, SuggestionWalk):

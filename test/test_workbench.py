@@ -14,7 +14,7 @@ from qgis.core import QgsApplication, QgsPointXY, QgsRasterLayer, QgsVectorLayer
 from qgis.PyQt.QtCore import QEvent, Qt
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication, QPlainTextEdit
-from scenery import PLACES, TRUTH, paint, points, read, write_raster, write_vector, xy
+from scenery import PLACES, TRUTH, paint, points, read, records, write_raster, write_vector, xy
 
 from semilabel.core import LiveMap
 
@@ -202,6 +202,10 @@ def test_two_dates_start_from_the_map_without_labels(user, image_layer, project,
     assert np.mean(previewed(user) == 1 + (later != TRUTH)) > 0.97
     user.key("t")
     assert user.session.image.layer.name().startswith("After")
+    user.hover(xy(12, 12))
+    wait(lambda: user.page.dates.pictures)
+    before, after = (each[20, 20, 0] for each in user.page.dates.pictures)
+    assert before < 100 < after
     user.key("1")
     for place in ((12, 57), (8, 53)):
         user.click(xy(*place))
@@ -399,3 +403,13 @@ def test_the_panel_follows_an_image_that_is_replaced(labelled, tmp_path):
     labelled.click(xy(44, 44))
     labelled.settle()
     assert previewed(labelled)[18, 30] == 3
+
+
+def test_the_panel_stores_the_order_and_says_when_the_map_has_settled(labelled):
+    for place in ((44, 44), (8, 8), (50, 60), (30, 10), (55, 10)):
+        labelled.key(str(TRUTH[place]))
+        labelled.click(xy(*place))
+        labelled.settle()
+    stored = records(labelled.session.document.recipe.labels_path, "points")
+    assert [each["step"] for each in stored] == list(range(1, 21))
+    assert "The map has settled" in labelled.page.status.text()
