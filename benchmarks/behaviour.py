@@ -1,4 +1,4 @@
-"""What accuracy does not show: small objects, corrections, cloud, and maps without labels."""
+"""What accuracy does not show: small objects, many labels, cloud, and maps without labels."""
 
 import re
 import tempfile
@@ -14,16 +14,16 @@ from sklearn.ensemble import RandomForestClassifier
 from transfer import write
 
 from semilabel.core import (
-    BaggingSettings,
     BkmSvmSettings,
     Feedback,
     Image,
+    LiveMap,
     classify_by_bagging,
     classify_by_bkm_svm,
 )
 
 SHAPES = ((5, 5), (3, 14), (5, 5), (14, 3)) * 3
-CORRECTIONS = 3
+CORRECTIONS, MANY_LABELS = 3, 5000
 
 
 def small_objects(folder, seed):
@@ -58,26 +58,26 @@ def small_objects(folder, seed):
     return {name: 100 * (found == pasted)[pasted > 0].mean() for name, found in maps.items()}
 
 
-def corrections(folder, seed):
-    """Adds one point on a wrongly mapped pixel; and, apart from that, changes the seed."""
+def after_many_labels(folder, seed):
+    """One click on a wrongly mapped pixel after 5,000 labels, as a later step and in the batch."""
     scene, rng = load(folder), np.random.default_rng(seed)
-    draw = scene.per_class(5, rng)
-    before = scene.classify(classify_by_bagging, draw.labels)[0]
-    wrong = np.flatnonzero(scene.tested(draw.pixels) & (before != scene.truth))
-    mended, spoiled, changed = [np.nan], [np.nan], [np.nan]
-    for pixel in rng.permutation(wrong)[:CORRECTIONS]:
-        after = scene.classify(classify_by_bagging, scene.points([*draw.pixels, pixel]).labels)[0]
-        mended.append(100 * (after.flat[pixel] == scene.truth.flat[pixel]))
-        was_right = before == scene.truth
-        spoiled.append(100 * (was_right & (after != before))[scene.truth > 0].mean())
-        changed.append(100 * (after != before)[scene.valid].mean())
-    reseeded = scene.classify(classify_by_bagging, draw.labels, BaggingSettings(seed=1))[0]
-    return {
-        "Pixel mended": np.nanmean(mended),
-        "Ground spoiled": np.nanmean(spoiled),
-        "Map changed": np.nanmean(changed),
-        "Two seeds agree": 100 * (reseeded == before)[scene.valid].mean(),
-    }
+    known = np.flatnonzero(scene.truth)
+    batch = rng.permutation(known)[: min(MANY_LABELS, len(known) // 2)]
+    figures = {}
+    with LiveMap(scene.image, threads=1) as live:
+        live.update(scene.points(batch).labels)
+        before = live.read(0, 0, *scene.truth.shape)
+        wrong = np.setdiff1d(np.flatnonzero((scene.truth > 0) & (before != scene.truth)), batch)
+        for name, step in (("As a click", 1), ("In the batch", 0)):
+            mended, changed = [np.nan], [np.nan]
+            for pixel in rng.permutation(wrong)[:CORRECTIONS]:
+                live.update(scene.clicked(batch, [pixel], step))
+                after = live.read(0, 0, *scene.truth.shape)
+                mended.append(100 * (after.flat[pixel] == scene.truth.flat[pixel]))
+                changed.append(100 * (after != before)[scene.valid].mean())
+            figures[f"{name}: pixel mended"] = np.nanmean(mended)
+            figures[f"{name}: map changed"] = np.nanmean(changed)
+    return figures
 
 
 def unmasked_cloud(folder, seed):
@@ -92,11 +92,17 @@ def unmasked_cloud(folder, seed):
     with tempfile.TemporaryDirectory() as temporary:
         changed = with_pixels(scene, values, Path(temporary))
         changed.truth = np.where(ndimage.maximum_filter(cloud, 5), 0, scene.truth)
-        _, confidence = changed.classify(classify_by_bagging, changed.per_class(5, rng).labels)
-    return {
-        "Confidence in cloud": 100 * np.median(confidence[cloud]),
-        "Elsewhere": 100 * np.median(confidence[scene.valid & ~cloud]),
-    }
+        draws = {
+            "5 points": changed.per_class(5, rng),
+            "20 points": changed.per_class(20, rng),
+            "polygons": changed.polygons(3, rng),
+        }
+        figures = {}
+        for name, draw in draws.items():
+            _, confidence = changed.classify(classify_by_bagging, draw.labels)
+            figures[f"In cloud, {name}"] = 100 * np.median(confidence[cloud])
+            figures[f"Elsewhere, {name}"] = 100 * np.median(confidence[scene.valid & ~cloud])
+    return figures
 
 
 def with_pixels(scene, values, folder):
@@ -145,7 +151,7 @@ class Log(Feedback):
 TRIALS = {
     "range": rough_accuracy,
     "objects": small_objects,
-    "corrections": corrections,
+    "many": after_many_labels,
     "cloud": unmasked_cloud,
     "clusters": without_labels,
 }

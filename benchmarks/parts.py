@@ -9,26 +9,30 @@ from accuracy import DRAWS, POINTS, POLYGONS
 from scenes import arguments, load, means, over_draws, print_table, scene_folders
 
 from semilabel.core import BaggingSettings, classify_by_bagging
-from semilabel.core.methods.bagging import chain, fit
+from semilabel.core.methods.bagging import chain, first_map, fit
 
 # Designs are tuned on these, and judged on the other scenes.
 TUNED_ON = (
-    "dubai_islands",
+    "harvey_flood",
     "indian_pines",
-    "leipzig_sen2",
-    "loveda_ponds",
     "nc_landsat7",
-    "netherlands_landsat_series",
+    "oem_houston",
     "rstoolbox_lsat5",
-    "slovenia_sen2",
-    "weedmap_beet",
+    "san_francisco_airsar",
+    "uzbekistan_ndvi_fields",
+    "zurich_lakeside",
 )
 # For each part, the settings that leave it out, or a function and its idle stand-in.
 WITHOUT = {
     "Surroundings": BaggingSettings(context="off"),
-    "Weighing the views": (fit, "weigh_views", lambda views, _: np.ones(len(views)) / len(views)),
+    "Weighing the views": (
+        first_map,
+        "weigh_views",
+        lambda views, _: np.ones(len(views)) / len(views),
+    ),
     "Semilabeled pixels": BaggingSettings(ratio=0),
-    "Nearness": (fit, "nearness_scores", lambda *_: 0.0),
+    "Nearness": (first_map, "nearness_scores", lambda *_: 0.0),
+    "Anchors": (fit, "fit_anchors", lambda *_: None),
     "Weight for doubted labels": (chain, "_reweighted", lambda labelled, _: labelled),
     "kernel, against mlp": BaggingSettings(learner="mlp"),
     "kernel, against svm": BaggingSettings(learner="svm"),

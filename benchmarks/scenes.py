@@ -7,7 +7,7 @@ import re
 import struct
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -63,6 +63,12 @@ class Scene:
             point = gdal.ApplyGeoTransform(self.geotransform, column + 0.5, row + 0.5)
             features.append(LabelFeature(int(pixel), struct.pack("<BIdd", 1, 1, *point), int(code)))
         return Draw(Labels(features), np.asarray(pixels), np.asarray(classes))
+
+    def clicked(self, batch, clicks, first_step=1):
+        """Labels of the pixels of a `batch`, and then of the `clicks`, a step for each."""
+        later = self.points(np.array(clicks, int)).labels.features
+        steps = [replace(each, step=step) for step, each in enumerate(later, first_step)]
+        return Labels([*self.points(np.array(batch, int)).labels.features, *steps])
 
     def per_class(self, counts, rng):
         """`counts` pixels of each class, and at most half of a class."""
