@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -28,7 +29,9 @@ from semilabel.core import (
     BaggingSettings,
     BkmSvmSettings,
     Image,
+    LiveMap,
     MapFiles,
+    apply_model,
     classify_by_bagging,
     classify_by_bkm_svm,
     load_model,
@@ -191,3 +194,23 @@ def test_identical_pixels_may_have_labels_that_contradict(tmp_path):
     rows = [(point(row, column), int(code)) for row, column, code in zip(*places, codes)]
     found, _ = mapped(tmp_path, paint(noise=0), rows)
     assert (found == TRUTH).mean() > 0.9
+
+
+def test_fine_imagery_gets_clean_borders_and_keeps_a_road_and_a_click(tmp_path):
+    truth = np.kron(TRUTH, np.ones((5, 5), int))
+    truth[60:64, :180] = 2
+    fine = (500000, 0.2, 0, 5000000, 0, -0.2)
+    values = paint(truth, noise=8).astype("f4")
+    values[:, np.random.default_rng(0).random(truth.shape) < 0.03] = SPECTRA[2, :, None]
+    image = Image([write_raster(tmp_path / "image.tif", values, geotransform=fine)])
+    rows = [(point(5 * r, 5 * c, fine), int(truth[5 * r, 5 * c])) for r, c in PLACES]
+    known = labels([*rows, (point(61, 50, fine), 2), (point(130, 130, fine), 3)])
+    model = classify_by_bagging(image, known, tmp_path / "map.tif").model
+    apply_model(image, replace(model, blur=0), tmp_path / "sharp.tif")
+    found, sharp = read(tmp_path / "map.tif"), read(tmp_path / "sharp.tif")
+    assert np.count_nonzero(np.diff(found)) < np.count_nonzero(np.diff(sharp)) / 3
+    assert (found[61:63, :175] == 2).mean() > 0.9
+    assert found[130, 130] == 3
+    with LiveMap(image) as live:
+        live.update(known)
+        assert np.array_equal(live.read(0, 0, *truth.shape), found)

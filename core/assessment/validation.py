@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..features.at_pixels import features_at
+from ..features.at_pixels import computed_at, features_at
+from ..features.extraction import FeatureTile
 from ..imagery.scene import Scene
 from ..labels.classes import SortedLabels
 from ..labels.labelled_pixels import LabelledPixels, validation_pixels
 from ..labels.rasterised import RasterisedLabels, under_labels
 from ..methods.fitted import Fitted
+from ..model.model import Model
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
@@ -76,7 +78,11 @@ def validate(
     for size in sizes:
         voting.advance(size / members)
         tried = fitted.smaller_model(size) if fitted.smaller_model and size < members else model
-        counts.append(cross_tabulate(tried.classify(features).classes[0], pixels.classes, shape))
+        if tried is model and model.rim:
+            classes = _mapped_at(model, scene, pixels, voting.split(0, 1)[0])
+        else:
+            classes = tried.classify(features).classes[0]
+        counts.append(cross_tabulate(classes, pixels.classes, shape))
     matches = match_classes(model.legend, pixels.legend, counts[-1], "auto", progress)
     unmatched = [
         f"“{each.name}”" for each, match in zip(pixels.legend, matches.positions) if match is None
@@ -97,3 +103,24 @@ def validate(
         )
     )
     return confusions
+
+
+def _mapped_at(
+    model: Model, scene: Scene, pixels: LabelledPixels, progress: Progress
+) -> np.ndarray:
+    """The map's own classes, where those depend on the neighbours' scores."""
+
+    def classes(tile: FeatureTile, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return model.classify(tile).classes[rows, columns]
+
+    found, order = computed_at(
+        scene.stack,
+        model.extractor,
+        model.rim,
+        pixels.rows,
+        pixels.columns,
+        classes,
+        scene.threads,
+        progress,
+    )
+    return np.concatenate(found)[order]

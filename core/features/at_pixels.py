@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Callable, TypeVar
+
 import numpy as np
 
 from ..geometry.grid import Window
@@ -14,6 +16,8 @@ from .reading import Pending, read_features
 # Pixels this near each other share a window. Larger windows would be mostly wasted on few labels.
 _CELL = 128
 
+Found = TypeVar("Found")
+
 
 def features_at(
     stack: Learnable,
@@ -24,19 +28,37 @@ def features_at(
     progress: Progress,
 ) -> FeatureTile:
     """A tile of one row, with the features of the valid pixels at `rows` and `columns`."""
+    tiles, order = computed_at(
+        stack, extractor, 0, rows, columns, FeatureTile.at, threads, progress
+    )
+    return joined(tiles).at(np.zeros(len(order), int), order)
+
+
+def computed_at(
+    stack: Learnable,
+    extractor: Extractor,
+    rim: int,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    compute: Callable[[FeatureTile, np.ndarray, np.ndarray], Found],
+    threads: int | None,
+    progress: Progress,
+) -> tuple[list[Found], np.ndarray]:
+    """What `compute` makes of each tile around the pixels, and of their rows and columns in it.
+
+    Also gives the indices that put the pixels of all those results back in their order.
+    """
     cell_of = rows // _CELL * stack.grid.columns + columns // _CELL
     order = np.argsort(cell_of, kind="stable")
     batches = np.split(order, np.flatnonzero(np.diff(cell_of[order])) + 1)
-
     windows = [Window.around(rows[batch], columns[batch]) for batch in batches]
 
-    def pick(work: tuple[Pending, Window, np.ndarray]) -> FeatureTile:
+    def pick(work: tuple[Pending, Window, np.ndarray]) -> Found:
         features, window, batch = work
-        return features().at(rows[batch] - window.row, columns[batch] - window.column)
+        return compute(features(), rows[batch] - window.row, columns[batch] - window.column)
 
-    pending, picked = read_features(stack, extractor, windows, threads, progress), []
-    for tile in map_in_order(pick, zip(pending, windows, batches), threads):
-        picked.append(tile)
+    pending, picked = read_features(stack, extractor, windows, threads, progress, rim=rim), []
+    for found in map_in_order(pick, zip(pending, windows, batches), threads):
+        picked.append(found)
         progress.advance(len(picked) / len(batches))
-    found = joined(picked)
-    return found.at(np.zeros(len(order), int), np.argsort(order))
+    return picked, np.argsort(order)

@@ -23,11 +23,13 @@ class FeatureTile:
         channels: (channels, pixels), row after row. There are none if no pixel is valid.
         completeness: (rows, columns), from 1 for a pixel with every band to 0 for nodata.
         places: the pixels' rows and columns in the image, which broadcast to (rows, columns).
+        rim: how many pixels on each side are there only as neighbours of those that are mapped.
     """
 
     channels: np.ndarray
     completeness: np.ndarray
     places: tuple[np.ndarray, np.ndarray] | None = None
+    rim: int = 0
 
     @property
     def valid(self) -> np.ndarray:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import repeat
 from typing import Callable
@@ -28,8 +29,13 @@ def read_features(
     threads: int | None,
     progress: Progress,
     tiles: Iterable[Tile] | None = None,
+    rim: int = 0,
 ) -> Iterator[Pending]:
-    """For each of `windows` in turn. `tiles` stand in for them, with no data in their halos."""
+    """For each of `windows` in turn. `tiles` stand in for them, with no data in their halos.
+
+    Each tile of features has a `rim` of so many pixels around its window.
+    """
+    windows = [window.grown(rim) for window in windows]
     halo, bands = extractor.halo, len(extractor.features.scaling.offset)
 
     def alone(tile: Tile) -> Callable[[], Layers]:
@@ -37,7 +43,7 @@ def read_features(
         return lambda: [np.pad(each, margins[-each.ndim :]) for each in extractor.reduce(tile)]
 
     def extract(reduced: Callable[[], Layers], window: Window, cells: Cells | None) -> FeatureTile:
-        return extractor.extract(reduced(), window, cells)
+        return replace(extractor.extract(reduced(), window, cells), rim=rim)
 
     def read(window: Window) -> Callable[[], Layers]:
         return read_reduced(stack, bands, window.grown(halo), extractor.reduce, threads)

@@ -29,8 +29,9 @@ _EXACT_BYTES, _SKETCH_BYTES = 192 * 2**20, 80 * 2**20
 class Cells:
     """With a `step` above 1, a sketch: the features of an image of every so-manyth pixel."""
 
-    def __init__(self, scene: Scene, space: FeatureSpace) -> None:
-        self._scene, self._space = scene, space
+    def __init__(self, scene: Scene, space: FeatureSpace, rim: int) -> None:
+        """Exact features have a `rim` of so many pixels."""
+        self._scene, self._space, self._rim = scene, space, rim
         self._exact: BoundedCache[FeatureTile] = BoundedCache(
             _EXACT_BYTES * (2 if space.extractor.encoder else 1)
         )
@@ -70,7 +71,9 @@ class Cells:
     def _read(self, cells: list[Window], step: int, progress: Progress) -> Iterator[Pending]:
         scene, extractor = self._scene, self._space.extractor
         if step == 1 or not cells:
-            return read_features(scene.stack, extractor, cells, scene.threads, progress)
+            return read_features(
+                scene.stack, extractor, cells, scene.threads, progress, rim=self._rim
+            )
         # The encoder knows only the image's own scale, so its channels are guessed from the others.
         thinned, plain = _Thinned(scene.stack, step, progress), replace(extractor, encoder=None)
         coarse = read_features(thinned, plain, cells, scene.threads, progress)

@@ -17,6 +17,7 @@ from ..labels.edits import Edits, place_edits
 from ..labels.labelled_pixels import LabelledPixels
 from ..labels.on_fill import values_shown_to_be_data
 from ..legend import Legend
+from ..methods.fitted import blur_for
 from ..methods.label_checks import Suspect, find_suspects, gather_labels, sort_labels
 from ..methods.prepared import Learned, PreparedImage, prepare
 from ..methods.suggestions.suggester import Suggester, prepare_suggester
@@ -269,7 +270,10 @@ class LiveMap:
         prepared = prepare(scene, self._settings, fitting)
         progress.info(prepared.space.encoder_note)
         stack = scene.stack.remembering(_LABEL_TILE_BYTES)
-        cells = Cells(scene, prepared.space)
+        is_soft = self._settings.chain.voting == "soft"
+        cells = Cells(
+            scene, prepared.space, blur_for(scene, prepared.space.extractor) if is_soft else 0
+        )
         return _KeptImage(real_values, prepared, replace(scene, stack=stack), cells)
 
     def _paint(

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..features.encoder.fitting import is_fine
 from ..features.extraction import Extractor
 from ..geometry.ground_area import pixel_metres
 from ..imagery.pairs.pair import Pair
@@ -21,6 +22,7 @@ from ..model.model import Model
 from ..table import Table
 
 _DESCRIBED_PIXELS, _GROUND_PIXELS = 5000, 400
+_FINE_BLUR = 3
 # A live map makes a model of one scene after every click.
 _appearances: WeakKeyDictionary[Scene, Appearance] = WeakKeyDictionary()
 
@@ -75,4 +77,11 @@ def model_of(
         real_values=real,
         pair=stack.transform if isinstance(stack, Pair) else None,
         ground=Ground(stack.grid, kept.rows, kept.columns, kept.values),
+        blur=blur_for(scene, extractor) if ensemble.voting == "soft" else 0,
     )
+
+
+def blur_for(scene: Scene, extractor: Extractor) -> int:
+    """A model's `blur`. On a satellite image it would erase roads that are one pixel wide."""
+    has_context = extractor.halo > 0
+    return _FINE_BLUR if has_context and is_fine(scene.stack) else 0

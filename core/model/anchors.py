@@ -34,6 +34,13 @@ class Anchors:
     scores: np.ndarray
     own_shares: np.ndarray
 
+    def pixels_in(self, tile: FeatureTile) -> tuple[np.ndarray, np.ndarray]:
+        """The rows and columns, within a whole `tile`, of the anchors that hold their own pixel."""
+        corner = [each[0, 0] for each in tile.places or ()]
+        places = self.places[self.own_shares > 0] - corner
+        rows, columns = places[((places >= 0) & (places < tile.valid.shape)).all(axis=1)].T
+        return rows.astype(int), columns.astype(int)
+
     def add_to(self, scores: np.ndarray, view: View, tile: FeatureTile) -> None:
         """Corrects the (classes, pixels) `scores` of a `tile`, in place."""
         if tile.places is None:

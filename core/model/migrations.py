@@ -53,7 +53,7 @@ def _from_version_3(document: Document) -> Document:
             "alignment": "off" if settings.get("align") == "off" else "constant",
             "matching": "majority",
         }
-    return document | {"ground": None, "anchors": None, "pair": pair}
+    return document | {"ground": None, "anchors": None, "pair": pair, "blur": 0}
 
 
 def _vote_of_version_2(document: Document) -> Document:

@@ -13,6 +13,7 @@ from ..imagery.pairs.transform import PairTransform
 from ..legend import Legend
 from .anchors import Anchors
 from .appearance import Appearance
+from .blurring import blurred
 from .calibration import Calibration
 from .ensemble import Ensemble, Vote
 from .ground import Ground
@@ -57,11 +58,12 @@ class Model:
     pair: PairTransform | None = None  # for a model of change
     ground: Ground | None = None
     anchors: Anchors | None = None  # on the grid of the image that is mapped
+    blur: int = 0  # how many times the scores are averaged over 3 by 3 pixels
 
     @property
     def rim(self) -> int:
         """How many pixels of features `classify` needs around those that it maps."""
-        return RIM * bool(self.objects)
+        return RIM if self.objects else self.blur
 
     @property
     def halo(self) -> int:
@@ -69,17 +71,19 @@ class Model:
         return self.extractor.halo + self.rim
 
     def classify(self, features: FeatureTile, with_probabilities: bool = False) -> Prediction:
-        """The classes inside the rim of `features` that `extractor` has computed."""
-        bonus = None
-        if self.objects:
-            bonus = self.objects.scores(features) if features.valid.any() else None
-            features = features.inside(RIM)
+        """The classes inside the rim of `features`. Without a rim, nothing is blurred."""
+        whole = features
+        features = whole.inside(whole.rim) if whole.rim else whole
         valid, shape = features.valid, (len(self.legend), *features.valid.shape)
         if not valid.any():
             nothing = np.full(shape, np.nan, np.float32) if with_probabilities else None
             return Prediction(np.full(valid.shape, UNMAPPED, np.uint8), nothing)
-        vote = self.ensemble.vote(features.channels)
-        vote = vote if bonus is None else Vote(vote.scores + bonus, None)
+        if self.blur and whole.rim:
+            vote = Vote(self._blurred_scores(whole, features), None)
+        else:
+            vote = self.ensemble.vote(features.channels)
+        if self.objects:
+            vote = Vote(vote.scores + self.objects.scores(whole), None)
         if self.anchors:
             self.anchors.add_to(vote.scores, self.ensemble.views[self.anchors.view], features)
         classes = vote.classes().reshape(valid.shape)
@@ -94,6 +98,14 @@ class Model:
             trust *= calibration.familiarity(view.of(features.channels))
         probabilities = vote.probabilities() * trust + (1 - trust) / len(self.legend)
         return Prediction(classes, probabilities.reshape(shape))
+
+    def _blurred_scores(self, whole: FeatureTile, inner: FeatureTile) -> np.ndarray:
+        sharp = self.ensemble.vote(whole.channels).scores.reshape(-1, *whole.valid.shape)
+        scores = blurred(sharp, whole.valid, self.blur)
+        if self.anchors:  # which were fitted to the scores of their own pixels
+            rows, columns = self.anchors.pixels_in(inner)
+            scores[:, rows, columns] = sharp[:, rows + self.blur, columns + self.blur]
+        return scores.reshape(len(scores), -1)
 
     def probabilities(self, features: FeatureTile) -> np.ndarray:
         """Just the (classes, rows, columns) probabilities of `classify`."""

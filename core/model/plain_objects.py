@@ -9,6 +9,7 @@ import numpy as np
 from ..features.extraction import FeatureTile
 from ..features.views import View
 from ..runtime.arrays import softmax
+from .blurring import box_sums
 from .ensemble import Ensemble, Scorer
 
 # Two means over 3 by 3 pixels reach this far.
@@ -39,17 +40,8 @@ class PlainObjects:
         valid, inner = features.valid, np.s_[..., RIM:-RIM, RIM:-RIM]
         scores = Ensemble.of_equals(self.view, [self.scorer]).vote(features.channels).scores
         votes = softmax(scores * np.float32(self.sharpness)).reshape(-1, *valid.shape) * valid
-        bonus = _box_sums(_box_sums(votes))
+        bonus = box_sums(box_sums(votes))
         bonus *= votes[inner] + np.float32(1 / 3)
         texture = self.texture.of(features.channels).reshape(valid.shape)[inner]
         bonus *= np.float32(np.interp(texture, self.textures, self.bonuses) * (3 / 4 / 81))
         return bonus.reshape(len(bonus), -1)
-
-
-def _box_sums(values: np.ndarray) -> np.ndarray:
-    """Adds up each 3 by 3 square of the last two axes, which so lose a pixel on each side."""
-    rows = values[..., :-2, :] + values[..., 1:-1, :]
-    rows += values[..., 2:, :]
-    squares = rows[..., :-2] + rows[..., 1:-1]
-    squares += rows[..., 2:]
-    return squares

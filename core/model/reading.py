@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -70,6 +71,7 @@ def read_model(document: Document) -> Model:
         None if document["pair"] is None else _pair(document["pair"]),
         None if document["ground"] is None else _ground(document["ground"], len(bands)),
         None if document["anchors"] is None else _anchors(document["anchors"]),
+        _whole(document["blur"], 0, _MOST_STEPS),
     )
     if anchors := model.anchors:
         width = len(model.ensemble.views[anchors.view].matrix(model.extractor.channel_count))
@@ -96,7 +98,8 @@ def _blank_features(model: Model) -> FeatureTile:
         )
         cells = Cells(around, features, colours, np.ones(around.shape, bool))
     values = np.zeros((len(model.bands), *window.grown(model.extractor.halo).shape), np.float32)
-    return model.extractor.extract(model.extractor.reduce(Tile(values)), window, cells)
+    found = model.extractor.extract(model.extractor.reduce(Tile(values)), window, cells)
+    return replace(found, rim=model.rim)
 
 
 def _pair(entry: Document) -> PairTransform:

@@ -46,6 +46,7 @@ def write_model(model: Model) -> Document:
         "gaps": _gaps(model.extractor.gaps) if model.extractor.gaps else None,
         "ensemble": _ensemble(model.ensemble),
         "anchors": _anchors(model.anchors) if model.anchors else None,
+        "blur": model.blur,
         "calibration": _calibration(model.calibration) if model.calibration else None,
         "objects": _objects(model.objects) if model.objects else None,
         "legend": _legend(model.legend),

@@ -63,8 +63,7 @@ def write_rasters(
         ):
             if path:
                 writers.append(files.enter_context(ramp_writer(path, grid, names, size)))
-        rimmed = [window.grown(model.rim) for window in windows]
-        tiles = read_features(stack, model.extractor, rimmed, threads, mapping)
+        tiles = read_features(stack, model.extractor, windows, threads, mapping, rim=model.rim)
         for done, (layers, counts) in enumerate(map_in_order(predict, tiles, threads)):
             for writer, layer in zip(writers, layers):
                 writer.write(windows[done].moved(-extent.row, -extent.column), layer)
