@@ -83,7 +83,7 @@ def test_a_download(tmp_path, listing):
     stack = open_image(Image([tmp_path]), Progress())
     kinds, day, unit, scheme = EXPECTED[listing]
     first = [band for band in stack.bands if band.date == stack.bands[0].date]
-    assert sorted(band.kind for band in first) == sorted(kinds.split())
+    assert sorted(band.common_name for band in first) == sorted(kinds.split())
     assert {(str(band.date), band.unit) for band in first} == {(day, unit)}
     assert {row.scheme for row in stack.acquisitions[0].quality} == {scheme} - {""}
     hidden = np.isnan(stack.read(stack.grid.window).values[0])

@@ -25,7 +25,7 @@ def median(values: np.ndarray) -> np.ndarray:
 
 def write_median(stack: Stack, folder: Path, progress: Progress) -> list[Path]:
     """A file for each kind of band, named as one sensor's files are, but for the date."""
-    places = grouped(range(len(stack.bands)), lambda at: stack.bands[at].kind)
+    places = grouped(range(len(stack.bands)), lambda at: stack.bands[at].common_name)
     rows = sorted(stack.table.having(DATA), key=lambda row: Path(row.path).name)
     names = {row.name: Path(row.path).name for row in rows}
     paths = [folder / re.sub(r"(_\d{6})?_\d{8}(_T\w{5})?", "_median", names[k]) for k in places]

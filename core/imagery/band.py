@@ -16,13 +16,14 @@ class Band:
 
     Attributes:
         index: its place among all the image's bands, from 0.
-        kind: its rows' name, such as "nir". `date`, `code`, `own_name` and `unit` are theirs too.
+        common_name: its rows' name, such as "nir".
+        date, code, own_name, unit: its rows' too.
         is_named: whether that name says what it holds, and was not just made up.
         fill: what its pixels showed to be fill.
     """
 
     index: int
-    kind: str
+    common_name: str
     date: datetime.date | None = None
     code: str = ""
     own_name: str = ""
@@ -42,12 +43,16 @@ class Band:
     @property
     def key(self) -> tuple[datetime.date | None, str]:
         """That of its rows."""
-        return self.date, name_key(self.kind)
+        return self.date, name_key(self.common_name)
 
     @property
     def undated_name(self) -> str:
         """Such as "B08 nir"."""
-        return f"{self.code} {self.kind}".strip() if self.kind in SPECTRUM else self.kind
+        return (
+            f"{self.code} {self.common_name}".strip()
+            if self.common_name in SPECTRUM
+            else self.common_name
+        )
 
     @property
     def name(self) -> str:

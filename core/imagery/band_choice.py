@@ -30,7 +30,7 @@ def _matching(bands: Sequence[Band], item: str) -> Sequence[int]:
     span = re.fullmatch(r"(\d+)(?: ?- ?(\d+))?", item)
     if span and 1 <= int(span[1]) <= int(span[2] or span[1]) <= len(bands):
         return range(int(span[1]) - 1, int(span[2] or span[1]))
-    names = [[*map(name_key, (b.name, b.kind, b.code, b.own_name))] for b in bands]
+    names = [[*map(name_key, (b.name, b.common_name, b.code, b.own_name))] for b in bands]
     is_word = re.compile(rf"(?<![^\W_]){re.escape(item)}(?![^\W_])").search
     found = [at for at, own in enumerate(names) if item in own] or [
         at for at, own in enumerate(names) if any(map(is_word, own))

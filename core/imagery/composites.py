@@ -45,7 +45,7 @@ def composites(bands: Sequence[Band], pixels: np.ndarray) -> list[Composite]:
         )
         runs = runs[:: len(runs) // 6 + 1] or [[at] * 3 for at in range(len(bands))]
         chosen = {
-            ", ".join(dict.fromkeys(bands[at].kind for at in run)): run for run in runs
+            ", ".join(dict.fromkeys(bands[at].common_name for at in run)): run for run in runs
         } | chosen
     ranges = stretch(pixels)
     return [
@@ -77,7 +77,7 @@ def curves(
             for name in ("nir", "red")
         )
         return [f"NDVI {date}" for date in dates], (nir - red) / np.maximum(nir + red, 1e-6)
-    if len({band.kind for band in bands}) > 1 and not all(
+    if len({band.common_name for band in bands}) > 1 and not all(
         b.unit.endswith(REFLECTANCE) for b in bands
     ):
         values = (values - ranges[:, 0]) / (ranges[:, 1] - ranges[:, 0])
@@ -85,5 +85,5 @@ def curves(
 
 
 def _places(bands: Sequence[Band]) -> dict[str, int]:
-    places = {band.kind: at for at, band in enumerate(bands)}
+    places = {band.common_name: at for at, band in enumerate(bands)}
     return {"nir": places["nir08"]} | places if "nir08" in places else places

@@ -85,7 +85,7 @@ def _style(stack: Stack, progress: Progress) -> str:
     """The date with the most clear ground, in true colour if it has those bands."""
     shown = []
     for bands in grouped(stack.all_bands, lambda band: band.date).values():
-        by_kind = {band.kind: band for band in bands}
+        by_kind = {band.common_name: band for band in bands}
         shown.append(
             [by_kind.get(name, bands[min(at, len(bands) - 1)]) for at, name in enumerate(COLOURS)]
         )

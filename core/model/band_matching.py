@@ -12,10 +12,10 @@ from ..legend import name_key
 from .model import Model
 
 _WAYS: Sequence[Callable[[Band], str]] = (
-    lambda band: name_key(band.kind) if band.is_named else "",
+    lambda band: name_key(band.common_name) if band.is_named else "",
     lambda band: name_key(band.own_name),
     lambda band: band.code.lstrip(ascii_uppercase + "_0"),  # so that SR_B4 is B04
-    lambda band: "nir" if band.kind in ("nir", "nir08") else "",
+    lambda band: "nir" if band.common_name in ("nir", "nir08") else "",
 )
 
 
@@ -46,7 +46,7 @@ def match_bands(model: Model, bands: Sequence[Band]) -> tuple[list[Band | None],
 
 def _differ(first: Band, second: Band) -> bool:
     """B4 is red on one sensor, and near-infrared on another."""
-    kinds = {first.kind.removesuffix("08"), second.kind.removesuffix("08")}
+    kinds = {first.common_name.removesuffix("08"), second.common_name.removesuffix("08")}
     return len(kinds) == 2 and kinds <= set(SPECTRUM)
 
 

@@ -85,7 +85,7 @@ def _with_learned_rows(table: BandTable, model: Model) -> BandTable:
 
 def _with_the_models_fill(table: BandTable, model: Model, keep_zeros: bool) -> BandTable:
     """A small patch of the fill that the training image had is easily missed in another."""
-    learned = {} if keep_zeros else {name_key(band.kind): band.fill for band in model.bands}
+    learned = {} if keep_zeros else {name_key(band.common_name): band.fill for band in model.bands}
 
     def completed(row: BandSource) -> BandSource:
         known = {fill.value for fill in row.fill} | {0, *table.real_values}

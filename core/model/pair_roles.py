@@ -19,13 +19,14 @@ def bands_in_role(model: Model, role: str, bands: Sequence[Band], title: str) ->
 
     Names decide. Where they tell nothing, as those of files and dates do not, the order does.
     """
-    wanted = [band.kind for band in model.bands if band.kind.startswith(f"{role} ")]
+    wanted = [band.common_name for band in model.bands if band.common_name.startswith(f"{role} ")]
     offered = dict(zip(map(name_key, names_in_role(role, bands)), bands))
     if len(offered) == len(bands) and all(name_key(name) in offered for name in wanted):
         return [offered[name_key(name)] for name in wanted]
     kinds = [name.removeprefix(f"{role} ") for name in wanted]
     is_other_colour = [
-        kind != band.kind and {kind, band.kind} <= set(SPECTRUM) for kind, band in zip(kinds, bands)
+        kind != band.common_name and {kind, band.common_name} <= set(SPECTRUM)
+        for kind, band in zip(kinds, bands)
     ]
     if len(wanted) == len(bands) and not any(is_other_colour):
         return list(bands)
@@ -37,7 +38,7 @@ def bands_in_role(model: Model, role: str, bands: Sequence[Band], title: str) ->
             expected=len(wanted),
             layer=title,
             found=len(bands),
-            names=listed([band.kind for band in bands]),
+            names=listed([band.common_name for band in bands]),
             kinds=listed(kinds),
         )
     )

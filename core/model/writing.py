@@ -56,7 +56,7 @@ def write_model(model: Model) -> Document:
 def _band(band: Band) -> Document:
     return {
         "index": band.index,
-        "name": band.kind,
+        "name": band.common_name,
         "date": band.date and band.date.isoformat(),
         "code": band.code,
         "own_name": band.own_name,

@@ -48,7 +48,7 @@ def is_fine(stack: Learnable) -> bool:
         return False
     if (metres := pixel_metres(stack.grid)) is not None:
         return metres <= _FINE_METRES * 1.01
-    return {band.kind for band in stack.parts[0].bands} - {"nir"} == {"red", "green", "blue"}
+    return {band.common_name for band in stack.parts[0].bands} - {"nir"} == {"red", "green", "blue"}
 
 
 def offer() -> str:

@@ -180,4 +180,4 @@ def pair_bands(before: Sequence[Band], after: Sequence[Band]) -> tuple[Band, ...
 def names_in_role(role: str, bands: Sequence[Band]) -> list[str]:
     """They hold no date, unless that is all that tells the bands apart."""
     is_series = len({band.date for band in bands}) > 1
-    return [f"{role} {band.name if is_series else band.kind}" for band in bands]
+    return [f"{role} {band.name if is_series else band.common_name}" for band in bands]

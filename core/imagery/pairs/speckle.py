@@ -21,7 +21,7 @@ def log_floors(dates: Sequence[Scene], settings: Sequence[str]) -> list[np.ndarr
     Dates with the same bands are of one sensor, and are treated alike.
     """
     floors, speckle = zip(*map(_measure, dates))
-    if len({tuple(band.kind for band in each.stack.bands) for each in dates}) == 1:
+    if len({tuple(band.common_name for band in each.stack.bands) for each in dates}) == 1:
         speckle = (np.mean(speckle),) * len(dates)
     least = {"auto": _LEAST_SPECKLE, "on": -1, "off": np.inf}
     is_taken = [strength > least[setting] for strength, setting in zip(speckle, settings)]

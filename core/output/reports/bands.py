@@ -32,7 +32,9 @@ def bands_section(scene: Scene, pixels: LabelledPixels) -> str:
     """A table by date if the bands have dates, and one by band."""
     names = [band.name for band in scene.stack.bands]
     dates = _positions([str(band.date or tr("no date")) for band in scene.stack.bands])
-    kinds = _positions([band.kind for band in scene.stack.bands] if len(dates) > 1 else names)
+    kinds = _positions(
+        [band.common_name for band in scene.stack.bands] if len(dates) > 1 else names
+    )
     if len(kinds) > _MOST_ROWS:
         runs = np.array_split(np.arange(len(names)), _MOST_ROWS // 2)
         kinds = {f"{names[run[0]]} … {names[run[-1]]}": run.tolist() for run in runs}
