@@ -1,11 +1,11 @@
 """The map as the panel is used: 30 times, one click on its worst error, with the true class."""
 
-import json
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from change import f1, load_pair
+from matplotlib.figure import Figure
 from peers import filters, peer_map
 from scenes import arguments, load, means, over_draws, print_table, scene_folders
 from scipy import ndimage
@@ -86,10 +86,20 @@ def figures(curves):
     }
 
 
+def draw_curves(curves, path):
+    figure = Figure(figsize=(6, 3.2), constrained_layout=True)
+    axes = figure.subplots()
+    for (method, curve), color in zip(curves.items(), ("#0077aa", "#ee9900")):
+        axes.plot(curve, ".-", c=color, label=method)
+    axes.set(xlabel="Clicks on the worst error", ylabel="Overall accuracy (%)")
+    axes.legend()
+    figure.savefig(path, dpi=100)
+
+
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--no-peers", action="store_true")
-    parser.add_argument("--curves", type=Path, help="a JSON file for each method's mean curve")
+    parser.add_argument("--chart", type=Path, help="a PNG to draw the mean curves in")
     options = parser.parse_args()
     run = partial(trial, not options.no_peers)
     results = over_draws(run, scene_folders(options), options, np.array)
@@ -98,9 +108,9 @@ def main():
         rows = {scene: figures(curves[method]) for scene, curves in results.items()}
         print_table(method, {**rows, "mean": means(rows)})
         all_runs = np.vstack([curves[method] for curves in results.values()])
-        mean_curves[method] = all_runs.mean(axis=0).round(2).tolist()
-    if options.curves:
-        options.curves.write_text(json.dumps(mean_curves))
+        mean_curves[method] = all_runs.mean(axis=0)
+    if options.chart:
+        draw_curves(mean_curves, options.chart)
 
 
 if __name__ == "__main__":
