@@ -343,7 +343,7 @@ def test_a_lake_that_is_clipped_to_zero_in_many_bands_is_data(tmp_path):
 
 
 def test_an_island_of_data_that_the_first_probe_misses(tmp_path, monkeypatch):
-    monkeypatch.setattr("semilabel.core.imagery.sources.pixel_checks._PROBED_VALUES", 1)
+    monkeypatch.setattr("semilabel.core.imagery.table.pixel_checks._PROBED_VALUES", 1)
     values = np.pad(VALUES[:, :20, :20], ((0, 0), (430, 550), (610, 370)))
     assert np.isfinite(opened(write_raster(tmp_path / "i.tif", values))[0][0]).sum() == 400
 

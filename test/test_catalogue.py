@@ -28,7 +28,7 @@ from semilabel.core.catalogue.days import Day, choose_days
 from semilabel.core.catalogue.median import median
 from semilabel.core.catalogue.search import Catalogue
 from semilabel.core.catalogue.site import Site
-from semilabel.core.imagery.sources.items import item_of
+from semilabel.core.imagery.products.stac import item_of
 from semilabel.core.runtime import network
 
 TRUE = np.moveaxis(REFLECTANCE[TRUTH], -1, 0)

@@ -20,7 +20,7 @@ from semilabel.core import (
     classify_by_bagging,
     detect_change,
 )
-from semilabel.core.imagery.shifts import measure_shift
+from semilabel.core.imagery.sampling.shifts import measure_shift
 
 EARLIER = read(SAMPLES / "landsat.tif")[:, 100:340, 100:360].astype(np.float32)
 CLEARED, FLOODED = np.zeros((2, 240, 260), bool)
@@ -103,7 +103,7 @@ def test_a_third_of_the_ground_may_change(pair):
 
 @pytest.mark.parametrize("beside_others", [False, True])
 def test_a_small_change_between_the_sampled_windows(pair, monkeypatch, beside_others):
-    monkeypatch.setattr("semilabel.core.imagery.sampling._SAMPLE_PIXELS", 16_000)
+    monkeypatch.setattr("semilabel.core.imagery.sampling.sampled_windows._SAMPLE_PIXELS", 16_000)
     after = later(changes=beside_others)
     after[:, 121:128, 142:149] = np.array([250, 30, 30, 250, 20])[:, None, None]
     codes = pair.detect(after)

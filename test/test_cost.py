@@ -14,12 +14,12 @@ from scenery import SAMPLES, TRUTH, UTM, VALUES, Listener, box, labels, points, 
 
 from semilabel.core import Image, MapFiles, Polygons, classify_by_bagging, read_labels
 from semilabel.core.geometry.grid import Window
-from semilabel.core.imagery import block_reading, pieces
-from semilabel.core.imagery.decoded_blocks import DecodedBlocks
-from semilabel.core.imagery.open_files import OpenFiles
 from semilabel.core.imagery.opening import open_image
+from semilabel.core.imagery.reading import block_reading, pieces
+from semilabel.core.imagery.reading.decoded_blocks import DecodedBlocks
+from semilabel.core.imagery.reading.open_files import OpenFiles
+from semilabel.core.imagery.reading.tile import Tile
 from semilabel.core.imagery.sources import pixel_checks
-from semilabel.core.imagery.tile import Tile
 from semilabel.core.runtime.blas import _by_threadpoolctl, thread_controls
 from semilabel.core.runtime.feedback import Progress
 

@@ -10,9 +10,10 @@ from osgeo import gdal
 from scenery import TRUTH, VALUES, Listener, box, labels, paint, points, read, write_raster
 
 from semilabel.core import BaggingSettings, Image, MapFiles, SemilabelError, classify_by_bagging
-from semilabel.core.imagery import collar, sampling
-from semilabel.core.imagery.gaps import fit_gap_model
 from semilabel.core.imagery.opening import open_image
+from semilabel.core.imagery.reading import collar
+from semilabel.core.imagery.sampling import sampled_windows
+from semilabel.core.imagery.sampling.gaps import fit_gap_model
 from semilabel.core.runtime.feedback import Progress
 
 ROWS, COLUMNS = np.indices(TRUTH.shape)
@@ -47,7 +48,7 @@ def test_a_hundred_cloudy_dates_in_any_tiles(tmp_path, monkeypatch):
     dates[(rng.random((100, 10, 12)) < 0.5).repeat(6, axis=1).repeat(6, axis=2)] = np.nan
     image, maps = Image([write_raster(tmp_path / "dates.tif", dates)]), []
     for size in (512, 32):
-        monkeypatch.setattr("semilabel.core.imagery.stack._TILE_SIZES", (size,))
+        monkeypatch.setattr("semilabel.core.imagery.reading.stack._TILE_SIZES", (size,))
         classify_by_bagging(image, labels(points()), tmp_path / "m.tif", BaggingSettings(members=2))
         maps.append(read(tmp_path / "m.tif"))
     assert np.array_equal(*maps)
@@ -144,7 +145,7 @@ def test_an_image_placed_only_by_rpcs(tmp_path):
 
 
 def test_a_band_that_varies_only_under_a_small_class(tmp_path, monkeypatch):
-    monkeypatch.setattr(sampling, "_SAMPLE_PIXELS", 2000)
+    monkeypatch.setattr(sampled_windows, "_SAMPLE_PIXELS", 2000)
     values = np.pad(VALUES, ((0, 1), (0, 120), (0, 120)), "reflect")
     values[4] = 0
     values[4, 13:17, 13:17] = 1
@@ -197,7 +198,7 @@ def large(tmp_path_factory):
 def test_fill_that_the_sample_misses_is_found_while_mapping(
     large, tmp_path, monkeypatch, keep_zeros
 ):
-    monkeypatch.setattr("semilabel.core.imagery.sources.pixel_checks._PROBED_VALUES", 2**15)
+    monkeypatch.setattr("semilabel.core.imagery.table.pixel_checks._PROBED_VALUES", 2**15)
     path, is_fill = large
     image, listener = Image([path], keep_zeros=keep_zeros), Listener()
     classify_by_bagging(image, labels(points()), tmp_path / "map.tif", feedback=listener)

@@ -19,7 +19,8 @@ from semilabel.core import (
     classify_by_bkm_svm,
 )
 from semilabel.core.features import flat_tiles
-from semilabel.core.imagery import pieces, sampling, stack
+from semilabel.core.imagery.reading import pieces, stack
+from semilabel.core.imagery.sampling import sampled_windows
 
 VALUES = paint(np.pad(TRUTH, ((0, 30), (0, 40)), mode="reflect"), noise=30).astype(np.float32)
 VALUES[1, 30:34, 10:70] = np.nan
@@ -47,7 +48,7 @@ def result(method, sampled, tile_size=512, threads=1, order=None, cuts=(), piece
         patch.object(stack, "_TILE_SIZES", (tile_size,)),
         patch.object(flat_tiles, "_PIECE", piece),
         patch.object(pieces, "_PIECE_VALUES", 10 * piece),
-        patch.object(sampling, "_SAMPLE_PIXELS", sampled),
+        patch.object(sampled_windows, "_SAMPLE_PIXELS", sampled),
     ):
         parts = np.split(VALUES, cuts)
         image = Image([write_raster(f"{folder}/{i}.tif", part) for i, part in enumerate(parts)])

@@ -10,8 +10,8 @@ from scenery import VALUES, write_raster
 
 from semilabel.core import Image
 from semilabel.core.imagery.opening import open_image
-from semilabel.core.imagery.sources.clues import date_in, description_clues, file_clues
-from semilabel.core.imagery.sources.paths import folders_above
+from semilabel.core.imagery.products.names import date_in, description_clues, file_clues
+from semilabel.core.imagery.products.paths import folders_above
 from semilabel.core.runtime.feedback import Progress
 
 LISTINGS = Path(__file__).parent / "listings"

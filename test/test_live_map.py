@@ -14,7 +14,7 @@ from semilabel.core import (
     SemilabelError,
     classify_by_bagging,
 )
-from semilabel.core.imagery.bounded_cache import BoundedCache
+from semilabel.core.imagery.reading.bounded_cache import BoundedCache
 
 # Large enough for several of the live map's cells.
 WIDE = np.tile(TRUTH, (5, 8))

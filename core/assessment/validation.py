@@ -8,7 +8,7 @@ import numpy as np
 
 from ..features.at_pixels import computed_at, features_at
 from ..features.extraction import FeatureTile
-from ..imagery.scene import Scene
+from ..imagery.sampling.scene import Scene
 from ..labels.classes import SortedLabels
 from ..labels.labelled_pixels import LabelledPixels, validation_pixels
 from ..labels.rasterised import RasterisedLabels, under_labels

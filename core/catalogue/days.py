@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from osgeo import gdal
 
-from ..imagery.quality import QA_PIXEL, SCL
-from ..imagery.sources.items import Item
+from ..imagery.products.stac import Item
+from ..imagery.table.quality import QA_PIXEL, SCL
 from ..runtime.gdal_closing import closing
 from .site import Site
 from .store import Store, grid_of

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..imagery.band_table import DATA, grouped
-from ..imagery.stack import Stack
+from ..imagery.reading.stack import Stack
+from ..imagery.table.band_table import DATA, grouped
 from ..output.publishing import RASTER_SUFFIXES, Outputs
 from ..output.raster_writer import RasterWriter
 from ..runtime.feedback import Progress

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import urlencode, urljoin, urlsplit
 
-from ..imagery.sources.items import MALFORMED, Item, Json, is_web_address, item_of, saved_features
+from ..imagery.products.stac import MALFORMED, Item, Json, is_web_address, item_of, saved_features
 from ..runtime.errors import CatalogueError, SettingError
 from ..runtime.feedback import Progress
 from ..runtime.retrying import host_of

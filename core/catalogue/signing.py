@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from urllib.parse import quote, urlsplit
 
-from ..imagery.sources.items import MALFORMED
+from ..imagery.products.stac import MALFORMED
 from ..runtime.feedback import Progress
 from .client import RequestError, ask
 

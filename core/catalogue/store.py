@@ -13,8 +13,8 @@ from pathlib import Path
 from osgeo import gdal
 
 from ..geometry.grid import Grid, Window, footprint
-from ..imagery.band_table import grouped
-from ..imagery.sources.items import SAFE_DRIVERS, Asset, Item
+from ..imagery.products.stac import SAFE_DRIVERS, Asset, Item
+from ..imagery.table.band_table import grouped
 from ..output.publishing import unwritable
 from ..runtime.feedback import Progress
 from ..runtime.gdal_closing import close, closing

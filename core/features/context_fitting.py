@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..imagery.sampling import PixelSample
+from ..imagery.sampling.sampled_windows import PixelSample
 from ..runtime.arrays import squared_length
 from .context import ContextFeatures, DiffusionStep
 from .scaling import FEATURE_SPREAD, compress_tails, robust_scores

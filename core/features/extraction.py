@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.grid import Window
-from ..imagery.gaps import GapModel
-from ..imagery.pieces import Layers
-from ..imagery.tile import Tile
+from ..imagery.reading.pieces import Layers
+from ..imagery.reading.tile import Tile
+from ..imagery.sampling.gaps import GapModel
 from .encoder.features import Cells, EncoderFeatures
 from .encoder.picture import paint
 from .views import Features

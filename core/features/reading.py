@@ -12,8 +12,8 @@ import numpy as np
 
 from ..geometry.grid import Window
 from ..imagery.mappable import Readable
-from ..imagery.pieces import Layers, read_reduced
-from ..imagery.tile import Tile
+from ..imagery.reading.pieces import Layers, read_reduced
+from ..imagery.reading.tile import Tile
 from ..runtime.feedback import Progress
 from .encoder.features import Cells
 from .encoder.windows import encoded_cells

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..imagery.sampling import ImageSample, PixelSample
-from ..imagery.scene import Scene
-from ..imagery.tile import Tile
+from ..imagery.reading.tile import Tile
+from ..imagery.sampling.sampled_windows import ImageSample, PixelSample
+from ..imagery.sampling.scene import Scene
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
 from .context_fitting import ViewPlan, fit_context, standardised

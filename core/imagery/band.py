@@ -6,8 +6,8 @@ import datetime
 from dataclasses import dataclass
 
 from ..legend import name_key
-from .band_table import PIXELS, BandSource, Fill
-from .sources.sensors import SPECTRUM
+from .products.product import SPECTRUM
+from .table.band_table import PIXELS, BandSource, Fill
 
 
 @dataclass(frozen=True)

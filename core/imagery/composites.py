@@ -9,7 +9,7 @@ import numpy as np
 
 from ..runtime.translation import tr
 from .band import Band
-from .band_table import REFLECTANCE, grouped
+from .table.band_table import REFLECTANCE, grouped
 
 _STRETCH_PERCENTILES = (2, 98)
 

@@ -11,16 +11,16 @@ from ..geometry.grid import outline
 from ..geometry.ground_area import distance_text
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
-from .acquisition import PlacedAcquisition
 from .band import Band
-from .band_table import DATA, IGNORED, PIXELS, BandSource, grouped
-from .gaps import GapModel
-from .lattices import lattices
 from .mappable import Mappable
-from .masks import Mask
-from .quality import ALPHA, SCHEMES
-from .sources.corrections import fill_text
-from .stack import Stack
+from .reading.acquisition import PlacedAcquisition
+from .reading.masks import Mask
+from .reading.stack import Stack
+from .sampling.gaps import GapModel
+from .sampling.lattices import lattices
+from .table.band_table import DATA, IGNORED, PIXELS, BandSource, grouped
+from .table.corrections import fill_text
+from .table.quality import ALPHA, SCHEMES
 
 _MOST_NAMED = 16
 _MOST_FILES_NAMED = 60

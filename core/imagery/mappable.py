@@ -9,11 +9,11 @@ import numpy as np
 
 from ..geometry.grid import Grid, Window
 from .band import Band
-from .masks import Mask
-from .tile import Tile
+from .reading.masks import Mask
+from .reading.tile import Tile
 
 if TYPE_CHECKING:
-    from .stack import Stack
+    from .reading.stack import Stack
 
 
 class Readable(Protocol):

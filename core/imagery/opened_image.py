@@ -11,7 +11,7 @@ from ..runtime.sources import FileStamps
 from ..settings import ChangeSettings, check_settings, check_type
 from .opening import open_image
 from .pairs.pairing import pair_scenes, transform_for, without_limits
-from .scene import Scene, sample_scene
+from .sampling.scene import Scene, sample_scene
 
 
 class OpenedImage:

@@ -11,13 +11,13 @@ from ..runtime.errors import ImageError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from .band_choice import choose_bands
-from .band_table import QUALITY, USER, BandTable
-from .masks import Mask, PolygonMask, RasterMask
-from .quality import ALPHA
-from .readers import Readers
-from .sources.inspection import inspect, refuse_doubts
-from .sources.mask_rows import mask_rows
-from .stack import Stack, open_stack
+from .reading.masks import Mask, PolygonMask, RasterMask
+from .reading.readers import Readers
+from .reading.stack import Stack, open_stack
+from .table.band_table import QUALITY, USER, BandTable
+from .table.inspection import inspect, refuse_doubts
+from .table.mask_rows import mask_rows
+from .table.quality import ALPHA
 
 MAX_BANDS = 2000
 

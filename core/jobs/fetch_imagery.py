@@ -15,11 +15,11 @@ from ..catalogue.search import Catalogue, Query, search
 from ..catalogue.signing import Signer
 from ..catalogue.site import Site
 from ..catalogue.store import Store, folder_name
-from ..imagery.band_table import grouped
-from ..imagery.readers import Readers
-from ..imagery.sources.inspection import inspect, refuse_doubts
-from ..imagery.sources.items import Item
-from ..imagery.stack import open_stack
+from ..imagery.products.stac import Item
+from ..imagery.reading.readers import Readers
+from ..imagery.reading.stack import open_stack
+from ..imagery.table.band_table import grouped
+from ..imagery.table.inspection import inspect, refuse_doubts
 from ..inputs import Extent, FilePath, Image
 from ..output.publishing import Outputs
 from ..runtime.errors import CatalogueError, SettingError

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..imagery.band_table import QUALITY, REFLECTANCE, BandTable, grouped
 from ..imagery.description import describe_stack
-from ..imagery.readers import Readers
-from ..imagery.sampling import pixels_of, sample_tiles
-from ..imagery.sources.corrections import COLUMNS, cells_of
-from ..imagery.sources.inspection import inspect
-from ..imagery.stack import Stack, open_stack
+from ..imagery.reading.readers import Readers
+from ..imagery.reading.stack import Stack, open_stack
+from ..imagery.sampling.sampled_windows import pixels_of, sample_tiles
+from ..imagery.table.band_table import QUALITY, REFLECTANCE, BandTable, grouped
+from ..imagery.table.corrections import COLUMNS, cells_of
+from ..imagery.table.inspection import inspect
 from ..inputs import FilePath, Image, sources_of
 from ..output.imagery_vrt import imagery_vrt
 from ..output.publishing import Outputs

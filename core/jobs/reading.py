@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..assessment.validation import HeldOut, held_out_pixels
 from ..imagery.opened_image import OpenedImage
-from ..imagery.scene import Scene
+from ..imagery.sampling.scene import Scene
 from ..inputs import Image, Labels
 from ..labels.classes import SortedLabels, sort_into_classes
 from ..labels.labelled_pixels import LabelledPixels

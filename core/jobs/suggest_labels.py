@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..imagery.scene import Scene
+from ..imagery.sampling.scene import Scene
 from ..inputs import Area, FilePath, Image, Labels, sources_of
 from ..labels.classes import SortedLabels
 from ..methods.prepared import prepare

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.grid import Grid, Window
-from ..imagery.band_table import grouped
 from ..imagery.composites import Composite, composites
 from ..imagery.mappable import Learnable
 from ..imagery.pairs.pair import Pair
 from ..imagery.pairs.shift_field import NO_SHIFT, ShiftField
-from ..imagery.sampling import pixels_of, sample_tiles
-from ..imagery.scene import Scene
-from ..imagery.stack import Stack
+from ..imagery.reading.stack import Stack
+from ..imagery.sampling.sampled_windows import pixels_of, sample_tiles
+from ..imagery.sampling.scene import Scene
+from ..imagery.table.band_table import grouped
 from ..output.imagery_vrt import imagery_vrt
 from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..geometry.grid import Grid
 from ..geometry.ground_area import SQUARE_METRES_PER_HECTARE, GroundArea
-from ..imagery.layout import shared_grid
+from ..imagery.reading.layout import shared_grid
 from ..inputs import FilePath, Raster, as_raster, sources_of
 from ..legend import LabelDigests, Legend, MapClass
 from ..mapping.class_map import ClassMap

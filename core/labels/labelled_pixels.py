@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from ..imagery.gaps import GapModel
 from ..imagery.mappable import Learnable
+from ..imagery.sampling.gaps import GapModel
 from ..legend import Legend
 from ..runtime.feedback import Progress
 from .classes import SortedLabels

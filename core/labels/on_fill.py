@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..imagery.stack import Stack
+from ..imagery.reading.stack import Stack
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from .classes import SortedLabels

@@ -6,8 +6,8 @@ from collections import defaultdict
 
 import numpy as np
 
-from ..imagery.gaps import GapModel
 from ..imagery.mappable import Learnable
+from ..imagery.sampling.gaps import GapModel
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from .labelled_pixels import LabelledPixels

@@ -14,10 +14,10 @@ from ..features.extraction import FeatureTile
 from ..features.reading import Pending, read_features
 from ..features.space import FeatureSpace
 from ..geometry.grid import Window
-from ..imagery.bounded_cache import BoundedCache
 from ..imagery.mappable import Learnable
-from ..imagery.scene import Scene
-from ..imagery.tile import Tile
+from ..imagery.reading.bounded_cache import BoundedCache
+from ..imagery.reading.tile import Tile
+from ..imagery.sampling.scene import Scene
 from ..runtime.arrays import affine
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..geometry.grid import Grid, Window
 from ..geometry.ground_area import GroundArea
-from ..imagery.alignment import AlignedReader
-from ..imagery.reader import RasterReader
+from ..imagery.reading.alignment import AlignedReader
+from ..imagery.reading.reader import RasterReader
 from ..inputs import Raster
 from ..legend import MAX_CLASSES, Legend, MapClass, complete_colors, name_key
 from ..runtime.errors import ImageError

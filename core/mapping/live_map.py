@@ -11,7 +11,7 @@ import numpy as np
 from ..features.extraction import FeatureTile
 from ..geometry.grid import Grid, Window
 from ..imagery.opened_image import OpenedImage
-from ..imagery.scene import Scene
+from ..imagery.sampling.scene import Scene
 from ..inputs import Image, Labels
 from ..labels.edits import Edits, place_edits
 from ..labels.labelled_pixels import LabelledPixels

@@ -13,7 +13,7 @@ from ..features.encoder.fitting import is_fine
 from ..features.extraction import Extractor
 from ..geometry.ground_area import pixel_metres
 from ..imagery.pairs.pair import Pair
-from ..imagery.scene import Scene
+from ..imagery.sampling.scene import Scene
 from ..legend import Legend
 from ..model.appearance import Appearance, describe_appearance
 from ..model.ensemble import Ensemble

@@ -10,7 +10,7 @@ import numpy as np
 from ..features.views import View
 from ..geometry.grid import Grid
 from ..geometry.ground_area import distance_text
-from ..imagery.scene import Scene
+from ..imagery.sampling.scene import Scene
 from ..inputs import Labels
 from ..intervals import accuracy_range
 from ..labels.classes import Label, SortedLabels, sort_into_classes

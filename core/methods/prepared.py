@@ -10,7 +10,7 @@ import numpy as np
 from ..features.at_pixels import features_at
 from ..features.extraction import FeatureTile, joined
 from ..features.space import FeatureSpace, fit_feature_space
-from ..imagery.scene import Scene
+from ..imagery.sampling.scene import Scene
 from ..labels.grouping import touching_groups
 from ..labels.labelled_pixels import LabelledPixels
 from ..legend import Legend

@@ -16,9 +16,9 @@ from ..imagery.mappable import Learnable
 from ..imagery.opening import open_image
 from ..imagery.pairs.pairing import pair_scenes, without_limits
 from ..imagery.pairs.transform import PairTransform
-from ..imagery.sampling import pixels_of
-from ..imagery.scene import Scene, sample_scene
-from ..imagery.survey import Tiles, survey
+from ..imagery.sampling.sampled_windows import pixels_of
+from ..imagery.sampling.scene import Scene, sample_scene
+from ..imagery.sampling.survey import Tiles, survey
 from ..inputs import Image
 from ..runtime.dependencies import require
 from ..runtime.errors import ModelError

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..geometry.grid import Grid, Window
 from ..imagery.mappable import Learnable
-from ..imagery.stack import Stack
-from ..imagery.tile import Tile
+from ..imagery.reading.stack import Stack
+from ..imagery.reading.tile import Tile
 from .correction import Correction
 
 

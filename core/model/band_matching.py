@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from string import ascii_uppercase
 
 from ..imagery.band import Band
-from ..imagery.band_table import grouped
-from ..imagery.sources.sensors import SPECTRUM
+from ..imagery.products.product import SPECTRUM
+from ..imagery.table.band_table import grouped
 from ..legend import name_key
 from .model import Model
 

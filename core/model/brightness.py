@@ -9,8 +9,8 @@ import numpy as np
 
 from ..geometry.crs import are_comparable
 from ..imagery.band import Band
-from ..imagery.gaps import fit_gap_model
-from ..imagery.survey import no_valid_pixel
+from ..imagery.sampling.gaps import fit_gap_model
+from ..imagery.sampling.survey import no_valid_pixel
 from ..runtime.errors import ModelError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.grid import Grid, Window
-from ..imagery.band_table import grouped
-from ..imagery.pieces import Readable
+from ..imagery.reading.pieces import Readable
+from ..imagery.table.band_table import grouped
 from .correction import Correction, match_moments
 
 _FAR = 2**30

@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..imagery.band import Band
-from ..imagery.band_table import ANYWHERE, DATA, NAME, USER, BandSource, BandTable
 from ..imagery.opening import open_table
-from ..imagery.readers import Readers
-from ..imagery.sources.inspection import inspect, table_as_stored
-from ..imagery.sources.paths import normalised
-from ..imagery.stack import Stack
+from ..imagery.products.paths import normalised
+from ..imagery.reading.readers import Readers
+from ..imagery.reading.stack import Stack
+from ..imagery.table.band_table import ANYWHERE, DATA, NAME, USER, BandSource, BandTable
+from ..imagery.table.inspection import inspect, table_as_stored
 from ..inputs import Image, as_raster
 from ..legend import name_key
 from ..runtime.errors import ImageError

@@ -19,10 +19,10 @@ from ..features.views import BandFeatures, Features, View
 from ..geometry.crs import is_known_crs
 from ..geometry.grid import Grid, Window
 from ..imagery.band import Band
-from ..imagery.band_table import ALL_BANDS, ANYWHERE, EDGE, PIXELS, Fill
-from ..imagery.gaps import GapModel
 from ..imagery.pairs.transform import ALIGNMENTS, MATCHINGS, PairTransform
-from ..imagery.tile import Tile
+from ..imagery.reading.tile import Tile
+from ..imagery.sampling.gaps import GapModel
+from ..imagery.table.band_table import ALL_BANDS, ANYWHERE, EDGE, PIXELS, Fill
 from ..legend import MAX_CLASSES, LabelDigests, Legend, MapClass, parse_color, tidy
 from ..settings import CHOICES
 from .anchors import Anchors

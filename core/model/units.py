@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..imagery.sources.sensors import SENSORS
+from ..imagery.products.product import SENSORS
 from .appearance import STRANGE, Appearance
 from .correction import Correction
 

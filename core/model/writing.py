@@ -12,7 +12,7 @@ from ..features.encoder.weights import NAME, SHA256
 from ..features.scaling import BandScaling
 from ..features.views import BandFeatures, Features, View
 from ..imagery.band import Band
-from ..imagery.gaps import GapModel
+from ..imagery.sampling.gaps import GapModel
 from ..legend import Legend
 from .anchors import Anchors
 from .appearance import Appearance

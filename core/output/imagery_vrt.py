@@ -14,10 +14,10 @@ from osgeo import gdal
 
 from ..geometry.crs import transformation
 from ..geometry.grid import Grid
-from ..imagery.band_table import DATA, EDGE, BandSource, BandTable, grouped
-from ..imagery.quality import SCHEMES
-from ..imagery.sources.layers import store_table
-from ..imagery.stack import Stack
+from ..imagery.reading.stack import Stack
+from ..imagery.table.band_table import DATA, EDGE, BandSource, BandTable, grouped
+from ..imagery.table.layers import store_table
+from ..imagery.table.quality import SCHEMES
 from ..inputs import FilePath
 from ..runtime.feedback import Progress
 from ..runtime.gdal_errors import raising

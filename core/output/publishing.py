@@ -12,7 +12,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Callable
 
-from ..imagery.sources.listing import is_read_through
+from ..imagery.table.listing import is_read_through
 from ..inputs import FilePath
 from ..runtime.errors import OutputError
 from ..runtime.feedback import Progress

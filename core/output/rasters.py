@@ -10,7 +10,7 @@ import numpy as np
 
 from ..features.reading import Pending, read_features
 from ..imagery.mappable import Learnable, Mappable
-from ..imagery.survey import no_valid_pixel
+from ..imagery.sampling.survey import no_valid_pixel
 from ..mapping.codes import code_table
 from ..model.model import Model
 from ..runtime.feedback import Progress

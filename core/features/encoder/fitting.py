@@ -8,7 +8,7 @@ import numpy as np
 
 from ...geometry.ground_area import distance_text, pixel_metres
 from ...imagery.mappable import Learnable
-from ...imagery.scene import Scene
+from ...imagery.sampling.scene import Scene
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
 from .dinov2 import PATCH, WIDTH

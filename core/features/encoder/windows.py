@@ -13,11 +13,11 @@ from functools import partial
 import numpy as np
 
 from ...geometry.grid import Window
-from ...imagery.bounded_cache import BoundedCache
-from ...imagery.gaps import GapModel
 from ...imagery.mappable import Readable
-from ...imagery.pieces import Layers, read_reduced
-from ...imagery.tile import Tile
+from ...imagery.reading.bounded_cache import BoundedCache
+from ...imagery.reading.pieces import Layers, read_reduced
+from ...imagery.reading.tile import Tile
+from ...imagery.sampling.gaps import GapModel
 from ...runtime.feedback import Progress
 from ...runtime.threads import map_in_order
 from .features import Cells, EncoderFeatures

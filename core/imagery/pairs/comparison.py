@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...runtime.arrays import affine, clip_below, squared_length
-from ..sampling import ImageSample
+from ..sampling.sampled_windows import ImageSample
 from .smoothing import smoothed
 from .unchanged import Finding, SampledDates, canonical_pairs, find_unchanged
 

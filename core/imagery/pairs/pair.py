@@ -9,11 +9,11 @@ import numpy as np
 
 from ...geometry.grid import Grid, Window
 from ..band import Band
-from ..bounded_cache import BoundedCache
-from ..gaps import GapModel
-from ..masks import Mask
-from ..stack import Stack
-from ..tile import Tile, read_through
+from ..reading.bounded_cache import BoundedCache
+from ..reading.masks import Mask
+from ..reading.stack import Stack
+from ..reading.tile import Tile, read_through
+from ..sampling.gaps import GapModel
 from .comparison import Comparison
 from .shift_field import NO_SHIFT, ShiftField
 from .smoothing import REACH

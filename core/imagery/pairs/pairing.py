@@ -13,12 +13,12 @@ from ...runtime.errors import ImageError
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
 from ...settings import ChangeSettings
-from ..band_table import BandTable
-from ..layout import shared_grid
 from ..opening import MAX_BANDS, within_limits
-from ..sampling import ImageSample, filled_sample, pixels_of, sample_tiles
-from ..scene import STATISTICS_PIXELS, Scene
-from ..stack import Stack
+from ..reading.layout import shared_grid
+from ..reading.stack import Stack
+from ..sampling.sampled_windows import ImageSample, filled_sample, pixels_of, sample_tiles
+from ..sampling.scene import STATISTICS_PIXELS, Scene
+from ..table.band_table import BandTable
 from .comparison import fit_comparison
 from .pair import Date, Dates, Pair, pair_bands
 from .registration import aligned

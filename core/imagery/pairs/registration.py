@@ -12,7 +12,7 @@ from ...geometry.grid import Window
 from ...geometry.ground_area import distance_text
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
-from ..shifts import Shift, measure_shift
+from ..sampling.shifts import Shift, measure_shift
 from .pair import Dates
 from .shift_field import NO_SHIFT, ShiftField, fit_varying_field
 

@@ -8,7 +8,7 @@ from typing import Callable
 import numpy as np
 
 from ...geometry.grid import Window
-from ..shifts import Shift, read_shifted
+from ..sampling.shifts import Shift, read_shifted
 
 # Rows and columns are divided by this, so that their squares stay small.
 _UNIT = 1000

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..scene import Scene
+from ..sampling.scene import Scene
 
 # The usual log ratio of nearby pixels is 0.25 or more in four-look radar, and under 0.15 in photos.
 _LEAST_SPECKLE = 0.2

@@ -18,8 +18,8 @@ from ...features.space import (
     with_encoder,
 )
 from ...features.views import View
-from ...imagery.sampling import PixelSample
-from ...imagery.scene import Scene
+from ...imagery.sampling.sampled_windows import PixelSample
+from ...imagery.sampling.scene import Scene
 from ...labels.labelled_pixels import LabelledPixels
 from ...legend import Legend, cluster_legend
 from ...model.ensemble import Ensemble

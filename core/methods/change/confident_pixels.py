@@ -8,7 +8,7 @@ import numpy as np
 
 from ...imagery.pairs.pair import Pair
 from ...imagery.pairs.thresholds import otsu_threshold
-from ...imagery.sampling import PixelSample
+from ...imagery.sampling.sampled_windows import PixelSample
 from ...runtime.errors import SettingError
 from ...runtime.translation import tr
 from ..bkm_svm.bkm import cluster

@@ -12,7 +12,7 @@ import numpy as np
 from ...imagery.pairs.pair import Pair
 from ...imagery.pairs.smoothing import REACH, smoothed
 from ...imagery.pairs.unchanged import band_levels
-from ...imagery.sampling import PixelSample
+from ...imagery.sampling.sampled_windows import PixelSample
 
 # A contrast counts if it is so many times the usual one. It never does below the least, and it
 # always does once it is ample.

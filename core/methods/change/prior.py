@@ -11,7 +11,7 @@ from ...features.extraction import FeatureTile
 from ...features.space import FeatureSpace
 from ...features.views import View, joined_view
 from ...imagery.pairs.pair import Pair
-from ...imagery.scene import Scene
+from ...imagery.sampling.scene import Scene
 from ...labels.labelled_pixels import LabelledPixels
 from ...legend import Legend
 from ...runtime.arrays import distances

@@ -9,8 +9,8 @@ import numpy as np
 
 from ...features.space import FeatureSpace, sampled_features
 from ...imagery.pairs.pair import Pair
-from ...imagery.sampling import ImageSample, PixelSample
-from ...imagery.scene import Scene
+from ...imagery.sampling.sampled_windows import ImageSample, PixelSample
+from ...imagery.sampling.scene import Scene
 from ...runtime.feedback import Progress
 
 _SIDE, _PATCH, _EXAMPLES = 84, 7, 36

@@ -13,8 +13,13 @@ from ...features.space import FeatureSpace, sampled_features
 from ...features.views import joined_view
 from ...geometry.grid import Grid
 from ...imagery.opening import open_mask
-from ...imagery.sampling import ImageSample, PixelSample, filled_sample, sample_tiles
-from ...imagery.scene import Scene
+from ...imagery.sampling.sampled_windows import (
+    ImageSample,
+    PixelSample,
+    filled_sample,
+    sample_tiles,
+)
+from ...imagery.sampling.scene import Scene
 from ...inputs import Area
 from ...labels.rasterised import under_labels
 from ...runtime.errors import ImageError

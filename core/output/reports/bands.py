@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...imagery.description import folded_header, folded_table, ignored_notes, layout_notes
-from ...imagery.scene import Scene
-from ...imagery.stack import Stack
+from ...imagery.reading.stack import Stack
+from ...imagery.sampling.scene import Scene
 from ...labels.grouping import touching_groups
 from ...labels.labelled_pixels import LabelledPixels
 from ...methods.band_importance import band_importance

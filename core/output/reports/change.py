@@ -6,7 +6,7 @@ import numpy as np
 
 from ...features.encoder.picture import colour_bands
 from ...imagery.mappable import Mappable
-from ...imagery.stack import Stack
+from ...imagery.reading.stack import Stack
 from ...mapping.class_map import ClassMap
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr

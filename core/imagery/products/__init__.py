@@ -1,0 +1,1 @@
+"""What a file is. Each product has a module, and `plain.py` takes any other raster as given."""

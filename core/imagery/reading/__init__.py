@@ -1,0 +1,1 @@
+"""Reads the pixels of a band table's rows, on one grid."""

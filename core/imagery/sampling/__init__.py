@@ -1,0 +1,1 @@
+"""Samples an image, and finds what can be known of it before any label."""

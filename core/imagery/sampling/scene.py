@@ -1,0 +1,50 @@
+"""An image that is ready to be learned from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...runtime.feedback import Progress
+from ..description import describe_gaps, describe_stack
+from ..mappable import Learnable
+from ..reading.stack import Stack
+from .gaps import GapModel, fit_gap_model
+from .misregistration import warn_of_shifted_dates
+from .sampled_windows import ImageSample, filled_sample, pixels_of
+from .survey import no_valid_pixel, survey, without_idle_bands
+
+STATISTICS_PIXELS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """An image, and what is known of it before any label is read.
+
+    Attributes:
+        gaps: fills the bands that a pixel lacks. None if such pixels are skipped.
+        sample: windows from all over the image, filled.
+        pixels: (bands, pixels) from those windows, with NaN for gaps.
+        threads: how many may work on it.
+    """
+
+    stack: Learnable
+    gaps: GapModel | None
+    sample: ImageSample
+    pixels: np.ndarray
+    threads: int | None
+
+
+def sample_scene(stack: Stack, gaps: str, threads: int | None, progress: Progress) -> Scene:
+    """Describes and samples `stack`. No seed is involved, so every run sees the same sample."""
+    describe_stack(stack, progress)
+    stack, tiles = without_idle_bands(stack, survey(stack, progress), progress)
+    pixels = pixels_of(tiles, STATISTICS_PIXELS)
+    model = fit_gap_model(pixels) if gaps == "fill" else None
+    sample = filled_sample(tiles, model)
+    if sample is None:
+        raise no_valid_pixel(stack.title)
+    describe_gaps(stack.bands, pixels, model, progress)
+    warn_of_shifted_dates(stack, sample, progress)
+    return Scene(stack, model, sample, pixels, threads)

@@ -1,0 +1,1 @@
+"""The band table: its rows, how they are found and checked, and the user's corrections."""

@@ -1,0 +1,159 @@
+"""The band table: a row for every band of every file, which says what it is and how that is known.
+
+`sources/inspection.py` makes it. Whatever reads it takes it at its word.
+"""
+
+from __future__ import annotations
+
+import datetime
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from ...inputs import Raster
+from ...legend import name_key
+from ...runtime.sources import without_secrets
+
+DATA, QUALITY, IGNORED = "data", "quality", "ignored"
+DECLARED, NAME, PIXELS, USER = "declared", "name", "pixels", "user"
+# Where a fill value counts: in any pixel, where all the bands that list it hold it, or where they
+# do so in a patch that touches the edge.
+ANYWHERE, ALL_BANDS, EDGE = "anywhere", "all bands", "edge"
+REFLECTANCE, TOP_OF_ATMOSPHERE = "reflectance", "top-of-atmosphere reflectance"
+# Between the acquisitions of a quality row that masks several.
+AND = " | "
+# Many folders have a B04.tif.
+_TELLING_LENGTH = 12
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Fill:
+    """A stored number that means no data."""
+
+    value: float
+    where: str = ANYWHERE
+    basis: str = DECLARED
+
+
+@dataclass(frozen=True)
+class BandSource:
+    """One row.
+
+    Attributes:
+        band: its number in the file, from 1.
+        role: DATA is learned from, QUALITY masks its acquisition, and IGNORED has a `reason`.
+        name: a common name such as "nir", or else the file's own. With `date`, it is the row's key.
+        code: the publisher's, such as "B08".
+        own_name: the band's description, or the title of a file that has no other band.
+        acquisition: the same for the rows of one footprint at one time.
+        scale, offset: a value is `stored * scale + offset`, in `unit`, which is "" if unknown.
+        usual_range: in a file that was only sampled, stored numbers beyond these may be fill too.
+        scheme: how a quality row is read.
+        doubt: a question that only the user can answer. No run starts while one is open.
+        basis: how each field is known. A name without one was made up to tell the rows apart.
+    """
+
+    raster: Raster
+    band: int
+    role: str = DATA
+    reason: str = ""
+    name: str = ""
+    code: str = ""
+    own_name: str = ""
+    date: datetime.date | None = None
+    acquisition: str = ""
+    scale: float = 1.0
+    offset: float = 0.0
+    unit: str = ""
+    fill: tuple[Fill, ...] = ()
+    usual_range: tuple[float, float] | None = None
+    scheme: str = ""
+    doubt: str = ""
+    basis: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def path(self) -> str:
+        """Its file, as GDAL opens it."""
+        return os.fspath(self.raster.path)
+
+    @property
+    def file_in_folder(self) -> str:
+        """Its file's name, after its folder's if the name alone would say little."""
+        *folders, name = without_secrets(self.path).split("/")
+        return "/".join([*folders[-1:], name]) if len(name) < _TELLING_LENGTH else name
+
+    @property
+    def acquisitions(self) -> list[str]:
+        """Its own or, for a quality row, all that it masks."""
+        return self.acquisition.split(AND) if self.role == QUALITY else [self.acquisition]
+
+    @property
+    def key(self) -> tuple[datetime.date | None, str]:
+        """Rows with one key are mosaicked, and the others are stacked."""
+        return self.date, name_key(self.name)
+
+    def knowing(self, basis: str, **fields: Any) -> BandSource:
+        """With `fields` changed, and known by `basis`."""
+        return replace(self, basis={**self.basis, **dict.fromkeys(fields, basis)}, **fields)
+
+    def without_name(self) -> BandSource:
+        """The same row, of a band that is not known."""
+        basis = {field: how for field, how in self.basis.items() if field != "name"}
+        return replace(self, name="", code="", basis=basis)
+
+    def ignored(self, basis: str, reason: str) -> BandSource:
+        """The same row, left out for `reason`."""
+        return replace(self.knowing(basis, role=IGNORED), reason=reason, doubt="")
+
+
+@dataclass(frozen=True)
+class BandTable:
+    """`rows` are in the order of the stack. Where two of one key have data, the first wins.
+
+    Attributes:
+        warnings: what the user should know of how the rows came about.
+        real_values: those that looked like fill, until the user or the labels said otherwise.
+    """
+
+    rows: tuple[BandSource, ...]
+    warnings: tuple[str, ...] = ()
+    real_values: tuple[float, ...] = ()
+
+    def having(self, role: str) -> list[BandSource]:
+        """The rows of one role."""
+        return [row for row in self.rows if row.role == role]
+
+    @property
+    def guessed_fill(self) -> list[float]:
+        """The values that are fill only because of how their pixels lie."""
+        fills = (fill for row in self.having(DATA) for fill in row.fill)
+        return sorted({fill.value for fill in fills if fill.basis == PIXELS})
+
+    def with_as_data(self, values: Iterable[float]) -> BandTable:
+        """Without the guess that `values` are fill."""
+        real = set(values)
+
+        def without_guess(row: BandSource) -> BandSource:
+            fill = tuple(f for f in row.fill if f.basis != PIXELS or f.value not in real)
+            ends = [*row.usual_range, *real] if row.usual_range else []
+            return replace(row, fill=fill, usual_range=(min(ends), max(ends)) if ends else None)
+
+        rows = tuple(map(without_guess, self.rows))
+        return replace(self, rows=rows, real_values=(*sorted({*self.real_values, *real}),))
+
+    def without_guessed_fill(self) -> BandTable:
+        """With only the fill that files, products or the user state."""
+        table = self.with_as_data(self.guessed_fill)
+        return replace(table, rows=tuple(replace(row, usual_range=None) for row in table.rows))
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """The items of each key, in the order in which they come."""
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
