@@ -247,9 +247,9 @@ def cloudy_scene(folder, name, land, water, shadow, cloud, fill):
         ("scene_Fmask.tif", (0, 1, 2, 4, 0)),
         ("scene_Fmask.tif", (1, 5, 3, 2, 0)),
         ("scene_Fmask.tif", (1, 1, 3, 2, 0)),
-        ("scene_CLOUD.tif", (4, 6, 3, 9, 0)),
-        ("scene_CLOUD.tif", (21824, 21952, 23888, 22280, 1)),
-        ("scene_CLOUD.tif", (0, 1, 2, 4, 255)),
+        ("scene_cloud_mask.tif", (4, 6, 3, 9, 0)),
+        ("scene_cloud_mask.tif", (21824, 21952, 23888, 22280, 1)),
+        ("scene_cloud_mask.tif", (0, 1, 2, 4, 255)),
     ],
 )
 def test_a_quality_bands_scheme_is_told_by_its_pixels(tmp_path, name, codes):
@@ -302,13 +302,50 @@ def test_labels_under_a_wrong_cloud_mask_are_told_the_remedy(tmp_path):
     assert "CLOUDS=keep" in log.log
 
 
-@pytest.mark.parametrize("brightness", [0, 1200])
+def answered(folder, offsets, *rasters):
+    """The table, with each question mark replaced by the offset of a word in its file's path."""
+    rows = table_of(folder, *rasters)
+    for row in (row for row in rows if row["offset"] == "?"):
+        row["offset"] = next(offsets[word] for word in offsets if word in row["file"])
+    return saved(folder, rows)
+
+
+@pytest.mark.parametrize("brightness", [0, 1800])
 @pytest.mark.parametrize("added", [(0, 1000), (1000, 0)])
-def test_tiles_of_two_baselines_without_metadata(tmp_path, added, brightness):
-    values = VALUES * 10 + brightness + (brightness > 0) * 600
-    loose_tile(tmp_path, "33TWK", values + added[0], 0, 40)
-    loose_tile(tmp_path, "33TXK", values + added[1], 30, 72)
-    assert same(opened(tmp_path)[0], values / 1e4)
+def test_tiles_of_two_baselines_without_metadata_stop_the_run(tmp_path, added, brightness):
+    values, folder = VALUES * 10 + brightness, tmp_path / "in"
+    loose_tile(folder, "33TWK", values + added[0], 0, 40)
+    loose_tile(folder, "33TXK", values + added[1], 30, 72)
+    with pytest.raises(SemilabelError, match=r"differs by 0.10.*-0.1 if.*0 if not"):
+        opened(folder)
+    table = answered(tmp_path, {"33TWK": -added[0] / 1e4, "33TXK": -added[1] / 1e4}, folder)
+    assert same(opened(folder, bands_from=table)[0], values / 1e4)
+
+
+def test_no_offset_is_invented_for_bright_ground(tmp_path):
+    path = part(
+        tmp_path / "S2_SR_20190601.tif", VALUES * 10 + 1100, 0, 72, ("B2", "B3", "B4", "B8")
+    )
+    assert same(opened(path)[0], VALUES / 1e3 + 0.11)
+
+
+def test_a_stated_offset_that_the_pixels_contradict_stops_the_run(tmp_path):
+    name = "S2A_MSIL2A_20220601_N0400_T33TXK.tif"
+    path = part(tmp_path / name, VALUES * 10, 0, 72, ("B2", "B3", "B4", "B8"))
+    with pytest.raises(SemilabelError, match=r"states an offset of -0.1.*too dark"):
+        opened(path)
+    assert same(opened(path, bands_from=answered(tmp_path, {name: 0}, path))[0], VALUES / 1e3)
+
+
+def test_the_one_date_of_a_series_that_is_an_offset_away_is_asked_about(tmp_path):
+    files = []
+    for seed, (month, added) in enumerate([(5, 1000), (6, 0), (7, 1000)]):
+        path = tmp_path / f"S2A_MSIL2A_20230{month}01_N0509_T33TXK.tif"
+        files.append(
+            part(path, paint(seed=seed) * 10 + 1500 + added, 0, 72, ("B2", "B3", "B4", "B8"))
+        )
+    asked = {row["date"] for row in table_of(tmp_path, *files) if row["offset"] == "?"}
+    assert asked == {"2023-06-01"}
 
 
 def test_a_recent_scene_from_which_the_offset_was_taken(tmp_path):

@@ -48,6 +48,9 @@ class Log(Feedback):
 pytestmark = pytest.mark.usefixtures("pythons_network", "short_waits")
 
 
+TAKEN_OFF = {"added": 0, "earthsearch:boa_offset_applied": True}
+
+
 @pytest.fixture
 def layer(tmp_path):
     (tmp_path / "work").mkdir()
@@ -92,15 +95,43 @@ def test_the_layer_holds_the_site_alone_and_works_offline_in_another_place(stac,
     [
         {"added": 0, "earthsearch:boa_offset_applied": True},
         {"added": 0, "earthsearch:boa_offset_applied": True, "brighter": 0.11},
-        {"added": 0, "earthsearch:boa_offset_applied": False},
         {"added": 0, "s2:processing_baseline": "02.14", "brighter": 0.11},
         {"added": 1000, "by_code": True, "brighter": 0.11},
     ],
 )
-def test_the_offset_is_right_whatever_the_item_states(stac, fetch, layer, scene):
+def test_the_offset_is_the_one_that_the_item_states(stac, fetch, layer, scene):
     stac.sentinel("2024-05-01", **scene)
     fetch()
     assert is_true(read(layer) - scene.get("brighter", 0))
+
+
+def test_an_offset_flag_that_the_pixels_contradict_is_asked_about(stac, fetch, layer):
+    stac.sentinel("2024-05-01", added=0, **{"earthsearch:boa_offset_applied": False})
+    fetch()
+    assert "too dark" in fetch.log.warnings[0]
+    with pytest.raises(SemilabelError, match=r"-0.1 if.*0 if not"):
+        mapped(layer, layer.parent)
+    with pytest.raises(SemilabelError, match="No median"):
+        fetch(composite="median")
+
+
+def test_a_fetched_file_says_what_it_is_whatever_its_name(stac, fetch, layer):
+    stac.sentinel("2024-05-01", cloud=LEFT)
+    fetch()
+    files = sorted(layer.parent.rglob("*.tif"))
+    renamed = [path.rename(layer.parent / f"{at}.tif") for at, path in enumerate(files)]
+    assert open_imagery(Image(renamed), layer)[0] == "2024-05-01 B02 blue"
+    assert np.isnan(read(layer)[:, :, :36]).all()
+    assert is_true(read(layer)[:, :, 36:], TRUE[:, :, 36:])
+
+
+def test_an_hls_item_has_its_mask_and_its_red_edge():
+    assets = {key: {"href": f"https://host/{key}.tif"} for key in ("B05", "B8A", "Fmask", "SZA")}
+    properties = {"datetime": "2024-03-22T07:46:09Z", "platform": "sentinel-2b"}
+    feature = {"id": "HLS.S30.T36NYH.2024082T074609.v2.0", "collection": "hls2-s30"}
+    item = item_of(feature | {"properties": properties, "assets": assets})
+    assert [each.identity.layer.name for each in item.bands] == ["rededge1", "nir08"]
+    assert item.quality.name == "HLS_S30_2024-03-22_36NYH_Fmask.tif"
 
 
 def test_cloud_is_judged_inside_the_site(stac, fetch):
@@ -171,7 +202,7 @@ def test_a_saved_items_token_never_reaches_a_layer(stac, layer):
 
 
 def test_the_median_is_one_image_without_cloud(stac, fetch, layer):
-    stac.sentinel("2024-05-01", cloud=LEFT), stac.sentinel("2024-06-01", cloud=RIGHT, added=0)
+    stac.sentinel("2024-05-01", cloud=LEFT), stac.sentinel("2024-06-01", cloud=RIGHT, **TAKEN_OFF)
     stac.sentinel("2024-07-01", cloud=np.s_[:40], tile="33TVK")
     fetch(composite="median")
     assert read(layer).shape == TRUE.shape
@@ -334,7 +365,7 @@ def test_a_service_that_does_not_answer_times_out(stac, fetch, monkeypatch):
 
 @pytest.mark.parametrize("is_local", [True, False])
 def test_saved_items_are_an_input(stac, layer, is_local):
-    stac.sentinel("2024-05-01", added=0), stac.sentinel("2024-07-01", cloud=LEFT, by_code=True)
+    stac.sentinel("2024-05-01", **TAKEN_OFF), stac.sentinel("2024-07-01", cloud=LEFT, by_code=True)
     text = json.dumps({"type": "FeatureCollection", "features": stac.items})
     saved = stac.folder / "items.json"
     saved.write_text(text.replace(f"{stac.url}/files/", "./") if is_local else text)
@@ -358,7 +389,7 @@ def test_the_finest_copy_of_a_band_is_taken_and_a_bucket_is_read_without_keys():
     properties |= {"processing:version": "05.00", "grid:code": "MGRS-36NYH"}
     item = item_of({"id": "a", "properties": properties, "assets": assets})
     assert [(each.name, each.url) for each in item.bands] == [
-        ("S2B_MSIL2A_20200322_T36NYH_N0500_B05.tif", "https://open.s3.amazonaws.com/B05_20m.jp2")
+        ("Sentinel-2_2020-03-22_36NYH_B05.tif", "https://open.s3.amazonaws.com/B05_20m.jp2")
     ]
 
 

@@ -108,8 +108,7 @@ def test_a_netcdf_of_a_variable_for_each_band_and_one_of_unlike_rasters(tmp_path
     for table, width in (("fine", 72), ("coarse", 36)):
         options = f"-b 1 -outsize {width} 0 -co RASTER_TABLE={table} -co APPEND_SUBDATASET=YES"
         gdal.Translate(str(tmp_path / "two.gpkg"), source, options=options).FlushCache()
-    with pytest.raises(SemilabelError, match=r"do not make one image.*fine.*coarse"):
-        values_of(tmp_path / "two.gpkg")
+    assert np.array_equal(values_of(tmp_path / "two.gpkg"), VALUES[:1])
 
 
 def test_a_palette_image_is_its_colours(tmp_path):

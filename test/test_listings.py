@@ -10,7 +10,8 @@ from scenery import VALUES, write_raster
 
 from semilabel.core import Image
 from semilabel.core.imagery.opening import open_image
-from semilabel.core.imagery.products.names import date_in, description_clues, file_clues
+from semilabel.core.imagery.products.known import described_layer, identify
+from semilabel.core.imagery.products.names import date_in
 from semilabel.core.imagery.products.paths import folders_above
 from semilabel.core.runtime.feedback import Progress
 
@@ -20,6 +21,7 @@ MSI = "coastal blue green red rededge1 rededge2 rededge3 nir nir08 nir09 swir16 
 MSI_L1C, THEIA = MSI.replace("nir09", "nir09 cirrus"), MSI[8:].replace("nir09 ", "")
 OLI = "coastal blue green red nir08 swir16 swir22"
 OLI_CIRRUS = OLI.replace("nir08", "nir08 cirrus")
+MODIS = "red nir08 blue green swir12 swir16 swir22"
 TOA = "top-of-atmosphere reflectance"
 # The bands of one date, their first date, their unit, and the mask's scheme.
 EXPECTED = {
@@ -48,6 +50,12 @@ EXPECTED = {
         "reflectance",
         "0 is clear",
     ),
+    "s1-hyp3": ("vv vh", "2023-05-20", "decibels", ""),
+    "s1-opera": ("vv vh", "2023-05-20", "decibels", ""),
+    "modis-appeears": (MODIS, "2023-05-17", "reflectance", "MODIS state"),
+    "aster": ("green red nir08 swir16", "2005-05-20", "reflectance", ""),
+    "pleiades": ("red green blue nir", "2023-05-20", "", ""),
+    "worldview": ("blue green red nir", "2014-06-20", "", ""),
     "ee-download-s2": ("B2 B3 B4 B8 B11 B12", "None", "", ""),
 }
 
@@ -59,6 +67,10 @@ def layers_for(name, number):
         "SCL": np.uint8([np.where(CLOUD, 9, 4)]),
         "QA_PIXEL": np.uint16([np.where(CLOUD, 22280, 21824)]),
         "(?i)fmask": np.uint8([np.where(CLOUD, 66, 64)]),
+        "state_500m": np.uint16([np.where(CLOUD, 1033, 72)]),
+        "_V[VH]": np.float32([ground / 1000]),
+        "^AST_": ground[None] * 2,
+        "IMG_PHR1A_MS|M2AS.*TIF": VALUES,
         "CLASSI_B00": np.uint8([CLOUD, CLOUD & False, ~CLOUD]),
         "CLM_": np.uint8([CLOUD * 3]),
         "udm2": np.uint8([~CLOUD, *[CLOUD & False] * 4, CLOUD, CLOUD + 90, CLOUD * 2]),
@@ -77,6 +89,8 @@ def test_a_download(tmp_path, listing):
         if re.search(r"(?i)\.(tiff?|jp2|jpe?g)$", name):
             step = 6 if "60m" in name else 2 if re.search("20m|_R2", name) else 1
             values = layers_for(path.name, number)[:, ::step, ::step].copy()
+            if values.dtype == np.uint16 and listing in ("s2-l2a-safe", "earth-search-c1"):
+                values += 1000
             write_raster(path, values, geotransform=(5e5, 10 * step, 0, 5e6, 0, -10 * step))
         else:
             path.write_text("not a raster")
@@ -142,16 +156,17 @@ def test_dates(text, expected):
         "cloud_free_mosaic",
         "qa_qatar_2020",
         "sat",
+        "montreal_QC",
+        "chm_point_cloud",
     ],
 )
 def test_everyday_words_in_a_files_name_say_nothing(name):
-    clues = file_clues(f"/data/{name}.tif")
-    assert (clues.name, clues.quality, clues.auxiliary) == ("", "", "")
+    assert not identify(f"/data/{name}.tif").layer.is_known
 
 
 @pytest.mark.parametrize("description", ["B4_median", "red stddev", "0_B4", "Pauli red"])
 def test_a_description_that_says_more_is_no_common_name(description):
-    assert description_clues(description).name == ""
+    assert described_layer(description).name == ""
 
 
 def test_a_urls_query_is_no_part_of_the_name():
@@ -160,8 +175,8 @@ def test_a_urls_query_is_no_part_of_the_name():
         f"/vsicurl/https://host/S2A_33TWK_20230605_0_L2A/B04.tif{query}",
         "/vsicurl?max_retry=3&url=https%3A%2F%2Fhost%2FS2A_33TWK_20230605_0_L2A%2FB04.tif",
     ):
-        clues = file_clues(path)
-        assert (clues.name, clues.date, clues.quality) == ("red", date(2023, 6, 5), "")
+        found = identify(path)
+        assert (found.layer.name, found.origin.date) == ("red", date(2023, 6, 5))
 
 
 @pytest.mark.parametrize(

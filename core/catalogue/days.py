@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 from osgeo import gdal
 
+from ..imagery.products import layer
 from ..imagery.products.stac import Item
-from ..imagery.table.quality import QA_PIXEL, SCL
+from ..imagery.table import quality
 from ..runtime.gdal_closing import closing
 from .site import Site
 from .store import Store, grid_of
@@ -19,6 +20,12 @@ from .store import Store, grid_of
 # A day with less clear ground is taken only for ground that no other day shows.
 _LEAST_CLEAR, _LEAST_NEW = 0.3, 0.01
 _NEW_GROUND_WEIGHT = 4
+
+_SCHEMES = {
+    layer.SCL: quality.SCL,
+    layer.QA_PIXEL: quality.QA_PIXEL,
+    layer.FMASK: quality.HLS_FMASK,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,5 +88,5 @@ def _probed(item: Item, path: Path, site: Site) -> tuple[np.ndarray, np.ndarray]
     if item.quality is None:
         has_data = ~np.isnan(values) & (values != nodata)
         return has_data, has_data
-    scheme = SCL if item.quality.name.endswith(f"{SCL.name}.tif") else QA_PIXEL
+    scheme = _SCHEMES[item.quality.identity.layer.mask]
     return inside & (values != scheme.fill), ~scheme.hides(values)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
+from osgeo import gdal
 
+from ..imagery.products.product import Identity, Origin
+from ..imagery.products.tags import read_tag, write_tag
 from ..imagery.reading.stack import Stack
 from ..imagery.table.band_table import DATA, grouped
 from ..output.publishing import RASTER_SUFFIXES, Outputs
@@ -24,11 +26,10 @@ def median(values: np.ndarray) -> np.ndarray:
 
 
 def write_median(stack: Stack, folder: Path, progress: Progress) -> list[Path]:
-    """A file for each kind of band, named as one sensor's files are, but for the date."""
+    """A file for each band, which declares what it holds, as a fetched one does."""
     places = grouped(range(len(stack.bands)), lambda at: stack.bands[at].common_name)
-    rows = sorted(stack.table.having(DATA), key=lambda row: Path(row.path).name)
-    names = {row.name: Path(row.path).name for row in rows}
-    paths = [folder / re.sub(r"(_\d{6})?_\d{8}(_T\w{5})?", "_median", names[k]) for k in places]
+    rows = {row.name: row for row in stack.table.having(DATA)}
+    paths = [folder / f"median_{name}.tif" for name in places]
     size = stack.tile_size()
     windows = stack.tiles(stack.grid.window, size)
     folder.mkdir(exist_ok=True)
@@ -41,6 +42,8 @@ def write_median(stack: Stack, folder: Path, progress: Progress) -> list[Path]:
             )
             for p in paths
         ]
+        for writer, name in zip(writers, places):
+            write_tag(writer.dataset, _undated(stack.readers.of(rows[name].raster).dataset))
         medians = map_in_order(
             lambda tile: [median(tile.values[own]) for own in places.values()],
             map(stack.read, windows),
@@ -54,3 +57,8 @@ def write_median(stack: Stack, folder: Path, progress: Progress) -> list[Path]:
         for writer, part in zip(writers, finishing.split(*[1] * len(writers))):
             writer.finish(part)
     return paths
+
+
+def _undated(fetched: gdal.Dataset) -> Identity:
+    identity = read_tag(fetched) or Identity()
+    return Identity(Origin(identity.origin.product, level=identity.origin.level), identity.layer)

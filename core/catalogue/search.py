@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import urlencode, urljoin, urlsplit
 
-from ..imagery.products.stac import MALFORMED, Item, Json, is_web_address, item_of, saved_features
+from ..imagery.products.product import Json
+from ..imagery.products.stac import MALFORMED, Item, is_web_address, item_of, saved_features
 from ..runtime.errors import CatalogueError, SettingError
 from ..runtime.feedback import Progress
 from ..runtime.retrying import host_of

@@ -14,6 +14,7 @@ from osgeo import gdal
 
 from ..geometry.grid import Grid, Window, footprint
 from ..imagery.products.stac import SAFE_DRIVERS, Asset, Item
+from ..imagery.products.tags import write_tag
 from ..imagery.table.band_table import grouped
 from ..output.publishing import unwritable
 from ..runtime.feedback import Progress
@@ -58,7 +59,7 @@ class Store:
     def path(self, item: Item, asset: Asset) -> Path:
         """Where the asset is kept. The same item from another service may be stored otherwise."""
         identity = item.id, item.assets[0].href.partition("?")[0], astuple(self._site.extent)
-        return self.folder / f"{item.product}_{folder_name(*identity)}" / asset.name
+        return self.folder / f"{item.title}_{folder_name(*identity)}" / asset.name
 
     def fetch(self, wanted: Sequence[tuple[Item, Asset]], progress: Progress) -> dict[Item, str]:
         """Returns why an item failed, for those that did. An item's first asset must come first.
@@ -166,6 +167,7 @@ class Store:
                 )
                 local.SetGeoTransform(grid.geotransform)
                 local.SetProjection(grid.crs)
+                write_tag(local, asset.identity)
                 if nodata is not None:
                     local.GetRasterBand(1).SetNoDataValue(nodata)
                 if asset.scaling:

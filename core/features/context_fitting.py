@@ -50,13 +50,17 @@ class ViewPlan(NamedTuple):
 
 
 def fit_context(
-    pixels: PixelSample, views: Sequence[ViewPlan], weights: np.ndarray
+    pixels: PixelSample, views: Sequence[ViewPlan], weights: np.ndarray, is_embedding: np.ndarray
 ) -> tuple[ContextFeatures, list[View]]:
     """Context features, and `views` of them, from the narrowest, that are not yet `standardised`.
 
-    `weights` say how much each band counts.
+    `weights` say how much each band counts. The bands of an embedding keep their proportions.
     """
-    scaling = robust_scores(pixels.values)
+    scaling = robust_scores(pixels.values).alike_in(is_embedding)
+    if is_embedding.any():
+        spreads = pixels.values[is_embedding].std(axis=1)
+        weights = weights.copy()
+        weights[is_embedding] *= spreads / np.sqrt(np.mean(spreads**2))
     scores, differences, paired = compress_tails(scaling.apply(pixels.values)), [], []
     for values, valid in (pixels.beside(*step) for step in _NEIGHBOURS):
         differences.append(scores - compress_tails(scaling.apply(values)))
@@ -112,7 +116,8 @@ def _fit_components(
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """The (components, bands + 1) rotation, and the mixing that gives each kind of component."""
     mean, covariance = scores.mean(axis=1, dtype=float), np.atleast_2d(np.cov(scores, bias=True))
-    spread = np.maximum(np.sqrt(np.diag(covariance)), _TINY) / band_weights
+    with np.errstate(divide="ignore"):  # a band of no weight gets no say
+        spread = np.maximum(np.sqrt(np.diag(covariance)), _TINY) / band_weights
     covariance /= np.outer(spread, spread)
 
     noise = noise / spread[:, None]

@@ -64,12 +64,14 @@ class Extractor:
     """Fills a tile's `gaps`, unless that is None, and computes its `features`.
 
     The channels of the `encoder`, if there is one, follow theirs, and then the `raw_bands`.
+    Last, each of the `categories`, a band and a code, is 1 where that band holds that code.
     """
 
     features: Features
     gaps: GapModel | None = None
     encoder: EncoderFeatures | None = None
     raw_bands: tuple[int, ...] = ()
+    categories: tuple[tuple[int, float], ...] = ()
 
     @property
     def halo(self) -> int:
@@ -80,7 +82,17 @@ class Extractor:
     def channel_count(self) -> int:
         """How many channels a pixel gets."""
         encoded = len(self.encoder.projection) if self.encoder else 0
-        return self.features.channel_count + encoded + len(self.raw_bands)
+        return self.features.channel_count + encoded + self.side_count
+
+    @property
+    def side_count(self) -> int:
+        """How many of them come straight from the bands."""
+        return len(self.raw_bands) + len(self.categories)
+
+    def side_channels(self, values: np.ndarray) -> np.ndarray:
+        """Those channels, from `values` whose first axis is the bands."""
+        flags = [values[band, None] == np.float32(code) for band, code in self.categories]
+        return np.concatenate([values[self.raw_bands,], *flags])
 
     def reduce(self, tile: Tile) -> Layers:
         """All that `extract` needs of each pixel. Its neighbours play no part in that."""
@@ -90,7 +102,7 @@ class Extractor:
         return [
             own.reshape(-1, *completeness.shape),
             colours,
-            values[self.raw_bands,],
+            self.side_channels(values),
             completeness,
         ]
 
@@ -111,7 +123,7 @@ class Extractor:
             channels = np.pad(channels, ((0, len(self.encoder.projection)), (0, 0)), "empty")
             encoded = channels[start:].reshape(-1, *window.shape)
             self.encoder.upsample(colours[:, down, across], window, cells, encoded)
-        if self.raw_bands:
+        if self.side_count:
             channels = np.vstack([channels, raw[:, down, across].reshape(len(raw), -1)])
         return FeatureTile(channels, inner, places)
 

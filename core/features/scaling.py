@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +27,13 @@ class BandScaling:
         scaled = pixels - self.offset[:, None]
         scaled *= self.gain[:, None]
         return clip(scaled, self.lowest, self.highest)
+
+    def alike_in(self, is_chosen: np.ndarray) -> BandScaling:
+        """With one gain for the chosen bands, which keeps the distances among their pixels."""
+        gain = self.gain.copy()
+        if is_chosen.any():
+            gain[is_chosen] = np.mean(self.gain[is_chosen].astype(float) ** -2) ** -0.5
+        return replace(self, gain=gain)
 
 
 def compress_tails(scores: np.ndarray) -> np.ndarray:

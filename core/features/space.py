@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..imagery.band import side_layers
 from ..imagery.reading.tile import Tile
 from ..imagery.sampling.sampled_windows import ImageSample, PixelSample
 from ..imagery.sampling.scene import Scene
+from ..imagery.table.band_table import CATEGORY, EMBEDDING
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
 from .context_fitting import ViewPlan, fit_context, standardised
@@ -27,6 +29,7 @@ VIEWS = (
     ViewPlan(steps=4, components="noise fraction", texture=0.35),
 )
 _POOL_PIXELS = 3000
+_MOST_CODES = 32
 _STATISTICS_PIXELS, _STATISTICS_VALUES = 20_000, 2**21
 
 
@@ -39,6 +42,7 @@ class FeatureSpace:
         views: the ways to see a pixel through them, from the narrowest.
         pool: unlabelled pixels from all over the image.
         pool_features: their features, as a tile of one row.
+        side_views: by its band's name, a view of each side layer, which is in none of the `views`.
         encoder_note: tells the user whether the encoder is used, and how or why not.
     """
 
@@ -47,15 +51,17 @@ class FeatureSpace:
     pool: PixelSample
     pool_features: FeatureTile
     encoder_note: str = ""
+    side_views: Mapping[str, View] = field(default_factory=dict)
 
 
 def fit_feature_space(scene: Scene, context: str, encoder: str, progress: Progress) -> FeatureSpace:
     """Features of single pixels if `context` is "off", and else of their surroundings too."""
     pool, (sampling, encoding) = pool_of(scene, _POOL_PIXELS), progress.split(1, 3)
-    if context != "off":
-        return with_encoder(scene, context_space(scene, VIEWS, pool, sampling), encoder, encoding)
-    space = band_space(scene, standard_scores(_typical(scene).values), pool, sampling)
-    return with_encoder(scene, space, encoder, encoding)
+    if context == "off":
+        space = band_space(scene, standard_scores(_typical(scene).values), pool, sampling)
+    else:
+        space = context_space(scene, VIEWS, pool, sampling)
+    return with_side_layers(scene, with_encoder(scene, space, encoder, encoding))
 
 
 def pool_of(scene: Scene, size: int) -> PixelSample:
@@ -67,6 +73,8 @@ def band_space(
     scene: Scene, scaling: BandScaling, pool: PixelSample, progress: Progress
 ) -> FeatureSpace:
     """One view, of each pixel's own bands."""
+    scaling = scaling.alike_in(_is_embedding(scene))
+    scaling = replace(scaling, gain=np.where(_is_side(scene), np.float32(0), scaling.gain))
     extractor = Extractor(BandFeatures(scaling), scene.gaps)
     return FeatureSpace(
         extractor, [View()], pool, sampled_features(scene, pool, extractor, progress)
@@ -77,7 +85,8 @@ def context_space(
     scene: Scene, plan: Sequence[ViewPlan], pool: PixelSample, progress: Progress
 ) -> FeatureSpace:
     """The image's context features, in views that are standardised on the `pool`."""
-    features, views = fit_context(_typical(scene), plan, scene.stack.weights)
+    weights = np.where(_is_side(scene), 0, scene.stack.weights)
+    features, views = fit_context(_typical(scene), plan, weights, _is_embedding(scene))
     extractor = Extractor(features, scene.gaps)
     found = sampled_features(scene, pool, extractor, progress)
     return FeatureSpace(extractor, [standardised(v, found.channels) for v in views], pool, found)
@@ -112,6 +121,49 @@ def with_encoder(
         return replace(view, projection=np.vstack(parts).astype(np.float32))
 
     return FeatureSpace(extractor, [*map(joined_to, space.views)], space.pool, found, choice.note)
+
+
+def with_side_layers(scene: Scene, space: FeatureSpace) -> FeatureSpace:
+    """`space`, with channels and a view for each side layer. Categories are equal or not."""
+    bands, values = scene.stack.bands, space.pool.values
+    side = side_layers(bands)
+    if not side:
+        return space
+    measured = tuple(at for at in side if bands[at].kind != CATEGORY)
+    categories = tuple(
+        (at, code) for at in side if at not in measured for code in _commonest_codes(values[at])
+    )
+    extractor = replace(space.extractor, raw_bands=measured, categories=categories)
+    own = len(space.pool_features.channels)
+    channels = np.vstack([space.pool_features.channels, extractor.side_channels(values)])
+    owners = np.array([*[-1] * own, *measured, *(at for at, _ in categories)])
+    picks = np.eye(len(channels), len(channels) + 1)
+    side_views = {bands[at].name: standardised(View(picks[owners == at]), channels) for at in side}
+
+    def widened(view: View) -> View:
+        matrix = np.insert(view.matrix(own), [own] * extractor.side_count, 0, axis=1)
+        return replace(view, projection=matrix.astype(np.float32))
+
+    return replace(
+        space,
+        extractor=extractor,
+        views=[widened(view) for view in space.views],
+        pool_features=replace(space.pool_features, channels=channels),
+        side_views=side_views,
+    )
+
+
+def _commonest_codes(values: np.ndarray) -> list[float]:
+    codes, counts = np.unique(values, return_counts=True)
+    return sorted(codes[np.argsort(-counts, kind="stable")[:_MOST_CODES]].tolist())
+
+
+def _is_side(scene: Scene) -> np.ndarray:
+    return np.isin(np.arange(len(scene.stack.bands)), side_layers(scene.stack.bands))
+
+
+def _is_embedding(scene: Scene) -> np.ndarray:
+    return np.array([band.kind == EMBEDDING for band in scene.stack.bands])
 
 
 def window_features(

@@ -6,7 +6,7 @@ Features turn a tile into channels. A view is one way to see a pixel: a projecti
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -50,6 +50,16 @@ def joined_view(views: Sequence[View], weights: np.ndarray, *samples: np.ndarray
     variances, axes = np.linalg.eigh(sum(x.astype(float) @ x.T / x.shape[1] for x in seen))
     is_kept = np.cumsum(variances) >= _IDLE_VARIANCE * variances.sum()
     return View((axes.T[is_kept] @ joined).astype(np.float32))
+
+
+def mixed_view(view: View, other: View, share: float, sample: np.ndarray) -> View:
+    """Both side by side, where the `other` takes that `share` of the `sample`'s variance."""
+    if not share:
+        return view
+    own, others = (float(each.of(sample).var(axis=1).sum()) for each in (view, other))
+    first = view.matrix(len(sample)) * np.sqrt(1 - share)
+    second = other.matrix(len(sample)) * np.sqrt(share * own / max(others, 1e-9))
+    return replace(view, projection=np.vstack([first, second]).astype(np.float32))
 
 
 class Features(Protocol):

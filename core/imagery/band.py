@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..legend import name_key
-from .products.product import SPECTRUM
-from .table.band_table import PIXELS, BandSource, Fill
+from .products.layer import SPECTRUM
+from .table.band_table import CONVERTED_UNITS, PIXELS, SIDE_KINDS, BandSource, Fill
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,8 @@ class Band:
     Attributes:
         index: its place among all the image's bands, from 0.
         common_name: its rows' name, such as "nir".
-        date, code, own_name, unit: its rows' too.
+        date, code, own_name, kind: its rows' too.
+        unit: that of the values that are read.
         is_named: whether that name says what it holds, and was not just made up.
         fill: what its pixels showed to be fill.
     """
@@ -30,15 +32,19 @@ class Band:
     is_named: bool = False
     unit: str = ""
     fill: tuple[Fill, ...] = ()
+    kind: str = ""
 
     @classmethod
     def of(cls, index: int, rows: list[BandSource]) -> Band:
         """The band that `rows` make together."""
         row = rows[0]
-        unit = row.unit if all(each.unit == row.unit for each in rows) else ""
+        units = {CONVERTED_UNITS.get(each.unit, each.unit) for each in rows}
+        unit = units.pop() if len(units) == 1 else ""
         fill = dict.fromkeys(f for each in rows for f in each.fill if f.basis == PIXELS)
         is_named = "name" in row.basis
-        return cls(index, row.name, row.date, row.code, row.own_name, is_named, unit, (*fill,))
+        return cls(
+            index, row.name, row.date, row.code, row.own_name, is_named, unit, (*fill,), row.kind
+        )
 
     @property
     def key(self) -> tuple[datetime.date | None, str]:
@@ -58,3 +64,9 @@ class Band:
     def name(self) -> str:
         """For the user, such as "2024-05-31 B08 nir"."""
         return f"{self.date or ''} {self.undated_name}".strip()
+
+
+def side_layers(bands: Sequence[Band]) -> list[int]:
+    """The places of those `bands` that only add to imagery. Without imagery, none does."""
+    places = [at for at, band in enumerate(bands) if band.kind in SIDE_KINDS]
+    return places if len(places) < len(bands) else []

@@ -18,7 +18,7 @@ from .reading.masks import Mask
 from .reading.stack import Stack
 from .sampling.gaps import GapModel
 from .sampling.lattices import lattices
-from .table.band_table import DATA, IGNORED, PIXELS, BandSource, grouped
+from .table.band_table import DATA, FOLDER, IGNORED, OPTICAL, PIXELS, BandSource, grouped
 from .table.corrections import fill_text
 from .table.quality import ALPHA, SCHEMES
 
@@ -111,7 +111,7 @@ def layout_notes(stack: Stack, progress: Progress) -> list[str]:
 
 
 def ignored_notes(stack: Stack, most: int | None = None) -> list[tuple[bool, str]]:
-    """For each reason, whether only the pixels showed it, and the files or bands left out."""
+    """For each reason, whether it calls for a warning, and the files or bands left out."""
     notes, by_file = [], grouped(stack.table.rows, lambda row: row.path)
     for reason, rows in grouped(stack.table.having(IGNORED), lambda row: row.reason).items():
         names = []
@@ -123,7 +123,9 @@ def ignored_notes(stack: Stack, most: int | None = None) -> list[tuple[bool, str
             )
         note = tr("Ignored, because {reason}: {files}.")
         files = _listed(names, most=most or len(names))
-        notes.append((rows[0].basis.get("role") == PIXELS, note.format(reason=reason, files=files)))
+        notes.append(
+            (rows[0].basis.get("role") in (PIXELS, FOLDER), note.format(reason=reason, files=files))
+        )
     return notes
 
 
@@ -178,7 +180,9 @@ def _values_text(row: BandSource) -> str:
         f"{row.offset:+g}{_known([row], 'offset')}" if row.offset or "offset" in row.basis else "",
     ]
     text = " ".join(filter(None, steps)) or tr("as stored")
-    return f"{row.unit}: {text}" if row.unit else text
+    kind = "" if row.kind in ("", OPTICAL) else row.kind + _known([row], "kind")
+    what = ", ".join(filter(None, (kind, row.unit)))
+    return f"{what}: {text}" if what else text
 
 
 def _masked_text(acquisition: PlacedAcquisition, stack: Stack, progress: Progress) -> str:

@@ -22,11 +22,11 @@ from .table.quality import ALPHA
 MAX_BANDS = 2000
 
 
-def open_image(image: Image, progress: Progress) -> Stack:
+def open_image(image: Image, progress: Progress, has_kinds: bool = True) -> Stack:
     """Inspects `image`, and opens it."""
     readers = Readers()
     inspecting, opening = progress.split(3, 1)
-    return open_table(inspect(image, readers, inspecting), image, readers, opening)
+    return open_table(inspect(image, readers, inspecting, has_kinds), image, readers, opening)
 
 
 def open_table(table: BandTable, image: Image, readers: Readers, progress: Progress) -> Stack:

@@ -19,7 +19,7 @@ from ..imagery.products.stac import Item
 from ..imagery.reading.readers import Readers
 from ..imagery.reading.stack import open_stack
 from ..imagery.table.band_table import grouped
-from ..imagery.table.inspection import inspect, refuse_doubts
+from ..imagery.table.inspection import inspect
 from ..inputs import Extent, FilePath, Image
 from ..output.publishing import Outputs
 from ..runtime.errors import CatalogueError, SettingError
@@ -186,7 +186,11 @@ def _median(files: Sequence[Path], folder: Path, progress: Progress) -> list[Pat
     readers = Readers()
     try:
         table = inspect(Image(list(files)), readers, inspecting)
-        refuse_doubts(table.rows)
+        if doubt := next((row.doubt for row in table.rows if row.doubt), ""):
+            remedy = tr(
+                "No median can be made of that. Set COMPOSITE to none, or choose other dates."
+            )
+            raise CatalogueError(f"{doubt} {remedy}")
         names = [each.relative_to(folder).as_posix() for each in files]
         return write_median(
             open_stack(table, readers, progress), folder / folder_name(*names), writing

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,19 +13,19 @@ from ..imagery.reading.readers import Readers
 from ..imagery.reading.stack import Stack, open_stack
 from ..imagery.sampling.sampled_windows import pixels_of, sample_tiles
 from ..imagery.table.band_table import QUALITY, REFLECTANCE, BandTable, grouped
-from ..imagery.table.corrections import COLUMNS, cells_of
+from ..imagery.table.corrections import Corrections
 from ..imagery.table.inspection import inspect
 from ..inputs import FilePath, Image, sources_of
+from ..output.band_table_file import Answers, as_cells
 from ..output.imagery_vrt import imagery_vrt
 from ..output.publishing import Outputs
 from ..output.styles import COLOURS, colour_style
 from ..output.table_file import TableFile
 from ..output.virtual_raster import save_virtual_raster
-from ..runtime.errors import SettingError
+from ..runtime.errors import ImageError, SettingError
 from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
 from ..runtime.translation import tr
-from ..table import Table
 
 _BRIGHT_GROUND = 0.25
 _STRETCH_PIXELS = 5000
@@ -52,9 +53,26 @@ def open_imagery(
             TableFile(outputs, band_table, (".csv",)),
         )
         stack, table = write_layer(image, staged, output, progress)
-        rows = [cells_of(row, band_table or output) for row in table.rows]
-        table_file.write(Table(dict.fromkeys(COLUMNS, str), rows))
+        table_file.write(as_cells(table, band_table or output))
     return [band.name for band in stack.all_bands]
+
+
+def band_table_of(image: Image, feedback: Feedback) -> BandTable:
+    """With any questions that it leaves open."""
+    readers = Readers()
+    with running(feedback) as progress, closing(readers):
+        return inspect(image, readers, progress)
+
+
+def save_answers(table: BandTable, answers: Answers, path: Path) -> None:
+    """Writes a new file at `path`, unless one of the `answers` cannot be read."""
+    with running(None) as progress, Outputs([], progress) as outputs:
+        TableFile(outputs, path, (".csv",)).write(as_cells(table, path, answers))
+    try:
+        Corrections(path).apply(table)
+    except ImageError:
+        path.unlink()
+        raise
 
 
 def write_layer(
@@ -67,7 +85,9 @@ def write_layer(
     stack = open_stack(_as_far_as_known(table, progress), readers, progress)
     describe_stack(stack, progress)
     save_virtual_raster(imagery_vrt(stack, table, writing, output), staged, output)
-    staged.with_suffix(".qml").write_text(_style(stack, styling), encoding="utf-8")
+    staged.with_suffix(".qml").write_text(
+        _style(stack.unconverted(styling), styling), encoding="utf-8"
+    )
     return stack, table
 
 

@@ -58,7 +58,8 @@ def _dates(stack: Stack, role: str, shift: ShiftField, progress: Progress) -> li
     raster = imagery_vrt(stack, stack.table, progress)
     raster.SetGeoTransform(_moved_back(stack.grid, shift))
     vrt = raster.GetMetadata("xml:VRT")[0]
-    pixels = pixels_of(sample_tiles(stack, stack.bounds, None, progress), _STRETCH_PIXELS)
+    tiles = sample_tiles(stack.unconverted(progress), stack.bounds, None, progress)
+    pixels = pixels_of(tiles, _STRETCH_PIXELS)
     return [
         ShownDate(
             f"{role} {date or ''}".strip() or tr("No date"),

@@ -80,7 +80,7 @@ class Cells:
         pending = (partial(_spread_out, step, each) for each in coarse)
         if extractor.encoder is None:
             return pending
-        pool, raw = self._space.pool_features.channels, len(extractor.raw_bands)
+        pool, raw = self._space.pool_features.channels, extractor.side_count
         encoded = np.arange(len(pool) - raw - len(extractor.encoder.projection), len(pool) - raw)
         known = np.vstack([np.delete(pool, encoded, axis=0), np.ones(pool.shape[1])])
         guess = np.linalg.lstsq(known.T, pool.T, rcond=1e-6)[0].T.astype(np.float32)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 
@@ -65,11 +65,13 @@ class Pool:
         channels: (samples, channels).
         places: (samples, 2) rows and columns, or None.
         views: the ways to see a pixel through its channels, from the narrowest.
+        side_views: by name, those of layers that may or may not help.
     """
 
     channels: np.ndarray
     places: np.ndarray | None = None
     views: Sequence[View] = (View(),)
+    side_views: Mapping[str, View] = field(default_factory=dict)
 
     def seen_in(self, view: View) -> np.ndarray:
         """(samples, features)."""
@@ -103,5 +105,5 @@ class Prior:
 
 
 def _have_equal_fields(first: Labelled | Prior, second: Labelled | Prior) -> bool:
-    names = (field.name for field in fields(first))
+    names = (each.name for each in fields(first))
     return all(np.array_equal(getattr(first, name), getattr(second, name)) for name in names)

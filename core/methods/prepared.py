@@ -59,7 +59,9 @@ class PreparedImage:
     def pool(self) -> Pool:
         """Its unlabelled pixels, as the learner takes them."""
         places = np.column_stack([self.space.pool.rows, self.space.pool.columns])
-        return Pool(self.space.pool_features.channels.T, places, self.space.views)
+        return Pool(
+            self.space.pool_features.channels.T, places, self.space.views, self.space.side_views
+        )
 
     def learn(
         self, pixels: LabelledPixels | None, progress: Progress, earlier: Learned | None = None

@@ -19,6 +19,7 @@ from ..imagery.pairs.transform import PairTransform
 from ..imagery.sampling.sampled_windows import pixels_of
 from ..imagery.sampling.scene import Scene, sample_scene
 from ..imagery.sampling.survey import Tiles, survey
+from ..imagery.table.band_table import CATEGORY
 from ..inputs import Image
 from ..runtime.dependencies import require
 from ..runtime.errors import ModelError
@@ -56,6 +57,7 @@ def adapt_image(
     pixels = pixels_of({w: adapted.adapt(tile) for w, tile in tiles.items()}, _SAMPLED_PIXELS)
     if not isinstance(adapt, Correction):
         adapt = choose_correction(model, adapted, found, by_name, pixels, adapt, progress)
+    adapt = adapt.only(np.array([band.kind != CATEGORY for band in model.bands]))
     gaps = model.extractor.gaps if image.gaps == "fill" else None
     describe_gaps(model.bands, pixels, gaps, progress)
     return replace(adapted, correction=adapt if adapt.changes_anything else None)
@@ -94,7 +96,7 @@ def _open_pair(image: Image, model: Model, transform: PairTransform, progress: P
     *opening, pairing, sampling = progress.split(1, 1, 2, 1)
     scenes = []
     for role, raster, step in zip(("before", "after"), image.rasters, opening):
-        date = open_image(replace(without_limits(image), rasters=[raster]), step)
+        date = open_image(replace(without_limits(image), rasters=[raster]), step, model.has_kinds)
         if real := set(model.real_values) & set(date.table.guessed_fill):
             date = date.with_as_data([*real], step)
         scenes.append(

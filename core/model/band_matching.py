@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from string import ascii_uppercase
 
 from ..imagery.band import Band
-from ..imagery.products.product import SPECTRUM
+from ..imagery.products.layer import SPECTRUM
 from ..imagery.table.band_table import grouped
 from ..legend import name_key
 from .model import Model

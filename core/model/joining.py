@@ -12,7 +12,7 @@ from ..imagery.opening import open_table
 from ..imagery.products.paths import normalised
 from ..imagery.reading.readers import Readers
 from ..imagery.reading.stack import Stack
-from ..imagery.table.band_table import ANYWHERE, DATA, NAME, USER, BandSource, BandTable
+from ..imagery.table.band_table import ANYWHERE, DATA, FOLDER, NAME, USER, BandSource, BandTable
 from ..imagery.table.inspection import inspect, table_as_stored
 from ..inputs import Image, as_raster
 from ..legend import name_key
@@ -31,7 +31,7 @@ def open_for_model(
 ) -> tuple[Stack, list[Band | None], bool]:
     """The stack, its band for each of the model's, and whether names decided that."""
     readers, (inspecting, opening) = Readers(), progress.split(3, 1)
-    table = inspect(image, readers, inspecting).with_as_data(model.real_values)
+    table = inspect(image, readers, inspecting, model.has_kinds).with_as_data(model.real_values)
     if model.reads_as_stored and not image.bands_from:
         # Version 1 never read a folder, an archive or a set of tiles.
         with suppress(ImageError):
@@ -73,7 +73,9 @@ def _with_learned_rows(table: BandTable, model: Model) -> BandTable:
     )
     rows = []
     for row in table.rows:
-        is_wanted = row.role != DATA and row.basis.get("role") == NAME and names([row]) & wanted
+        is_wanted = (
+            row.role != DATA and row.basis.get("role") in (NAME, FOLDER) and names([row]) & wanted
+        )
         if is_wanted and row.key not in keys:
             same_date = (r.acquisition for r in table.having(DATA) if r.date == row.date)
             acquisition = row.acquisition or next(same_date, row.raster.title)

@@ -53,7 +53,15 @@ def _from_version_3(document: Document) -> Document:
             "alignment": "off" if settings.get("align") == "off" else "constant",
             "matching": "majority",
         }
-    return document | {"ground": None, "anchors": None, "pair": pair, "blur": 0}
+    return document | {
+        "bands": [band | {"kind": ""} for band in document["bands"]],
+        "gaps": document["gaps"] and document["gaps"] | {"side_layers": []},
+        "categories": [],
+        "ground": None,
+        "anchors": None,
+        "pair": pair,
+        "blur": 0,
+    }
 
 
 def _vote_of_version_2(document: Document) -> Document:

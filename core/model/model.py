@@ -61,6 +61,11 @@ class Model:
     blur: int = 0  # how many times the scores are averaged over 3 by 3 pixels
 
     @property
+    def has_kinds(self) -> bool:
+        """Whether its bands were read by their kinds, as those of 0.3.0 were not."""
+        return any(band.kind for band in self.bands)
+
+    @property
     def rim(self) -> int:
         """How many pixels of features `classify` needs around those that it maps."""
         return RIM if self.objects else self.blur

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..imagery.band import Band
 from ..imagery.pairs.pair import names_in_role
-from ..imagery.products.product import SPECTRUM
+from ..imagery.products.layer import SPECTRUM
 from ..legend import name_key
 from ..runtime.errors import ModelError
 from ..runtime.translation import tr

@@ -22,7 +22,7 @@ from ..imagery.band import Band
 from ..imagery.pairs.transform import ALIGNMENTS, MATCHINGS, PairTransform
 from ..imagery.reading.tile import Tile
 from ..imagery.sampling.gaps import GapModel
-from ..imagery.table.band_table import ALL_BANDS, ANYWHERE, EDGE, PIXELS, Fill
+from ..imagery.table.band_table import ALL_BANDS, ANYWHERE, EDGE, KINDS, PIXELS, Fill
 from ..legend import MAX_CLASSES, LabelDigests, Legend, MapClass, parse_color, tidy
 from ..settings import CHOICES
 from .anchors import Anchors
@@ -61,6 +61,10 @@ def read_model(document: Document) -> Model:
             _gaps(document["gaps"], len(bands)),
             _encoder(document["encoder"]),
             tuple(_whole(at, 0, len(bands) - 1) for at in document["raw_bands"][:_MOST_CHANNELS]),
+            tuple(
+                (_whole(at, 0, len(bands) - 1), _number(code))
+                for at, code in document["categories"][:_MOST_CHANNELS]
+            ),
         ),
         _ensemble(document["ensemble"]),
         _legend(document["legend"]),
@@ -122,6 +126,7 @@ def _band(entry: Document, band_count: int) -> Band:
         _choice(entry["is_named"], (True, False)),
         _text(entry["unit"]),
         tuple(fill),
+        _choice(entry["kind"], ("", *KINDS)),
     )
 
 
@@ -197,7 +202,8 @@ def _gaps(entry: Document | None, bands: int) -> GapModel | None:
     loadings = _array(entry["loadings"], 2)
     check(len(mean) == len(spread) == len(noise) == len(loadings) == bands, "gaps")
     check(loadings.shape[1] <= _MOST_VIEWS and min(spread.min(), noise.min()) > 0, "gaps")
-    return GapModel(mean, spread, loadings, noise)
+    side_layers = tuple(_whole(at, 0, bands - 1) for at in entry["side_layers"][: bands - 1])
+    return GapModel(mean, spread, loadings, noise, side_layers)
 
 
 def _scaling(entry: Document) -> BandScaling:

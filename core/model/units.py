@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..imagery.products.product import SENSORS
+from ..imagery.products.landsat import LANDSAT_8
 from .appearance import STRANGE, Appearance
 from .correction import Correction
 
@@ -12,9 +12,9 @@ from .correction import Correction
 _OTHER_UNITS = 50
 # In the right units, most bands are no more than this many times brighter or darker.
 _LIKE_SIZES = 4
-# The gain and the offset that give reflectance: from itself, from Sentinel-2's numbers since
-# 2022, and from each sensor's.
-_ENCODINGS = {(1, 0), (1e-4, -0.1), *((sensor.scale, sensor.offset) for sensor in SENSORS)}
+# The gain and the offset that give reflectance: from itself and from its usual numbers, each also
+# with what Sentinel-2 has added since 2022, and from Landsat's numbers.
+_ENCODINGS = {(1, 0), (1, -0.1), (1e-4, 0), (1e-4, -0.1), (LANDSAT_8.scale, LANDSAT_8.offset)}
 # For values of any kind: none, other units, and the 1000 that Sentinel-2 adds.
 _PLAIN_CHANGES = ((1.0, 0.0), (1e-4, 0.0), (1e-2, 0.0), (1e2, 0.0), (1e4, 0.0), (1.0, -1000.0))
 # The brightest ground of an image, in reflectance.

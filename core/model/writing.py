@@ -43,6 +43,7 @@ def write_model(model: Model) -> Document:
         "features": _features(model.extractor.features),
         "encoder": _encoder(model.extractor.encoder) if model.extractor.encoder else None,
         "raw_bands": list(model.extractor.raw_bands),
+        "categories": [list(each) for each in model.extractor.categories],
         "gaps": _gaps(model.extractor.gaps) if model.extractor.gaps else None,
         "ensemble": _ensemble(model.ensemble),
         "anchors": _anchors(model.anchors) if model.anchors else None,
@@ -62,6 +63,7 @@ def _band(band: Band) -> Document:
         "own_name": band.own_name,
         "is_named": band.is_named,
         "unit": band.unit,
+        "kind": band.kind,
         "fill": [{"value": fill.value, "where": fill.where} for fill in band.fill],
     }
 
@@ -142,6 +144,7 @@ def _gaps(gaps: GapModel) -> Document:
         "spread": gaps.spread.tolist(),
         "loadings": gaps.loadings.tolist(),
         "noise": gaps.noise.tolist(),
+        "side_layers": list(gaps.side_layers),
     }
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...geometry.ground_area import distance_text, pixel_metres
+from ...imagery.band import side_layers
 from ...imagery.mappable import Learnable
 from ...imagery.sampling.scene import Scene
 from ...runtime.feedback import Progress
@@ -94,8 +95,11 @@ def _fit_pictures(scene: Scene) -> tuple[np.ndarray, str]:
     pixels, parts = scene.sample.draw(_STRETCHED_PIXELS).values, scene.stack.parts
     pictures, phrases, start = np.zeros((len(parts), 3, len(pixels) + 1), np.float32), [], 0
     for picture, part in zip(pictures, parts):
-        own = np.arange(start, start := start + len(part.bands))
-        picture[:, [*own, -1]], phrase = fit_picture(part.bands, pixels[own])
+        side = side_layers(part.bands)
+        seen = [at for at in range(len(part.bands)) if at not in side]
+        own = [start + at for at in seen]
+        picture[:, [*own, -1]], phrase = fit_picture([part.bands[at] for at in seen], pixels[own])
+        start += len(part.bands)
         phrases.append(phrase)
     return np.vstack([*pictures]), "; ".join(dict.fromkeys(phrases))
 

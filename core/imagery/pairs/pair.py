@@ -14,6 +14,7 @@ from ..reading.masks import Mask
 from ..reading.stack import Stack
 from ..reading.tile import Tile, read_through
 from ..sampling.gaps import GapModel
+from ..table.band_table import OTHER
 from .comparison import Comparison
 from .shift_field import NO_SHIFT, ShiftField
 from .smoothing import REACH
@@ -170,9 +171,11 @@ def pair_bands(before: Sequence[Band], after: Sequence[Band]) -> tuple[Band, ...
         *names_in_role("change in", after),
         "magnitude",
     ]
+    # All of a pair's bands count alike. They have a kind if the dates were read by theirs.
+    kind = OTHER if before[0].kind else ""
     units = [band.unit for band in (*before, *after)] + [""] * (len(after) + 1)
     return tuple(
-        Band(at, name, is_named=True, unit=unit)
+        Band(at, name, is_named=True, unit=unit, kind=kind)
         for at, (name, unit) in enumerate(zip(names, units))
     )
 

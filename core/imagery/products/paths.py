@@ -19,14 +19,19 @@ _ARCHIVES = {".zip": "/vsizip/", ".tar": "/vsitar/", ".tar.gz": "/vsitar/", ".tg
 _LONGEST_TEXT = 2**20
 # A host, or a bucket of one of GDAL's cloud stores.
 _REMOTE_ROOT = re.compile(r".*?(://|/vsi(s3|gs|az|adls|oss|swift)(_streaming)?/)[^/?]+")
-# Extensions such as ".tif", but not the band in "HLS.v2.0.B04".
 _CHECKED_BYTES = 2**16
+# Extensions such as ".tif", but not the band in "HLS.v2.0.B04".
 _EXTENSION = re.compile(r"(?i)\.(?!b\d|[sv][az]a$|scl$|ndvi$|fmask$)[a-z][a-z0-9]{1,4}$")
 
 
 def is_archive(path: str) -> bool:
     """Whether `path` is an archive on disk."""
     return path.lower().endswith((*_ARCHIVES,)) and os.path.isfile(path)
+
+
+def is_picture(path: str) -> bool:
+    """Whether it has a format in which previews come."""
+    return path.lower().endswith((".jpg", ".jpeg", ".png"))
 
 
 def files_under(folder: str) -> list[str]:

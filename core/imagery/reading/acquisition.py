@@ -13,6 +13,7 @@ from ..table.band_table import ANYWHERE, DATA, EDGE, BandSource, grouped
 from ..table.quality import ALPHA, SCHEMES
 from .alignment import AlignedReader
 from .collar import LOSSY_TOLERANCE, is_blank, trace_collar
+from .conversion import convert
 from .rare_fill import has_outliers, rare_fill, value_limits
 from .reader import SourceBand
 from .readers import Readers, read_bands
@@ -67,6 +68,8 @@ class PlacedAcquisition:
                 np.copyto(layer, np.nan, where=blank)
         if hidden is not None and hidden.any():
             np.copyto(values, np.nan, where=hidden)
+        for at, layer in zip(chosen, values):
+            convert(layer, self.data[at].unit)
         return values
 
     def hidden(self, window: Window, clouds_only: bool = False) -> np.ndarray:

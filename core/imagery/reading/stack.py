@@ -13,7 +13,7 @@ from ...runtime.errors import ImageError
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
 from ..band import Band
-from ..table.band_table import DATA, IGNORED, QUALITY, BandTable, grouped
+from ..table.band_table import CONVERTED_UNITS, DATA, IGNORED, QUALITY, BandTable, grouped
 from .acquisition import PlacedAcquisition
 from .bounded_cache import BoundedCache
 from .decoded_blocks import KEPT_ROWS
@@ -116,6 +116,13 @@ class Stack:
     def with_as_data(self, values: Sequence[float], progress: Progress) -> Stack:
         """The same image, without the guess that `values` are fill."""
         return self.reopened(self.table.with_as_data(values), progress)
+
+    def unconverted(self, progress: Progress) -> Stack:
+        """The same image in its files' own units, as a virtual raster shows it."""
+        if all(row.unit not in CONVERTED_UNITS for row in self.table.rows):
+            return self
+        plain = open_stack(self.table.without_kinds(), self.readers, progress, self.grid)
+        return replace(plain.using(self.bands), extent=self.extent, mask=self.mask)
 
     def clouds(self, window: Window) -> np.ndarray:
         """Which pixels of `window` a quality band marks as cloud, on any date."""

@@ -6,6 +6,7 @@ filled with its mean given the pixel's other bands. That needs no dates and no n
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,12 +35,14 @@ class GapModel:
         mean, spread: (bands,), in the bands' own units.
         loadings: (bands, factors).
         noise: (bands,), the variance that the factors leave.
+        side_layers: the places of the bands that never make a pixel valid.
     """
 
     mean: np.ndarray
     spread: np.ndarray
     loadings: np.ndarray
     noise: np.ndarray
+    side_layers: tuple[int, ...] = ()
 
     def fill(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Fills (bands, pixels) whose gaps are NaN.
@@ -71,10 +74,12 @@ class GapModel:
         )
         unknown = missed.sum(axis=1) + multiply(self.noise[None], patterns)[0]
         share = 1 - unknown / (np.square(self.loadings).sum() + self.noise.sum())
-        has_several = (~patterns).sum(axis=0) >= SEVERAL_BANDS
-        has_half = patterns.mean(axis=0) <= 0.5
+        lacks = np.delete(patterns, self.side_layers, axis=0) if self.side_layers else patterns
+        has_several = (~lacks).sum(axis=0) >= SEVERAL_BANDS
+        has_half = lacks.mean(axis=0) <= 0.5
         is_enough = has_several & (share >= LEAST_COMPLETENESS)
         is_enough |= has_half & (share >= LEAST_COMPLETENESS_OF_FEW)
+        is_enough |= ~lacks.any(axis=0)
         return np.where(is_enough, share, 0).astype(np.float32)
 
     @cached_property
@@ -88,7 +93,7 @@ class GapModel:
         return np.column_stack([self.loadings * self.spread[:, None], self.mean])
 
 
-def fit_gap_model(pixels: np.ndarray) -> GapModel:
+def fit_gap_model(pixels: np.ndarray, side_layers: Sequence[int] = ()) -> GapModel:
     """Fits (bands, pixels), whose gaps are NaN, by expectation-maximisation."""
     known = ~np.isnan(pixels)
     counts = np.maximum(known.sum(axis=1), 1)
@@ -110,7 +115,8 @@ def fit_gap_model(pixels: np.ndarray) -> GapModel:
     for _ in range(0 if known.all() else GAP_ITERATIONS):
         loadings, shifts, noise = _improve(scores, known, loadings, shifts, noise)
     parts = (mean + shifts * spread, spread, loadings, noise)
-    return GapModel(*(part.astype(np.float32) for part in parts))
+    mean, spread, loadings, noise = (part.astype(np.float32) for part in parts)
+    return GapModel(mean, spread, loadings, noise, tuple(side_layers))
 
 
 def _improve(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...runtime.feedback import Progress
+from ..band import side_layers
 from ..description import describe_gaps, describe_stack
 from ..mappable import Learnable
 from ..reading.stack import Stack
@@ -41,7 +42,7 @@ def sample_scene(stack: Stack, gaps: str, threads: int | None, progress: Progres
     describe_stack(stack, progress)
     stack, tiles = without_idle_bands(stack, survey(stack, progress), progress)
     pixels = pixels_of(tiles, STATISTICS_PIXELS)
-    model = fit_gap_model(pixels) if gaps == "fill" else None
+    model = fit_gap_model(pixels, side_layers(stack.bands)) if gaps == "fill" else None
     sample = filled_sample(tiles, model)
     if sample is None:
         raise no_valid_pixel(stack.title)

@@ -1,6 +1,6 @@
 """The band table: a row for every band of every file, which says what it is and how that is known.
 
-`sources/inspection.py` makes it. Whatever reads it takes it at its word.
+`inspection.py` makes it. Whatever reads it takes it at its word.
 """
 
 from __future__ import annotations
@@ -21,6 +21,16 @@ DECLARED, NAME, PIXELS, USER = "declared", "name", "pixels", "user"
 # do so in a patch that touches the edge.
 ANYWHERE, ALL_BANDS, EDGE = "anywhere", "all bands", "edge"
 REFLECTANCE, TOP_OF_ATMOSPHERE = "reflectance", "top-of-atmosphere reflectance"
+# A file is left out of its FOLDER for no reason that is known. An offset is ASSUMED where nothing
+# states or shows it, and DISPUTED where the pixels contradict it.
+FOLDER, ASSUMED, DISPUTED = "folder", "assumed", "disputed"
+KINDS = ("optical", "radar", "height", "category", "embedding", "other")
+OPTICAL, RADAR, HEIGHT, CATEGORY, EMBEDDING, OTHER = KINDS
+# These say little of the cover by themselves.
+SIDE_KINDS = (HEIGHT, CATEGORY, OTHER)
+DECIBELS, POWER, AMPLITUDE, QUANTISED = "decibels", "power", "amplitude", "quantised"
+# The units that are converted as they are read, and to what.
+CONVERTED_UNITS = {POWER: DECIBELS, AMPLITUDE: DECIBELS, QUANTISED: ""}
 # Between the acquisitions of a quality row that masks several.
 AND = " | "
 # Many folders have a B04.tif.
@@ -47,6 +57,7 @@ class BandSource:
         band: its number in the file, from 1.
         role: DATA is learned from, QUALITY masks its acquisition, and IGNORED has a `reason`.
         name: a common name such as "nir", or else the file's own. With `date`, it is the row's key.
+        kind: one of KINDS, which decides how it is learned from. 0.3.0's tables have none.
         code: the publisher's, such as "B08".
         own_name: the band's description, or the title of a file that has no other band.
         acquisition: the same for the rows of one footprint at one time.
@@ -62,6 +73,7 @@ class BandSource:
     role: str = DATA
     reason: str = ""
     name: str = ""
+    kind: str = ""
     code: str = ""
     own_name: str = ""
     date: datetime.date | None = None
@@ -79,6 +91,11 @@ class BandSource:
     def path(self) -> str:
         """Its file, as GDAL opens it."""
         return os.fspath(self.raster.path)
+
+    @property
+    def address(self) -> tuple[str, int]:
+        """Its file and band, which no other row has."""
+        return self.path, self.band
 
     @property
     def file_in_folder(self) -> str:
@@ -144,6 +161,14 @@ class BandTable:
 
         rows = tuple(map(without_guess, self.rows))
         return replace(self, rows=rows, real_values=(*sorted({*self.real_values, *real}),))
+
+    def without_kinds(self) -> BandTable:
+        """With every band read in the unit that its file has."""
+        rows = [
+            replace(row, kind="", unit="" if row.kind in (RADAR, EMBEDDING) else row.unit)
+            for row in self.rows
+        ]
+        return replace(self, rows=tuple(rows))
 
     def without_guessed_fill(self) -> BandTable:
         """With only the fill that files, products or the user state."""

@@ -18,16 +18,23 @@ from ...legend import name_key, tidy
 from ...runtime.errors import ImageError
 from ...runtime.sources import path_near, without_secrets
 from ...runtime.translation import tr
-from ..products.names import date_in, file_clues
+from ..products.known import identify
+from ..products.names import date_in
 from ..products.paths import checksum_of, normalised, shared_start
 from .band_table import (
     ALL_BANDS,
+    AMPLITUDE,
     ANYWHERE,
     DATA,
+    DECIBELS,
+    DISPUTED,
     EDGE,
     IGNORED,
+    KINDS,
     PIXELS,
+    POWER,
     QUALITY,
+    RADAR,
     USER,
     BandSource,
     BandTable,
@@ -35,11 +42,23 @@ from .band_table import (
     grouped,
 )
 from .quality import SCHEMES
-from .units import ASSUMED
 
-EDITABLE = ("role", "name", "date", "acquisition", "scale", "offset", "unit", "fill", "scheme")
+EDITABLE = (
+    "role",
+    "kind",
+    "name",
+    "date",
+    "acquisition",
+    "scale",
+    "offset",
+    "unit",
+    "fill",
+    "scheme",
+)
 COLUMNS = ("file", "band", "code", *EDITABLE, "reason", "known_by", "checksum")
-_OPEN = "?"
+OPEN = "?"
+CHOICES = {"role": (DATA, QUALITY, IGNORED), "kind": KINDS, "scheme": tuple(SCHEMES)}
+_RADAR_UNITS = (DECIBELS, POWER, AMPLITUDE)
 _BLANKS = {"scale": "1", "offset": "0"}
 _SEPARATORS = ",;\t|"
 _DAY_FIRST, _MONTH_FIRST = (
@@ -61,7 +80,7 @@ def cells_of(row: BandSource, table_path: FilePath) -> list[str]:
         "reason": row.doubt or row.reason,
         "known_by": ", ".join(f"{name}: {bases[name]}" for name in EDITABLE if bases.get(name)),
         "checksum": checksum_of(row.path),
-        _doubted(row): _OPEN,
+        _doubted(row): OPEN,
     }
     return [cells[column] for column in COLUMNS]
 
@@ -231,7 +250,7 @@ class _Line:
         """Whether the file at `path` is its own, moved or not, and no other of that name."""
         if checksum := name_key(self.cells.get("checksum")):
             return checksum == checksum_of(path)
-        dates = {file_clues(each).date for each in (self.path, path)} - {None}
+        dates = {identify(each).origin.date for each in (self.path, path)} - {None}
         return self.is_file(path) or len(dates) < 2
 
     def corrected(self, row: BandSource, date_patterns: Sequence[str]) -> BandSource:
@@ -241,7 +260,7 @@ class _Line:
         values = {
             column: self._value(column, row, date_patterns)
             for column in EDITABLE
-            if self.cells.get(column, _OPEN) != _OPEN
+            if self.cells.get(column, OPEN) != OPEN
             and not (was_ignored and self.cells[column] == _BLANKS.get(column, ""))
         }
         changes = {name: value for name, value in values.items() if value != getattr(row, name)}
@@ -255,6 +274,8 @@ class _Line:
             return replace(row, reason=row.reason or self.reason, doubt="")
         if row.role == QUALITY and not (row.scheme or row.doubt):
             raise self._bad("scheme", tr("Choose from: {}.").format(", ".join(SCHEMES)))
+        if changes.get("kind") == RADAR and row.unit not in _RADAR_UNITS:
+            raise self._bad("unit", tr("Choose from: {}.").format(", ".join(_RADAR_UNITS)))
         name = row.name or row.own_name or f"{row.raster.title} {row.band}"
         return replace(row, reason="", name=name, doubt="" if "role" in changes else row.doubt)
 
@@ -271,8 +292,8 @@ class _Line:
             if column == "scale" and not number:
                 raise self._bad(column, tr("Write 1 to leave the values as they are."))
             return getattr(row, column) if math.isclose(number, getattr(row, column)) else number
-        if column == "role" or (column == "scheme" and text):
-            choices = (DATA, QUALITY, IGNORED) if column == "role" else tuple(SCHEMES)
+        if column in CHOICES and (text or column == "role"):
+            choices = CHOICES[column]
             for choice in (each for each in choices if name_key(each) == name_key(text)):
                 return choice
             raise self._bad(column, tr("Choose from: {}.").format(", ".join(choices)))
@@ -338,13 +359,9 @@ def _doubted(row: BandSource) -> str:
     """The column that a row's doubt is about, if it has one."""
     if not row.doubt:
         return ""
-    return (
-        "scheme"
-        if row.role == QUALITY
-        else "offset"
-        if row.basis.get("offset") == ASSUMED
-        else "scale"
-    )
+    if row.role == QUALITY:
+        return "scheme"
+    return "offset" if row.basis.get("offset") == DISPUTED else "scale"
 
 
 def _in_an_acquisition(row: BandSource, rows: Sequence[BandSource]) -> BandSource:

@@ -27,6 +27,7 @@ _SAME_OUTLINE = 0.9
 # A smaller patch in a corner is a roof or a shadow.
 _LEAST_COLLAR = 0.002
 _COUNTED_PIXELS = 5000
+_CORNER_SIDE, _FRAME_BRIGHTNESS = 5, 0.4
 
 
 def outlying_fill(band: np.ndarray, dtype: np.dtype) -> list[Fill]:
@@ -98,6 +99,19 @@ def shared_fill(
             for at in measured:
                 found[at].append(Fill(value, EDGE, PIXELS))
     return found
+
+
+def has_dark_frame(values: np.ndarray) -> bool:
+    """Whether a probe is far darker than usual in all its corners, and not just of one value."""
+    windows = range(CORNERS) if values.shape[1] > 1 else [0] * CORNERS
+    top, bottom = slice(_CORNER_SIDE), slice(-_CORNER_SIDE, None)
+    sides = zip(windows, (top, top, bottom, bottom), (top, bottom, top, bottom))
+    corners = np.concatenate([values[:, at, rows, columns].ravel() for at, rows, columns in sides])
+    known = corners[~np.isnan(corners)]
+    if len(known) < len(corners) / 2 or np.ptp(known) == 0:
+        return False
+    usual = percentiles(values.reshape(1, -1), [50])[0, 0]
+    return bool(np.percentile(known, 95) < _FRAME_BRIGHTNESS * usual)
 
 
 def _in_patches(bands: np.ndarray, value: float) -> list[Fill | None]:

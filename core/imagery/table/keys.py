@@ -14,9 +14,9 @@ from ...legend import name_key
 from ...runtime.translation import tr
 from ..products.names import shared_words, without_date
 from .acquisitions import BESIDE, SAME_PLACE, Acquisition
-from .band_table import DATA, BandSource, grouped
-from .granules import Sheet
-from .overlaps import kind_of
+from .band_table import BandSource, grouped
+from .granules import Granule
+from .overlaps import Address, band_identity
 
 # Landsat passes the next path a week later, and returns after 16 days.
 _SAME_PASS_DAYS = 9
@@ -24,19 +24,23 @@ _SAME_PASS_DAYS = 9
 NEIGHBOUR = "neighbour"
 
 
-def join_dates(acquisitions: Sequence[Acquisition]) -> None:
-    """Gives neighbouring tiles one date if they are days apart, or are never seen together.
+def with_joint_dates(acquisitions: Sequence[Acquisition]) -> list[Acquisition]:
+    """Neighbouring tiles get one date if they are days apart, or are never seen together.
 
     Stacked, each would have bands that the other lacks, and no label would carry over.
     """
     dated = (each for each in acquisitions if each.data and each.first.date)
+    joined: dict[Acquisition, Acquisition] = {}
     for alike in grouped(dated, _kind).values():
-        _join(sorted(alike, key=lambda each: str(each.first.date)))
+        for each, date in _joint_dates(sorted(alike, key=lambda a: str(a.first.date))).items():
+            rows = (row for granule in each.granules for row in granule.rows)
+            joined[each] = each.revised(row.knowing(NEIGHBOUR, date=date) for row in rows)
+    return [joined.get(each, each) for each in acquisitions]
 
 
-def _join(members: Sequence[Acquisition]) -> None:
+def _joint_dates(members: Sequence[Acquisition]) -> dict[Acquisition, datetime.date | None]:
     shares = overlaps(*[[each.first.box for each in members]] * 2)
-    tiles = np.array([each.first.clues.tile for each in members])
+    tiles = np.array([each.first.origin.tile for each in members])
     is_other_tile = (tiles[:, None] != tiles) & (tiles[:, None] != "") & (tiles != "")
     is_beside = np.maximum(shares, shares.T) < np.where(is_other_tile, SAME_PLACE, BESIDE)
     days = np.array([(each.first.date or datetime.date.min).toordinal() for each in members])
@@ -45,6 +49,7 @@ def _join(members: Sequence[Acquisition]) -> None:
     is_here = (~is_beside).astype(np.float32)
     may_join = is_beside & (is_near | (is_here @ is_near.astype(np.float32) @ is_here == 0))
     layers: list[np.ndarray] = []
+    dates: dict[Acquisition, datetime.date | None] = {}
     for day in np.unique(days):
         own = np.flatnonzero(days == day)
         free = [at for at, layer in enumerate(layers) if may_join[np.ix_(own, layer)].all()]
@@ -53,38 +58,43 @@ def _join(members: Sequence[Acquisition]) -> None:
             continue
         at = free[-1] if is_near[own[0], layers[free[-1]][0]] else free[0]
         layers[at] = np.append(layers[at], own)
-        joint = members[layers[at][0]].first.date
-        for sheet in (sheet for index in own.tolist() for sheet in members[index].sheets):
-            sheet.rows = [row.knowing(NEIGHBOUR, date=joint) for row in sheet.rows]
+        dates |= {members[index]: members[layers[at][0]].first.date for index in own.tolist()}
+    return dates
 
 
 @dataclass
 class _Band:
-    """The `sheets` that together give one band, and the `first` row among them."""
+    """The `granules` that together give one band, and the `first` row among them."""
 
     name: str
-    sheets: set[Sheet]
+    granules: set[Address]
     first: BandSource
 
 
-def name_bands(sheets: Sequence[Sheet], rivals: Mapping[Sheet, set[Sheet]]) -> None:
-    """A row joins a band of its kind unless that has one of its `rivals`, and else starts one."""
+def with_band_names(
+    granules: Sequence[Granule], other_images: Mapping[Address, set[Address]]
+) -> list[Granule]:
+    """A row joins a like band unless that has another image of its place, and else starts one."""
     bands: dict[tuple[object, object], list[_Band]] = {}
     counts, taken = Counter[object](), Counter[object]()
-    for sheet in sheets:
-        data, names = sheet.data, {}
+    named = []
+    for granule in granules:
+        data, rows = granule.data, []
+        apart = {granule.address, *other_images.get(granule.address, ())}
         for place, row in enumerate(data):
-            alike = bands.setdefault((row.date, kind_of(row, place, len(data))), [])
-            free = [band for band in alike if band.sheets.isdisjoint(rivals[sheet])]
+            alike = bands.setdefault((row.date, band_identity(row, place, len(data))), [])
+            free = [band for band in alike if band.granules.isdisjoint(apart)]
             if free:
                 band = max(free, key=lambda band: shared_words(band.first.path, row.path))
             else:
                 counts[row.date] += 1
                 name = row.name or _made_up_name(row, len(data), counts[row.date])
-                alike.append(band := _Band(numbered(name, row.date, taken), set(), row))
-            band.sheets.add(sheet)
-            names[id(row)] = band.name
-        sheet.rows = [replace(r, name=names[id(r)]) if r.role == DATA else r for r in sheet.rows]
+                band = _Band(numbered(name, row.date, taken), set(), row)
+                alike.append(band)
+            band.granules.add(granule.address)
+            rows.append(replace(row, name=band.name))
+        named.append(granule.revised(rows))
+    return named
 
 
 def numbered(name: str, date: datetime.date | None, taken: Counter[object]) -> str:
@@ -102,6 +112,6 @@ def _made_up_name(row: BandSource, count: int, number: int) -> str:
 def _kind(acquisition: Acquisition) -> object:
     """Equal for acquisitions that have the same bands."""
     first, rows = acquisition.first, acquisition.data
-    if first.is_band_file and first.clues.sensor:
-        return first.clues.sensor.name, rows[0].unit
+    if first.is_band_file and first.product:
+        return first.product, first.origin.level == 1, rows[0].scale
     return tuple(sorted(row.key[1] for row in rows))

@@ -14,10 +14,13 @@ from ...inputs import Raster
 from ...runtime.errors import ImageError
 from ...runtime.gdal_errors import gdal_failures
 from ...runtime.translation import tr
-from ..products.names import file_clues
+from ..products.cubes import container_of
+from ..products.known import identify
 from ..products.paths import files_in_archive, files_under, is_archive, normalised
+from ..products.product import Identity
 from ..products.sentinel2 import product_folder
-from ..reading.reader import RasterReader, only_a_container, open_raster, unreadable
+from ..products.tags import read_tag
+from ..reading.reader import RasterReader, open_raster, unreadable
 from ..reading.readers import Readers
 from .layers import files_of_earlier_layer, is_ours, table_of_layer
 from .saved_items import files_of_items
@@ -34,15 +37,14 @@ _COORDINATES = re.compile(r"(?i)[:/](lat|lon|latitude|longitude|\w+_(bnds|bounds
 class Listed:
     """A file, and the `folder` or archive in which it was found, unless the user named it.
 
-    `readers` is empty where it cannot be opened, and `problem` then says why. `alias` is the name
-    that a STAC item gives it, which says more than its own.
+    `readers` is empty where it cannot be opened, and `problem` then says why.
     """
 
     raster: Raster
     readers: Sequence[RasterReader]
     folder: str = ""
     problem: ImageError | None = None
-    alias: str = ""
+    identity: Identity = Identity()  # noqa: RUF009 - it is immutable
 
 
 def list_files(rasters: Sequence[Raster], readers: Readers) -> list[Listed]:
@@ -54,8 +56,8 @@ def list_files(rasters: Sequence[Raster], readers: Readers) -> list[Listed]:
     for raster, path in zip(rasters, paths):
         linked = {} if os.path.dirname(path) in with_rasters else files_of_items(path)
         of_items = [
-            replace(_opened(Raster(source, alias), "", readers), alias=alias)
-            for source, alias in linked.items()
+            replace(_opened(Raster(source, asset.name), "", readers), identity=asset.identity)
+            for source, asset in linked.items()
         ]
         for each in of_items or _files_of(raster, readers):
             key = repr((normalised(os.fspath(each.raster.path)), each.raster.open_options))
@@ -81,8 +83,9 @@ def is_read_through(sources: Sequence[str], path: Path) -> bool:
         layer = table_of_layer(source)
         listed = [row.path for row in layer.rows] if layer else files_of_earlier_layer(source)
         near |= {Path(os.path.realpath(each)) for each in listed}
-    clues = file_clues(path.as_posix())
-    is_near = not near.isdisjoint([path, *path.parents]) or (clues.sensor and clues.quality)
+    identity = identify(path.as_posix())
+    is_mask = identity.origin.product and identity.layer.mask
+    is_near = not near.isdisjoint([path, *path.parents]) or is_mask
     with gdal_failures():
         dataset = gdal.OpenEx(str(path), gdal.OF_RASTER) if is_near else None
         return dataset is not None and not (dataset.RasterCount and is_ours(dataset))
@@ -134,11 +137,10 @@ def _opened(raster: Raster, folder: str, readers: Readers) -> Listed:
             if not _COORDINATES.search(part)
         ]
         opened = [readers.of(each) for each in variables or [raster]]
-        if any(reader.grid != opened[0].grid for reader in opened):
-            raise only_a_container(raster.title, parts)
     except ImageError as error:
         return Listed(raster, [], folder, error.with_traceback(None))
-    return Listed(raster, opened, folder)
+    identity = read_tag(dataset) or identify(container_of(os.fspath(raster.path)))
+    return Listed(raster, opened, folder, identity=identity)
 
 
 def _is_raster(folder: str) -> bool:

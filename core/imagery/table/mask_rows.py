@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,9 +10,11 @@ from ...inputs import Raster
 from ...runtime.errors import ImageError
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
+from ..products.known import described_layer, identify
+from ..products.paths import name_parts
 from ..reading.readers import Readers
 from .band_table import QUALITY, BandSource
-from .granules import declared_row, sheets_of
+from .headers import declared_row, granules_of
 from .listing import Listed
 from .quality import ALPHA
 from .schemes import is_binary, with_scheme
@@ -30,11 +33,16 @@ def mask_rows(
         for band in reader.bands
         if band.is_alpha or band is reader.bands[0]
     ]
-    sheet = sheets_of(Listed(raster, [reader]))[0]
-    named = sheet.quality if sheet.clues.flag_bands else [r for r in sheet.quality if r.band == 1]
+    identity = identify(os.fspath(raster.path))
+    # The user says that it is a mask, so its name counts as much as a band's description.
+    described = described_layer(name_parts(os.fspath(raster.path))[-1])
+    if described.mask and not identity.layer.mask:
+        identity = replace(identity, layer=described)
+    granule = granules_of(Listed(raster, [reader], identity=identity))[0]
+    named = [row for row in granule.quality if row.band in (granule.layer.mask_bands or (1,))]
     if not named or (len(named) == 1 and is_binary([*readers.value_counts(named[0], progress)])):
         return plain
-    rows = [with_scheme(row, sheet.clues.sensor, data, readers, progress) for row in named]
+    rows = [with_scheme(row, granule.product, data, readers, progress) for row in named]
     if doubt := next((row.doubt for row in rows if row.doubt), ""):
         remedy = tr(
             "Give it with the image's files, and choose its scheme in the band table. Or make a "

@@ -1,55 +1,111 @@
-"""Checks each acquisition's rows against a probe of its pixels: fill, units and quality scheme."""
+"""Checks an acquisition's rows against a probe of its pixels: fill, units and quality scheme."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
+from ..products.layer import CLOUD, FLAG, QA60
 from ..reading.collar import LOSSY_TOLERANCE
 from ..reading.readers import Readers
-from .acquisitions import Acquisition, is_full_scheme
-from .band_table import NAME, QUALITY, BandSource, Fill
-from .fill import SEVERAL_BANDS, outlying_fill, shared_fill, usual_range
+from .acquisitions import Acquisition
+from .band_table import CATEGORY, EMBEDDING, NAME, QUALITY, RADAR, BandSource, Fill
+from .fill import SEVERAL_BANDS, has_dark_frame, outlying_fill, shared_fill, usual_range
 from .probes import as_stored, finest_grid, percentiles, probe, with_some_ground
 from .schemes import with_scheme
-from .units import by_metadata, by_pixels, published_rows, with_published_fill
+from .units import as_published, by_metadata, published_rows, with_published_fill, with_unit_of_kind
 
 # Shared between the acquisitions, so that a long series takes no longer than one large image.
 _PROBED_VALUES = 2**23
+_MEASURED_BANDS, _DARK_PERCENTILE = 12, 2
+
+
+@dataclass(frozen=True)
+class Checked:
+    """An `acquisition` with its checked rows, and what its probe showed, if it had one.
+
+    Attributes:
+        size: the usual magnitude of its brightest band.
+        darkest: by the names of some of its bands, the value of their dark pixels.
+    """
+
+    acquisition: Acquisition
+    size: float = np.nan
+    darkest: Mapping[str, float] = field(default_factory=dict)
+    warning: str = ""
 
 
 def check_acquisitions(
     acquisitions: Sequence[Acquisition], readers: Readers, progress: Progress
-) -> dict[str, float]:
-    """Changes their rows. Returns the usual magnitude of the values of each that was probed."""
-    sizes, is_few = {}, max((len(each.data) for each in acquisitions), default=0) < SEVERAL_BANDS
+) -> list[Checked]:
+    """Each by itself."""
+    is_few = max((len(each.data) for each in acquisitions), default=0) < SEVERAL_BANDS
+    found = []
     for done, each in enumerate(acquisitions):
         progress.advance(done / len(acquisitions))
-        clues, old = each.first.clues, published_rows(each.sheets)
-        new = [with_published_fill(row, clues) for row in old]
-        declared = by_metadata(new, clues)
-        each.replace_rows(old, declared or new)
-        # What a product's metadata declares needs no check, and JPEG 2000 is slow to look at.
-        if rows := [row for row in each.data if not (declared and row.unit)]:
-            stored, grid = [*map(as_stored, rows)], finest_grid(rows, readers)
-            values = probe(stored, grid, readers, _PROBED_VALUES // len(acquisitions))
-            if old or not np.isnan(values).all():
-                values = with_some_ground(values, stored, grid, readers, progress)
-            checked = _with_fill(rows, values, is_few or bool(each.first.date), readers)
-            each.replace_rows(rows, checked)
-            sizes[rows[0].acquisition] = _check_units(each, checked, values, readers)
-        _check_quality(each, readers, progress)
-    return {name: size for name, size in sizes.items() if np.isfinite(size)}
+        budget = _PROBED_VALUES // len(acquisitions)
+        checked = _check_data(each, budget, is_few or bool(each.first.date), readers, progress)
+        masks = _checked_masks(checked.acquisition, readers, progress)
+        found.append(replace(checked, acquisition=checked.acquisition.revised(masks)))
+    return found
+
+
+def _check_data(
+    acquisition: Acquisition, budget: int, may_be_few: bool, readers: Readers, progress: Progress
+) -> Checked:
+    origin = acquisition.first.origin
+    published = [with_published_fill(row, origin) for row in published_rows(acquisition)]
+    declared = by_metadata(published, origin)
+    acquisition = acquisition.revised(declared or published)
+    # What a product's metadata declares needs no check, and JPEG 2000 is slow to look at.
+    rows = [row for row in acquisition.data if not (declared and row.unit)]
+    if not rows:
+        return Checked(acquisition)
+    stored, grid = [*map(as_stored, rows)], finest_grid(rows, readers)
+    values = probe(stored, grid, readers, budget)
+    if published or not np.isnan(values).all():
+        values = with_some_ground(values, stored, grid, readers, progress)
+    rows = _with_fill(rows, values, may_be_few, readers)
+
+    dtypes = [readers.declared(row).dtype for row in rows]
+    rows = [with_unit_of_kind(row, origin, values[at], dtypes[at]) for at, row in enumerate(rows)]
+    addresses = {row.address for row in published}
+    if places := [at for at, row in enumerate(rows) if row.address in addresses]:
+        scaled = as_published(
+            [rows[at] for at in places], origin, values[places], dtypes[places[0]]
+        )
+        for at, row in zip(places, scaled):
+            rows[at] = row
+
+    warning = ""
+    if all(each == np.uint8 for each in dtypes) and has_dark_frame(values):
+        warning = tr(
+            "“{layer}” has dark corners, like the frame of a scan. They are mapped as ground. To "
+            "leave them out, draw a polygon inside the frame, and give it as MASK."
+        ).format(layer=acquisition.name)
+    step = len(rows) // _MEASURED_BANDS + 1
+    return Checked(acquisition.revised(rows), *_levels(rows[::step], values[::step]), warning)
+
+
+def _levels(rows: Sequence[BandSource], stored: np.ndarray) -> tuple[float, dict[str, float]]:
+    lows, highs = percentiles(np.abs(stored), [_DARK_PERCENTILE, 90])
+    sizes = [abs(high * row.scale + row.offset) for high, row in zip(highs, rows)]
+    darkest = {row.name: float(low * row.scale + row.offset) for low, row in zip(lows, rows)}
+    return float(np.fmax.reduce(sizes)), darkest
 
 
 def _with_fill(
     rows: Sequence[BandSource], values: np.ndarray, may_be_few: bool, readers: Readers
 ) -> list[BandSource]:
     """Also takes the fill out of the probe's `values`."""
+    # Any number can be a category's code, or a part of an embedding.
+    is_open = [row.kind not in (CATEGORY, EMBEDDING) for row in rows]
+    if not any(is_open):
+        return list(rows)
     bands = [readers.declared(row) for row in rows]
     found = [outlying_fill(each, band.dtype) for each, band in zip(values, bands)]
     _blank(values, found)
@@ -60,10 +116,12 @@ def _with_fill(
     _blank(values, shared)
     is_sampled = values.shape[1] > 1
     checked = []
-    for row, band, probed, own, joint in zip(rows, bands, values, found, shared):
-        if row.band not in row.raster.ignore_nodata:
-            usual = usual_range(probed, band.dtype) if is_sampled else None
-            row = replace(row, fill=(*row.fill, *own, *joint), usual_range=usual)
+    for at, row in enumerate(rows):
+        if is_open[at] and row.band not in row.raster.ignore_nodata:
+            # In radar, a roof can be a thousand times brighter than any sample.
+            has_range = is_sampled and row.kind != RADAR
+            usual = usual_range(values[at], bands[at].dtype) if has_range else None
+            row = replace(row, fill=(*row.fill, *found[at], *shared[at]), usual_range=usual)
         checked.append(row)
     return checked
 
@@ -74,33 +132,22 @@ def _blank(values: np.ndarray, fills: Sequence[Sequence[Fill]]) -> None:
             band[band == np.float32(fill.value)] = np.nan
 
 
-def _check_units(
-    acquisition: Acquisition, rows: Sequence[BandSource], values: np.ndarray, readers: Readers
-) -> float:
-    """Returns the usual magnitude of the brightest band."""
-    published = set(map(id, published_rows(acquisition.sheets)))
-    places = [at for at, row in enumerate(rows) if id(row) in published]
-    scaled = list(rows)
-    if places:
-        old, dtype = [rows[at] for at in places], readers.declared(rows[places[0]]).dtype
-        new = by_pixels(old, acquisition.first.clues, values[places], dtype)
-        acquisition.replace_rows(old, new)
-        for at, row in zip(places, new):
-            scaled[at] = row
-    step = len(rows) // 12 + 1
-    highs = zip(percentiles(np.abs(values[::step]), [90])[0], scaled[::step])
-    return float(np.fmax.reduce([abs(high * row.scale + row.offset) for high, row in highs]))
-
-
-def _check_quality(acquisition: Acquisition, readers: Readers, progress: Progress) -> None:
+def _checked_masks(
+    acquisition: Acquisition, readers: Readers, progress: Progress
+) -> list[BandSource]:
     """A band that marks both cloud and shadow, and fits its scheme, makes others needless."""
-    full = None
-    for row in sorted(acquisition.quality, key=is_full_scheme, reverse=True):
+    full, found = None, []
+    for row in sorted(acquisition.quality, key=_marks_shadow_too, reverse=True):
         if full:
             reason = tr("{name} masks the clouds instead").format(name=full.name)
             checked = replace(row, scheme="").ignored(NAME, reason)
         else:
-            sensor = acquisition.first.clues.sensor
-            checked = with_scheme(row, sensor, acquisition.data, readers, progress)
-            full = checked if checked.role == QUALITY and is_full_scheme(row) else None
-        acquisition.replace_rows([row], [checked])
+            product = acquisition.first.product
+            checked = with_scheme(row, product, acquisition.data, readers, progress)
+            full = checked if checked.role == QUALITY and _marks_shadow_too(row) else None
+        found.append(checked)
+    return found
+
+
+def _marks_shadow_too(row: BandSource) -> bool:
+    return row.name not in (QA60, FLAG, CLOUD)

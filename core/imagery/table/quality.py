@@ -13,6 +13,7 @@ class Scheme:
 
     Attributes:
         values: all that a band of this scheme can hold.
+        bit_pairs: for the lower of two bits, the numbers that they may hold to hide a pixel.
         fill: the code that lies where the image has no data.
         bright, dark: the codes that lie on cloud or snow, and on shadow or water.
     """
@@ -21,6 +22,7 @@ class Scheme:
     values: range | tuple[int, ...]
     codes: tuple[int, ...] = ()
     bits: int = 0
+    bit_pairs: tuple[tuple[int, tuple[int, ...]], ...] = ()
     fill: int | None = None
     bright: tuple[int, ...] = ()
     dark: tuple[int, ...] = ()
@@ -30,6 +32,8 @@ class Scheme:
         hidden = np.isnan(values)
         if self.bits:
             hidden |= np.nan_to_num(values).astype(np.int32) & self.bits != 0
+        for bit, numbers in self.bit_pairs:
+            hidden |= np.isin(np.nan_to_num(values).astype(np.int32) >> bit & 0b11, numbers)
         for code in self.codes:
             hidden |= values == code
         return hidden
@@ -55,6 +59,10 @@ FMASK_4 = Scheme(
 PYTHON_FMASK = Scheme("python-fmask", range(6), codes=(0, 2, 3), fill=0, bright=(2, 4), dark=(3, 5))
 # Bits 10 and 11: opaque cloud and cirrus.
 QA60 = Scheme("QA60", (0, 1024, 2048, 3072), bits=0b11 << 10)
+# Bit 2 is shadow and bit 10 cloud. Bits 0 and 1 say cloudy or mixed, and 8 and 9 how much cirrus.
+MODIS_STATE = Scheme(
+    "MODIS state", _WORD, bits=1 << 2 | 1 << 10, bit_pairs=((0, (1, 2)), (8, (2, 3))), fill=65535
+)
 ZERO_IS_CLEAR = Scheme("0 is clear", _BYTE, bits=0xFF, bright=(1, 255))
 ZERO_IS_CLOUD = Scheme("0 is cloud", _BYTE, codes=(0,), bright=(0,))
 # It marks where there is no image, so it also counts where clouds are kept.
@@ -63,6 +71,7 @@ ALPHA = Scheme("alpha", _WORD, codes=(0,), fill=0)
 SCHEMES = {
     scheme.name: scheme
     for scheme in (
-        SCL, QA_PIXEL, HLS_FMASK, FMASK_4, PYTHON_FMASK, QA60, ZERO_IS_CLEAR, ZERO_IS_CLOUD, ALPHA
+        SCL, QA_PIXEL, HLS_FMASK, FMASK_4, PYTHON_FMASK, QA60, MODIS_STATE, ZERO_IS_CLEAR,
+        ZERO_IS_CLOUD, ALPHA,
     )
 }  # fmt: skip

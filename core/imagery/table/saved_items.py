@@ -14,8 +14,8 @@ from ..products.paths import normalised
 from ..products.stac import MALFORMED, SAFE_DRIVERS, Asset, item_of, saved_features
 
 
-def files_of_items(path: str) -> dict[str, str]:
-    """Each file's source, and the name that says what it holds. Nothing if `path` has no items."""
+def files_of_items(path: str) -> dict[str, Asset]:
+    """Each file's source, and what the item says of it. Nothing if `path` has no items."""
     features = saved_features(path) if path.lower().endswith((".json", ".geojson")) else []
     try:
         assets = [asset for each in features for asset in item_of(each).assets]
@@ -28,7 +28,7 @@ def files_of_items(path: str) -> dict[str, str]:
                 "Choose the image's files instead."
             ).format(path=path)
         )
-    return {_source(asset, path): asset.name for asset in assets}
+    return {_source(asset, path): asset for asset in assets}
 
 
 def _source(asset: Asset, path: str) -> str:

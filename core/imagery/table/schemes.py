@@ -9,8 +9,8 @@ import numpy as np
 
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
-from ..products import names as clues
-from ..products.product import Sensor
+from ..products import layer
+from ..products.product import Product
 from ..reading.readers import Readers
 from . import quality
 from .band_table import NAME, PIXELS, BandSource
@@ -18,12 +18,13 @@ from .probes import as_stored, finest_grid, probe, without_any_fill
 from .quality import Scheme
 
 _BY_WORD = {
-    clues.SCL: (quality.SCL,),
-    clues.QA_PIXEL: (quality.QA_PIXEL,),
-    clues.FMASK: (quality.FMASK_4, quality.PYTHON_FMASK),
-    clues.QA60: (quality.QA60,),
-    clues.FLAG: (quality.ZERO_IS_CLEAR,),
-    clues.CLOUD: (quality.SCL, quality.FMASK_4, quality.PYTHON_FMASK),
+    layer.SCL: (quality.SCL,),
+    layer.QA_PIXEL: (quality.QA_PIXEL,),
+    layer.FMASK: (quality.FMASK_4, quality.PYTHON_FMASK),
+    layer.QA60: (quality.QA60,),
+    layer.STATE: (quality.MODIS_STATE,),
+    layer.FLAG: (quality.ZERO_IS_CLEAR,),
+    layer.CLOUD: (quality.SCL, quality.FMASK_4, quality.PYTHON_FMASK),
 }
 _BINARY = (quality.ZERO_IS_CLEAR, quality.ZERO_IS_CLOUD)
 _PROBED_VALUES = 2**20
@@ -35,7 +36,7 @@ _BRIGHT = 1.5
 
 def with_scheme(
     row: BandSource,
-    sensor: Sensor | None,
+    product: Product | None,
     data: Sequence[BandSource],
     readers: Readers,
     progress: Progress,
@@ -43,8 +44,8 @@ def with_scheme(
     """A quality row with its scheme, or with a doubt, or ignored. `data` are the rows it masks."""
     counts = readers.value_counts(row, progress)
     values = np.array(sorted(counts), float)
-    schemes = [each for each in _offered(row.scheme, sensor, values) if each.fits(values)]
-    if len(values) == 1 and row.scheme in (clues.CLOUD, clues.FMASK):  # no cloud is that even
+    schemes = [each for each in _offered(row.scheme, product, values) if each.fits(values)]
+    if len(values) == 1 and row.scheme in (layer.CLOUD, layer.FMASK):  # no cloud is that even
         schemes = sorted(schemes, key=lambda each: each.hides(values)[0])[:1]
     if not schemes:
         reason = tr("its values, from {low:g} to {high:g}, are not the codes of a cloud mask")
@@ -56,7 +57,7 @@ def with_scheme(
     misfits = _misfits(row, data, readers)
     least = min(map(misfits, schemes))
     schemes = [each for each in schemes if misfits(each) == least]
-    if _agree(schemes, values) or (row.scheme == clues.CLOUD and tuple(schemes) == _BINARY):
+    if _agree(schemes, values) or (row.scheme == layer.CLOUD and tuple(schemes) == _BINARY):
         return row.knowing(PIXELS, scheme=schemes[0].name)
     doubt = tr("“{file}” holds the codes {codes}, which can be read as {schemes}.").format(
         file=row.raster.title,
@@ -71,19 +72,19 @@ def is_binary(values: Sequence[float]) -> bool:
     return set(values) <= {0, 1} or set(values) <= {0, 255}
 
 
-def _offered(word: str, sensor: Sensor | None, values: np.ndarray) -> Sequence[Scheme]:
-    own = sensor.quality if sensor else None
-    if word in (clues.QA60, clues.FLAG) or not len(values):
+def _offered(word: str, product: Product | None, values: np.ndarray) -> Sequence[Scheme]:
+    own = product.scheme if product else None
+    if word in (layer.QA60, layer.FLAG, layer.STATE) or not len(values):
         return _BY_WORD[word]
-    if word == clues.FMASK and (
+    if word == layer.FMASK and (
         own is quality.HLS_FMASK or values[values != 255].max(initial=0) > 5
     ):
         return (quality.HLS_FMASK,)
-    if is_binary(values.tolist()) and (len(values) > 1 or word == clues.CLOUD):
+    if is_binary(values.tolist()) and (len(values) > 1 or word == layer.CLOUD):
         return _BINARY
-    if word == clues.CLOUD and values.max() > 255:
+    if word == layer.CLOUD and values.max() > 255:
         return (quality.QA_PIXEL,)
-    if word == clues.CLOUD and own:  # sits names HLS after the sensor that took it
+    if word == layer.CLOUD and own:  # sits names HLS after the sensor that took it
         is_hls = own is quality.HLS_FMASK or not any(each.fits(values) for each in _BY_WORD[word])
         return (quality.HLS_FMASK,) if is_hls else [own] * (own is quality.SCL) or _BY_WORD[word]
     return _BY_WORD[word]

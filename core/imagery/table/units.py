@@ -1,109 +1,123 @@
-"""Turns a publisher's stored numbers into reflectance, where the pixels bear the names out."""
+"""The unit of each band. The pixels check what a product states, and never overrule it."""
 
 from __future__ import annotations
 
-import datetime
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..products.names import Clues
-from ..products.product import PLANETSCOPE, SENTINEL_2, SPECTRUM
-from ..products.sentinel2 import declared_offsets
-from .band_table import DECLARED, NAME, PIXELS, REFLECTANCE, TOP_OF_ATMOSPHERE, BandSource, Fill
-from .granules import Sheet
+from ..products.layer import SPECTRUM
+from ..products.product import Origin
+from .acquisitions import Acquisition
+from .band_table import (
+    ASSUMED,
+    DECIBELS,
+    DECLARED,
+    DISPUTED,
+    EMBEDDING,
+    NAME,
+    PIXELS,
+    POWER,
+    QUANTISED,
+    RADAR,
+    BandSource,
+    Fill,
+)
 from .probes import percentiles
 
-# Since processing baseline 04.00, which began on this day, Sentinel-2 stores 1000 more. Older
-# scenes have been processed again, and some services take the 1000 off.
-BASELINE_OFFSET = -0.1
-_FIRST_BASELINE, _FIRST_DAY = 400, datetime.date(2022, 1, 25)
-# Stored values: with the 1000, hardly any pixel is darker than the first, and nearly every scene
-# has water, shade or leaves that are darker than the second.
-_TOO_DARK, _USUAL_DARKEST = 700, 1500
+# Hardly any ground has a reflectance below this, so an offset that gives one is wrong.
+_DARKEST_GROUND = -0.03
 # The median of an image's brightest band, from open water to snow.
 _PLAUSIBLE = (0.002, 1.6)
-# The basis of an offset for which neither the names nor the darkest values speak.
-ASSUMED = "assumed"
 
 
-def published_rows(sheets: Sequence[Sheet]) -> list[BandSource]:
-    """The spectral rows of those `sheets` whose publisher documents how they are stored."""
+def published_rows(acquisition: Acquisition) -> list[BandSource]:
+    """Those whose publisher documents how they are stored."""
     return [
         row
-        for sheet in sheets
-        if sheet.is_published and sheet.clues.sensor
-        for row in sheet.data
-        if row.name in SPECTRUM
+        for each in acquisition.granules
+        if each.is_published and each.product
+        for row in each.data
+        if row.name in SPECTRUM or row.name in each.product.bands.values() or row.kind == RADAR
     ]
 
 
-def with_published_fill(row: BandSource, clues: Clues) -> BandSource:
-    """The row with the fill of its sensor, unless the user has switched nodata off."""
-    values = [fill.value for fill in row.fill]
-    if not clues.sensor or clues.sensor.fill in values or row.band in row.raster.ignore_nodata:
+def with_published_fill(row: BandSource, origin: Origin) -> BandSource:
+    """The row with the fill of its product, unless the user has switched nodata off."""
+    value = origin.product.fill if origin.product else None
+    if value is None or row.band in row.raster.ignore_nodata:
         return row
-    return replace(row, fill=(*row.fill, Fill(clues.sensor.fill, basis=NAME)))
+    if value in [fill.value for fill in row.fill]:
+        return row
+    return replace(row, fill=(*row.fill, Fill(value, basis=NAME)))
 
 
-def by_metadata(rows: Sequence[BandSource], clues: Clues) -> list[BandSource]:
-    """The rows in reflectance, if a Sentinel-2 product's metadata gives their offsets."""
-    is_original = rows and clues.sensor is SENTINEL_2 and rows[0].scale == 1
-    offsets = declared_offsets(rows[0].path) if is_original else None
+def by_metadata(rows: Sequence[BandSource], origin: Origin) -> list[BandSource]:
+    """The rows in reflectance if a file beside them gives their offsets, and else nothing."""
+    product = origin.product
+    if not (product and product.offsets_beside and rows and rows[0].scale == 1):
+        return []
+    offsets = product.offsets_beside(rows[0].path)
     if offsets is None:
         return []
-    scale, unit = SENTINEL_2.scale, _unit(clues)
-    codes = {name: code for code, name in SENTINEL_2.bands.items()}
+    by_name = {name: offsets.get(code, 0) for code, name in product.bands.items()}
+    scale, unit = product.scale, product.units[origin.level]
     return [
-        row.knowing(
-            DECLARED, scale=scale, offset=offsets.get(codes.get(row.name, ""), 0) * scale, unit=unit
-        )
+        row.knowing(DECLARED, scale=scale, offset=by_name.get(row.name, 0), unit=unit)
         for row in rows
     ]
 
 
-def by_pixels(
-    rows: Sequence[BandSource], clues: Clues, stored: np.ndarray, dtype: np.dtype
+def as_published(
+    rows: Sequence[BandSource], origin: Origin, stored: np.ndarray, dtype: np.dtype
 ) -> list[BandSource]:
     """The rows in reflectance if their probe's `stored` numbers fit that, and else as they are."""
-    sensor, first = clues.sensor, rows[0]
+    product, first = origin.product, rows[0]
+    unit = product.units.get(origin.level) if product else None
     darkest, medians = percentiles(stored, [0.5, 50])
-    if not sensor or np.isnan(medians).all() or dtype.itemsize == 1:
+    if not (product and unit) or np.isnan(medians).all() or dtype.itemsize == 1:
         return list(rows)
 
     def fits(scale: float, offset: float) -> bool:
         return bool(_PLAUSIBLE[0] < np.nanmax(medians) * scale + offset < _PLAUSIBLE[1])
 
-    unit = _unit(clues)
-    if first.scale != 1 or (dtype.kind == "f" and fits(1, 0)):
-        is_reflectance = unit and fits(first.scale, first.offset)
+    # An HDF file may declare the number to divide by.
+    is_scaled = first.scale != 1 and not math.isclose(first.scale * product.scale, 1)
+    if is_scaled or (dtype.kind == "f" and fits(1, 0)):
+        is_reflectance = fits(first.scale, first.offset)
         return [row.knowing(PIXELS, unit=unit) if is_reflectance else row for row in rows]
-    if clues.is_rescaled or not unit or not fits(sensor.scale, sensor.offset):
+    if origin.is_rescaled or not fits(product.scale, product.offset):
         return list(rows)
-    offset, basis = sensor.offset, NAME
-    if sensor is SENTINEL_2:
-        offset, basis = _baseline_offset(clues, float(np.nanmin(darkest)))
+    offset, basis = product.offset, NAME
+    if product.offsets:
+        offset, basis = _scene_offset(origin, product.offsets, np.nanmin(darkest) * product.scale)
+    unit = "" if basis == ASSUMED else unit
     return [
-        row.knowing(NAME, scale=sensor.scale, unit=unit).knowing(basis, offset=offset)
+        row.knowing(NAME, scale=product.scale, unit=unit).knowing(basis, offset=offset)
         for row in rows
     ]
 
 
-def _baseline_offset(clues: Clues, darkest: float) -> tuple[float, str]:
-    if darkest < _TOO_DARK:
-        return 0, PIXELS
-    if clues.baseline:
-        return BASELINE_OFFSET * (clues.baseline >= _FIRST_BASELINE), NAME
-    is_recent = clues.date is not None and clues.date >= _FIRST_DAY
-    if 1000 <= darkest < _USUAL_DARKEST or (is_recent and darkest < _USUAL_DARKEST):
-        return BASELINE_OFFSET, PIXELS
-    return BASELINE_OFFSET * is_recent, PIXELS if darkest < 1000 else ASSUMED
+def with_unit_of_kind(
+    row: BandSource, origin: Origin, stored: np.ndarray, dtype: np.dtype
+) -> BandSource:
+    """For radar and embeddings, how the probe's `stored` numbers are to be converted."""
+    if row.kind == EMBEDDING and dtype.kind == "i":
+        return row.knowing(DECLARED, unit=QUANTISED)
+    if row.kind != RADAR or dtype.itemsize == 1:  # bytes have been stretched for the eye
+        return row
+    median = percentiles(stored[None], [50])[0, 0] * row.scale + row.offset
+    if median < 0:  # which neither power nor amplitude can be
+        return row.knowing(PIXELS, unit=DECIBELS)
+    return row.knowing(NAME, unit=origin.unit) if origin.unit else row.knowing(PIXELS, unit=POWER)
 
 
-def _unit(clues: Clues) -> str:
-    """Only Sentinel-2 stores Level 1 as it does Level 2."""
-    if clues.sensor is SENTINEL_2:
-        return TOP_OF_ATMOSPHERE if clues.level == 1 else REFLECTANCE
-    is_surface = clues.level == 2 or (clues.sensor is not PLANETSCOPE and "SR_" in clues.code)
-    return REFLECTANCE if is_surface else ""
+def _scene_offset(origin: Origin, offsets: Sequence[float], darkest: float) -> tuple[float, str]:
+    possible = [each for each in offsets if each == 0 or darkest + each > _DARKEST_GROUND]
+    if origin.offset is not None:
+        return origin.offset, origin.basis if origin.offset in possible else DISPUTED
+    if origin.usual_offset is not None and origin.usual_offset in possible:
+        return origin.usual_offset, NAME
+    return 0, PIXELS if possible == [0] else ASSUMED

@@ -14,7 +14,7 @@ _TEMPERATURES = np.geomspace(0.125, 8, 37).tolist()
 _FAMILIAR_REACH = 1.3
 # Labels of very unlike classes have a wide spread. So the distance is also at most so many times
 # the one within which this share of the image has a label.
-_TIMES_THE_USUAL, _USUAL_QUANTILE, _MOST_COMPARED = 2.5, 0.8, 500
+_TIMES_THE_USUAL, _USUAL_QUANTILE, _MOST_COMPARED = 2.0, 0.8, 500
 # An example stands for the labels within this share of that distance.
 _EXAMPLE_GAP, _MOST_EXAMPLES = 0.3, 48
 

@@ -61,6 +61,11 @@ def _describe_evidence(fit: Fit) -> list[str]:
             "the classes and their features. Every label also counts on the ground around it."
         )
         notes.append(note.format(learned=len(first.learned.x), count=len(first.typical)))
+    for name, share in first.side_shares.items():
+        note = tr("“{name}” helps to tell your labels apart, and has {share:.0%} of the weight.")
+        if not share:
+            note = tr("“{name}” is not used, since it does not help to tell your labels apart.")
+        notes.append(note.format(name=name, share=share))
     if first.prior:
         note = tr("Beside your labels, the prior map kept {share:.0%} of its weight.")
         notes.append(note.format(share=first.prior_share))

@@ -23,6 +23,7 @@ from .kernel_ridge import MOST_LABELS, fair_choice
 from .learners import learner_for
 from .nearness import nearness_scores
 from .prior_weight import borne_out
+from .side_layers import with_side_layers
 
 # The variance of the error that a typical label shares with those near it.
 _SHARED_NOISE = 0.1
@@ -35,6 +36,7 @@ class FirstMap:
 
     Attributes:
         view_weights: the share of each of the pool's views.
+        side_shares: that of each side layer.
         view: those views joined, as the members saw them.
         learned: the labels that the members learned from, in that view.
         learned_rows: their places among the typical.
@@ -51,6 +53,7 @@ class FirstMap:
     typical: Labelled
     prior: Prior | None
     view_weights: np.ndarray
+    side_shares: dict[str, float]
     view: View
     learned: Samples
     learned_rows: np.ndarray
@@ -92,6 +95,7 @@ def fit_first_map(
     chosen = typical.take(rows)
     view_weights = weigh_views([chosen.seen_in(view) for view in pool.views], threads)
     view = joined_view(pool.views, view_weights, pool.channels.T, chosen.channels.T)
+    view, side_shares = with_side_layers(view, chosen, pool)
     learned, x = chosen.seen_in(view), pool.seen_in(view)
     left_out = leave_out(learned)
 
@@ -128,6 +132,7 @@ def fit_first_map(
         typical,
         prior,
         view_weights,
+        side_shares,
         view,
         learned,
         rows,

@@ -16,8 +16,9 @@ from ...features.space import (
     pool_of,
     window_features,
     with_encoder,
+    with_side_layers,
 )
-from ...features.views import View
+from ...features.views import View, mixed_view
 from ...imagery.sampling.sampled_windows import PixelSample
 from ...imagery.sampling.scene import Scene
 from ...labels.labelled_pixels import LabelledPixels
@@ -112,7 +113,12 @@ def _clustering_space(
         channels = len(space.pool_features.channels)
         projection = np.vstack([each.matrix(channels) for each in space.views])
         space = replace(space, views=[View(projection * np.float32(CLUSTERING_SCALE))])
-    return with_encoder(scene, space, settings.encoder, encoding, _ENCODER_EMPHASIS)
+    space = with_encoder(scene, space, settings.encoder, encoding, _ENCODER_EMPHASIS)
+    space = with_side_layers(scene, space)
+    (view,) = space.views
+    for side in space.side_views.values():  # each counts as much as any band
+        view = mixed_view(view, side, 1 / len(scene.stack.bands), space.pool_features.channels)
+    return replace(space, views=[view])
 
 
 def _cluster_count(
