@@ -1,4 +1,4 @@
-"""The panel's two dialogs: where to save the map, and what the image's bands were taken for."""
+"""The dialog that asks where to save the map."""
 
 from __future__ import annotations
 
@@ -11,16 +11,13 @@ from qgis.PyQt.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFormLayout,
-    QPlainTextEdit,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
 from ..core.mapping.recipe import Recipe
 from ..core.runtime.sources import same_file
 from ..core.runtime.translation import tr
-from .engine import Opened
 from .paths import result_files
 from .widgets import text_label
 
@@ -85,25 +82,3 @@ class SaveDialog(QDialog):
             self.chosen.emit(
                 {"map_path": path, "extras": extras, "smallest_patch": self.patch.value()}
             )
-
-
-class BandsDialog(QDialog):
-    """The warnings on the image, and then its band table."""
-
-    def __init__(self, opened: Opened, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(tr("The image's bands"))
-        self.resize(680, 420)
-        warnings = [tr("Warning: {text}").format(text=each) for each in opened.warnings]
-        self.text, hint = QPlainTextEdit("\n\n".join([*warnings, *opened.log])), text_label()
-        self.text.setReadOnly(True)
-        hint.setText(
-            tr(
-                "In square brackets is how each thing is known. To correct one, write the band "
-                "table with “Open downloaded imagery”, and choose it on the panel's first page."
-            )
-        )
-        page = QVBoxLayout(self)
-        page.addWidget(self.text)
-        page.addWidget(hint)

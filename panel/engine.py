@@ -17,9 +17,12 @@ from ..core import CanceledError, Extent, Feedback, Image, Labels, LiveMap, Semi
 from ..core.geometry.grid import Grid, Window, window_of
 from ..core.geometry.ground_area import SQUARE_METRES_PER_HECTARE, GroundArea
 from ..core.imagery.composites import curves, stretch
+from ..core.imagery.table.band_table import BandTable
+from ..core.jobs.open_imagery import band_table_of
 from ..core.jobs.survey_image import ShownDate, pictures_of_dates, shown_dates
 from ..core.mapping.recipe import Recipe
 from ..core.methods.label_checks import Suspect
+from ..core.runtime.errors import ImageError
 from ..core.runtime.translation import tr
 
 # A larger view is first shown as a sketch of so many pixels, and a far larger one stays so.
@@ -110,7 +113,8 @@ class Engine(QObject):
         super().__init__(parent)
         after = images[1] if images[1:] else None
         self._open = partial(LiveMap, images[0], recipe.settings, after=after, threads=threads)
-        self._worker = ThreadPoolExecutor(1)
+        self._images, self._worker = images, ThreadPoolExecutor(1)
+        self.tables: Sequence[BandTable] = ()  # also of an image that could not be opened
         self.wish: Wish | None = None
         self._probe: tuple[int, int, str] | None = None
         # The rest belongs to the worker.
@@ -185,7 +189,12 @@ class Engine(QObject):
             self._live = self._learned = self._shown = None
         if self._live is None:  # any wish needs this, so only a pause cancels it
             listener = _Listener(lambda: self.wish is None)
-            live = self._open(feedback=listener)
+            try:
+                live = self._open(feedback=listener)
+            except ImageError:
+                self.tables = [band_table_of(each, listener) for each in self._images]
+                raise
+            self.tables = [part.table for part in live.scene.stack.parts]
             dates = shown_dates(live.scene.stack, listener)
             self._live, self._ranges = live, stretch(live.scene.pixels)
             self.opened.emit(

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from html import escape
+from pathlib import Path
 from typing import Callable
 
 from qgis.core import (
@@ -26,11 +28,15 @@ from ..algorithms.layers.recipes import RecipeLabels, read_imagery
 from ..algorithms.layers.sources import crs_text
 from ..core import Extent, SemilabelError
 from ..core.features.encoder import fitting, weights
+from ..core.imagery.table.band_table import BandTable
+from ..core.jobs.open_imagery import save_answers
 from ..core.labels.class_list import legend_of
 from ..core.mapping.recipe import BROUGHT, EDITS, TRAINING
+from ..core.output.band_table_file import Answers
 from ..core.runtime.errors import LabelError
 from ..core.runtime.translation import tr
-from .dialogs import BandsDialog, SaveDialog
+from .bands_dialog import BandsDialog
+from .dialogs import SaveDialog
 from .document import WRITTEN, Document
 from .engine import Answer, Engine, Opened, Wish
 from .finishing import Finishing
@@ -179,8 +185,31 @@ class Session(QObject):
 
     def show_bands(self) -> None:
         """Opens the band table."""
+        notes = []
         if self.opened:
-            BandsDialog(self.opened, self.page).show()
+            warnings = [tr("Warning: {text}").format(text=each) for each in self.opened.warnings]
+            notes = [*warnings, *self.opened.log]
+        if tables := self._engine.tables:
+            BandsDialog(notes, tables, partial(self._correct_bands, tables), self.page).show()
+
+    def _correct_bands(self, tables: Sequence[BandTable], answers: Sequence[Answers]) -> None:
+        """Each correction gets a new file, since the earlier table may be the user's own."""
+        recipe, changes = self.document.recipe, {}
+        for side, table, own in zip(("image", "after"), tables, answers):
+            if own:
+                path = unused_path(self._project, recipe.labels_path, "bands.csv")
+                save_answers(table, own, Path(path))
+                changes[side] = replace(getattr(recipe, side), bands_from=path)
+        if changes:
+            self.end_walk()
+            self.edit(partial(self._start_anew, **changes))
+
+    def _start_anew(self, document: Document, **changes: object) -> None:
+        document.update(**changes)
+        self._engine.close()
+        self._engine.deleteLater()
+        self._engine, self.answer = self._new_engine(), None
+        self._leave_saved_map()
 
     def show_preview(self, visible: bool) -> None:
         """Shows or hides the preview. While it shows, the saved map would only be in its way."""
@@ -202,14 +231,7 @@ class Session(QObject):
 
     def use_encoder(self, setting: str) -> None:
         """Learns again with this setting of `ENCODER`, after a download if "on" needs one."""
-
-        def switch(document: Document) -> None:
-            document.update(encoder=setting)
-            self._engine.close()
-            self._engine.deleteLater()
-            self._engine, self.answer = self._new_engine(), None
-            self._leave_saved_map()
-
+        switch = partial(self._start_anew, encoder=setting)
         self.end_walk()
         self._canvas.setFocus()
         if setting == "on" and not weights.is_installed():

@@ -14,9 +14,22 @@ from qgis.core import QgsApplication, QgsPointXY, QgsRasterLayer, QgsVectorLayer
 from qgis.PyQt.QtCore import QEvent, Qt
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication, QPlainTextEdit
-from scenery import PLACES, TRUTH, paint, points, read, records, write_raster, write_vector, xy
+from scenery import (
+    PLACES,
+    TRUTH,
+    VALUES,
+    paint,
+    points,
+    read,
+    records,
+    write_raster,
+    write_vector,
+    xy,
+)
+from test_band_table import part
 
 from semilabel.core import LiveMap
+from semilabel.panel.bands_dialog import BandsDialog
 
 NAMES = ("blue", "green", "red", "nir")
 
@@ -413,3 +426,26 @@ def test_the_panel_stores_the_order_and_says_when_the_map_has_settled(labelled):
     stored = records(labelled.session.document.recipe.labels_path, "points")
     assert [each["step"] for each in stored] == list(range(1, 21))
     assert "The map has settled" in labelled.page.status.text()
+
+
+def test_a_question_of_the_band_table_is_answered_in_the_bands_dialog(user, project, tmp_path):
+    path = tmp_path / "S2A_MSIL2A_20220601_N0400_T33TXK.tif"
+    part(path, VALUES * 10, 0, 72, ("B2", "B3", "B4", "B8"))
+    project.addMapLayer(layer := QgsRasterLayer(str(path), "scene"))
+    user.start(layer, "forest, water")
+    user.settle()
+    assert "Bands…" in user.dock.error.text()
+    user.press(user.page.bands)
+    dialog = user.page.findChild(BandsDialog)
+    assert "too dark" in dialog.text.toPlainText()
+    dialog.grab().save(str(tmp_path / "bands.png"))
+    dialog.grids[0].cell(2, "offset").setText("none")
+    dialog.accept()
+    assert "plain number" in dialog.hint.text()
+    assert not list(tmp_path.glob("*.csv"))
+    dialog.grids[0].selectColumn(dialog.grids[0].cell(0, "offset").column())
+    dialog.grids[0].cell(0, "offset").setText("0")
+    dialog.accept()
+    user.settle()
+    assert "+0 [user]" in " ".join(user.session.opened.log)
+    assert user.session.document.recipe.image.bands_from.endswith("-bands.csv")
