@@ -19,7 +19,7 @@ from semilabel.core.imagery.reading import block_reading, pieces
 from semilabel.core.imagery.reading.decoded_blocks import DecodedBlocks
 from semilabel.core.imagery.reading.open_files import OpenFiles
 from semilabel.core.imagery.reading.tile import Tile
-from semilabel.core.imagery.sources import pixel_checks
+from semilabel.core.imagery.table import pixel_checks
 from semilabel.core.runtime.blas import _by_threadpoolctl, thread_controls
 from semilabel.core.runtime.feedback import Progress
 
