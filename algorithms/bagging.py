@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
+
+from qgis.core import QgsProcessingParameterString
 
 from ..core import BaggingSettings, classify_by_bagging
 from ..core.runtime.translation import tr
@@ -10,6 +13,7 @@ from ..core.settings import MOST_SEMILABELED
 from . import parameters as p
 from .base import Entry, Work
 from .classifier import nodata_help, plan_classification, validation_accuracy_output
+from .layers.old_map import read_old_map
 from .request import Request
 
 
@@ -98,9 +102,28 @@ class Bagging(Entry):
                 ),
             ),
         )
-        self.add(
-            p.image(), *p.training(optional=False), p.encoder(), *p.image_limits(), *p.validation()
+        old_map = p.area(
+            "OLD_MAP",
+            tr("Old map to update"),
+            tr(
+                "A class raster of any grid, or polygons that cover the ground. Ground keeps its "
+                "old class unless the image or a label clearly says otherwise. Labels are then "
+                "optional."
+            ),
         )
+        old_map_field = p.explained(
+            QgsProcessingParameterString(
+                "OLD_MAP_FIELD", tr("Old map's class field"), optional=True
+            ),
+            tr("For polygons. By default, the class field, or else “class”."),
+        )
+        difference = p.raster_output(
+            "DIFFERENCE",
+            tr("Difference from the old map"),
+            tr("0 where the old class stays, and elsewhere the confidence in the new one."),
+        )
+        self.add(p.image(), *p.training(optional=True), old_map, p.advanced(old_map_field))
+        self.add(p.encoder(), *p.image_limits(), *p.validation())
         self.add(*p.edits())
         self.add(*map(p.advanced, settings), p.seed(), *p.map_outputs(), *p.training_outputs())
         suspects = p.point_output(
@@ -109,7 +132,7 @@ class Bagging(Entry):
             tr("A point on each label that looks more like another class, the worst first."),
             optional=True,
         )
-        self.add(p.advanced(suspects))
+        self.add(p.advanced(suspects), p.advanced(difference))
         self.addOutput(validation_accuracy_output())
 
     def plan(self, request: Request) -> Work:
@@ -124,4 +147,6 @@ class Bagging(Entry):
             encoder=request.choice("ENCODER"),
             seed=request.integer("SEED"),
         )
-        return plan_classification(request, classify_by_bagging, settings)
+        old_map, shown = read_old_map(request)
+        classify = partial(classify_by_bagging, old_map=old_map, shown_legend=shown)
+        return plan_classification(request, classify, settings)

@@ -68,6 +68,7 @@ def run_classification(
         report=request.file_output("REPORT"),
         samples=samples_output.file,
         suspects=suspects_output.file,
+        difference=request.raster_output("DIFFERENCE"),
     )
     result = classify(
         *inputs, files, settings, **options, feedback=feedback, threads=thread_count()

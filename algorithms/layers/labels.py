@@ -37,7 +37,7 @@ from .sources import crs_text, is_in_project, joined_files, layer_file, layer_ti
 def read_training(request: Request) -> list[Labels]:
     """TRAINING, and then each layer of MORE_TRAINING."""
     fields = [request.text(each) for each in ("CLASS_FIELD", "NAME_FIELD", "COLOR_FIELD")]
-    rasters = _image_layers(request)
+    rasters = image_layers(request)
     found = []
     if request.has("TRAINING"):
         found.append(
@@ -69,7 +69,7 @@ def read_edits(request: Request) -> Labels | None:
 def _read_optional(request: Request, name: str, usual_field: str) -> Labels | None:
     if not request.has(name):
         return None
-    field, rasters = request.text(f"{name}_FIELD") or usual_field, _image_layers(request)
+    field, rasters = request.text(f"{name}_FIELD") or usual_field, image_layers(request)
     return describe_labels(request.context, *_open(request, name, field), (field, "", ""), rasters)
 
 
@@ -98,7 +98,8 @@ def meant_layer(request: Request, layer: QgsVectorLayer, field: str) -> QgsVecto
     return QgsVectorLayer(f"{layer.source()}|layername={name}", name, "ogr")
 
 
-def _image_layers(request: Request) -> list[QgsMapLayer]:
+def image_layers(request: Request) -> list[QgsMapLayer]:
+    """Those of the run's image that are loaded."""
     given = (request.layers_or_paths(name) for name in ("INPUT", "BEFORE") if request.has(name))
     return [each for each in next(given, []) if not isinstance(each, str)]
 

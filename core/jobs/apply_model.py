@@ -40,8 +40,8 @@ def apply_model(
     files = as_map_files(files)
     check_type("image", image, Image)
     check_settings(threads=threads, adapt="off" if isinstance(adapt, Correction) else adapt)
-    if files.clusters or files.samples or files.suspects:
-        raise SettingError(tr("Only training writes clusters, samples or suspects."))
+    if files.clusters or files.samples or files.suspects or files.difference:
+        raise SettingError(tr("Only training writes clusters, samples, suspects or a difference."))
     if not files.map:
         raise SettingError(tr("Name a file for the map."))
     sources = sources_of(image, None if isinstance(model, Model) else model, edits)
@@ -55,7 +55,7 @@ def apply_model(
         stack = adapt_image(image, fitted, adapt, adapting)
         gaps = fitted.extractor.gaps if image.gaps == "fill" else None
         extractor, anchors = replace(fitted.extractor, gaps=gaps), anchors_on(stack, fitted)
-        as_asked = replace(fitted, extractor=extractor, anchors=anchors)
+        as_asked = replace(fitted, extractor=extractor, anchors=anchors, old_classes=None)
         write_map_files(as_asked, stack, None, (), staged, Finishing(edits), threads, mapping)
         if model_file:
             save_model(fitted, model_file)

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..inputs import FilePath, Image, Labels, sources_of
+from ..inputs import FilePath, Image, Labels, Raster, as_raster, sources_of
+from ..legend import MapClass
+from ..mapping.old_maps import OldMapSource
 from ..methods.bagging.description import describe_bagging
+from ..methods.old_map_prior import learn_from_old_map
 from ..methods.prepared import prepare
 from ..output.finishing import Finishing
 from ..output.map_files import MapFiles, StagedFiles, as_map_files
@@ -22,10 +25,12 @@ from .reading import read_inputs
 
 def classify_by_bagging(
     image: Image,
-    labels: Labels | Sequence[Labels],
+    labels: Labels | Sequence[Labels] | None,
     files: MapFiles | FilePath,
     settings: BaggingSettings | None = None,
     *,
+    old_map: Raster | FilePath | Labels | None = None,
+    shown_legend: Sequence[MapClass] = (),
     validation: Labels | None = None,
     edits: Labels | None = None,
     smallest_patch: int = 0,
@@ -39,6 +44,8 @@ def classify_by_bagging(
         labels: one layer of training labels, or several.
         files: the map's path, or `MapFiles` with every file that is wanted.
         settings: the method's settings, if not the defaults.
+        old_map: a class raster or polygons to update. With one, `labels` may be None.
+        shown_legend: overrules the legend in the old map's file.
         validation: separate labels on which to score the model.
         edits: shapes whose ground gets their class on the map. They teach nothing.
         smallest_patch: a patch of fewer pixels joins its neighbour.
@@ -49,21 +56,37 @@ def classify_by_bagging(
     check_type("settings", settings, BaggingSettings)
     if files.clusters:
         raise SettingError(tr("Bagging makes no clusters. Use BKM-SVM, or leave that file out."))
-    require("scipy", *["scikit-learn"] * (settings.learner == "svm"))
-    finishing, sources = (
-        Finishing(edits, smallest_patch),
-        sources_of(image, labels, validation, edits),
-    )
+    if old_map is not None and (settings.learner, settings.voting) != ("kernel", "soft"):
+        raise SettingError(tr("An old map needs LEARNER=kernel and VOTING=soft."))
+    require("scipy")
+    if settings.learner == "svm":
+        require("scikit-learn")
+    old = None
+    if old_map is not None:
+        layer = old_map if isinstance(old_map, Labels) else as_raster(old_map)
+        old = OldMapSource(layer, shown_legend)
+    finishing = Finishing(edits, smallest_patch)
+    sources = sources_of(image, labels, old_map, validation, edits)
     with running(feedback) as progress, Outputs(sources, progress) as outputs:
         staged = StagedFiles(files, outputs)
         if settings.hidden_units and settings.learner != "mlp":
             progress.warn(tr("HIDDEN_UNITS has no effect. To use it, set LEARNER to mlp."))
         reading, working = progress.split(1, 12)
-        inputs = read_inputs([image], labels, validation, threads, reading)
-        inputs.require_two_classes()
-        if inputs.pixels is None:
-            raise LabelError(tr("Bagging needs training labels. Without any, use BKM-SVM."))
+        inputs = read_inputs([image], labels, validation, threads, reading, old_map=old)
+        if not inputs.old_map:
+            inputs.require_two_classes()
+            if inputs.pixels is None:
+                problem = tr(
+                    "Bagging needs training labels or an old map. Without any, use BKM-SVM."
+                )
+                raise LabelError(problem)
         preparing, learning, writing = working.split(0.15, 0.85, inputs.mapping_effort)
         prepared = prepare(inputs.scene, settings, preparing)
-        fitted = describe_bagging(prepared, prepared.learn(inputs.pixels, learning), progress)
+        if inputs.old_map:
+            learned = learn_from_old_map(prepared, inputs.old_map, inputs.pixels, learning)
+        else:
+            learned = prepared.learn(inputs.pixels, learning)
+        if learned.model is None:
+            raise LabelError(tr("The old map has one class on the image. Add labels of another."))
+        fitted = describe_bagging(prepared, learned, progress)
         return write_classification(inputs, fitted, (), staged, finishing, writing)

@@ -24,6 +24,7 @@ from ..output.rasters import write_rasters
 from ..output.reports import classification as report
 from ..output.reports.bands import bands_section, image_section
 from ..output.reports.change import dates_beside
+from ..runtime.errors import SettingError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from ..table import Table
@@ -65,11 +66,13 @@ def write_classification(
     confusions = {}
     if held_out:
         confusions = validate(fitted, scene, held_out.pixels, bool(files.report), validating)
+    if files.difference and not model.old_classes:
+        raise SettingError(tr("Only the update of an old map writes a difference."))
     if files.clusters and fitted.cluster_model:
         write_rasters(
             fitted.cluster_model,
             scene.stack,
-            (files.clusters, None, None),
+            (files.clusters, None, None, None),
             Finishing(),
             scene.threads,
             clustering,
@@ -105,11 +108,11 @@ def write_map_files(
 ) -> None:
     """The rasters, the model's file, and a report that shows the map and then `sections`."""
     mapping, reporting = progress.split(5, bool(files.report))
-    if files.map or files.confidence or files.probabilities:
+    if files.map or files.confidence or files.probabilities or files.difference:
         counts = write_rasters(
             model,
             stack,
-            (files.map, files.confidence, files.probabilities),
+            (files.map, files.confidence, files.probabilities, files.difference),
             finishing,
             threads,
             mapping,

@@ -11,7 +11,9 @@ from ..imagery.sampling.scene import Scene
 from ..inputs import Image, Labels
 from ..labels.classes import SortedLabels, sort_into_classes
 from ..labels.labelled_pixels import LabelledPixels
+from ..labels.old_map import OldMap, in_codes_of
 from ..labels.on_fill import values_shown_to_be_data
+from ..mapping.old_maps import OldMapSource
 from ..methods.label_checks import gather_labels, sort_labels
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
@@ -30,6 +32,7 @@ class Inputs:
     labels: SortedLabels | None
     pixels: LabelledPixels | None
     held_out: HeldOut | None
+    old_map: OldMap | None = None
 
     def require_two_classes(self) -> None:
         """Stops if there are labels, but not of two classes on valid pixels."""
@@ -55,13 +58,14 @@ def read_inputs(
     threads: int | None,
     progress: Progress,
     pair: ChangeSettings | None = None,
+    old_map: OldMapSource | None = None,
 ) -> Inputs:
     """One image or, with the settings of a `pair`, two dates.
 
     It checks the labels before it opens the image, so that a wrong field is refused at once.
     """
-    opening, checking, sampling, gathering, withholding = progress.split(
-        2, 1, 2 * len(images), 2, bool(validation)
+    opening, checking, sampling, laying, gathering, withholding = progress.split(
+        2, 1, 2 * len(images), 2 if old_map else 0, 2, bool(validation)
     )
     known = sort_labels(labels, pair, progress) if labels else None
     names = known.legend.texts if known else ()
@@ -69,6 +73,9 @@ def read_inputs(
     opened = OpenedImage(images, pair, threads, opening)
     real = [values_shown_to_be_data(s, known, checking) if known else [] for s in opened.stacks]
     scene = opened.scene(real, sampling)
+    old = old_map.laid_on(scene.stack, laying) if old_map else None
+    if old and known:
+        known = in_codes_of(old, known)
     pixels = gather_labels(scene, known, gathering) if known and known.labels else None
     held_out = held_out_pixels(scene, withheld, known, withholding) if withheld else None
-    return Inputs(scene, known, pixels or None, held_out)
+    return Inputs(scene, known, pixels or None, held_out, old)

@@ -137,7 +137,7 @@ class ClassMap:
                 totals[int(code)] = totals.get(int(code), 0) + np.array([pixels, area])
         if not totals:
             raise self._not_classes(tr("has no valid pixel"))
-        legend = self._legend(list(totals))
+        legend = self.legend_of(list(totals))
         pixel_counts, ground = np.array([totals.get(code, (0, 0)) for code in legend.codes]).T
         return Census(legend, pixel_counts.astype(np.int64), ground, self.ground_area.known)
 
@@ -170,7 +170,8 @@ class ClassMap:
             from_edge |= np.rot90(runs, -turns)
         return bool(from_edge.sum() > zero.sum() / 2 and zero[[0, 0, -1, -1], [0, -1, 0, -1]].any())
 
-    def _legend(self, present: Sequence[int]) -> Legend:
+    def legend_of(self, present: Sequence[int]) -> Legend:
+        """The classes that are `present`, and any others that it names."""
         stored = {each.code: each for each in self.stored}
         shown = {each.code: each for each in self._shown}
         named = {c.code for c in (*self.stored, *self._shown) if c.name not in ("", str(c.code))}

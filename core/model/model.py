@@ -17,6 +17,7 @@ from .blurring import blurred
 from .calibration import Calibration
 from .ensemble import Ensemble, Vote
 from .ground import Ground
+from .old_classes import OldClasses
 from .plain_objects import RIM, PlainObjects
 
 UNMAPPED = 255
@@ -59,6 +60,7 @@ class Model:
     ground: Ground | None = None
     anchors: Anchors | None = None  # on the grid of the image that is mapped
     blur: int = 0  # how many times the scores are averaged over 3 by 3 pixels
+    old_classes: OldClasses | None = None
 
     @property
     def has_kinds(self) -> bool:
@@ -89,6 +91,8 @@ class Model:
             vote = self.ensemble.vote(features.channels)
         if self.objects:
             vote = Vote(vote.scores + self.objects.scores(whole), None)
+        if self.old_classes:
+            self.old_classes.add_to(vote.scores, features)
         if self.anchors:
             self.anchors.add_to(vote.scores, self.ensemble.views[self.anchors.view], features)
         classes = vote.classes().reshape(valid.shape)

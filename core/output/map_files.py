@@ -23,6 +23,7 @@ class MapFiles:
     report: FilePath | None = None
     samples: FilePath | None = None
     suspects: FilePath | None = None
+    difference: FilePath | None = None
 
 
 class StagedFiles:
@@ -34,6 +35,7 @@ class StagedFiles:
         self.map = outputs.stage_if(files.map, RASTER_SUFFIXES)
         self.confidence = outputs.stage_if(files.confidence, RASTER_SUFFIXES)
         self.probabilities = outputs.stage_if(files.probabilities, RASTER_SUFFIXES)
+        self.difference = outputs.stage_if(files.difference, RASTER_SUFFIXES)
         self.clusters = outputs.stage_if(files.clusters, RASTER_SUFFIXES)
         self.model = outputs.stage_if(files.model, (".json",))
         self.report = outputs.stage_if(files.report, HTML_SUFFIXES)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ..features.reading import Pending, read_features
+from ..geometry.grid import Window
 from ..imagery.mappable import Learnable, Mappable
 from ..imagery.sampling.survey import no_valid_pixel
 from ..mapping.codes import code_table
@@ -24,28 +25,42 @@ from .styles import HIGHEST_MAGNITUDE
 def write_rasters(
     model: Model,
     stack: Mappable,
-    paths: tuple[Path | None, Path | None, Path | None],
+    paths: tuple[Path | None, Path | None, Path | None, Path | None],
     finishing: Finishing,
     threads: int | None,
     progress: Progress,
 ) -> np.ndarray:
-    """Maps the stack's extent to those `paths` that are given: map, confidence, probabilities.
+    """Maps the stack's extent to those `paths` that are given: map, confidence, probabilities,
+    and the difference from an old map.
 
     Returns how many pixels the model gave each of its classes.
     """
-    (class_map, confidence, probabilities), legend, extent = paths, model.legend, stack.extent
+    class_map, confidence, probabilities, difference = paths
+    legend, extent = model.legend, stack.extent
     size = stack.tile_size(model.extractor.channel_count + len(legend))
     windows, grid = stack.tiles_to_map(size), stack.grid.cropped(extent)
     edits = finishing.placed(legend, stack.grid, progress)
     codes = code_table(legend.codes, edits.legend.codes)
 
-    def predict(features: Pending) -> tuple[list[np.ndarray], list[int]]:
-        found = model.classify(features(), with_probabilities=bool(confidence or probabilities))
+    def differs(window: Window, found: np.ndarray) -> np.ndarray:
+        """Where the `found` codes are not those of the old map."""
+        if model.old_classes is None:
+            return np.zeros(window.shape, bool)
+        old = model.old_classes.within(window)
+        return (old >= 0) & (codes[old] != found)
+
+    def predict(task: tuple[Window, Pending]) -> tuple[list[np.ndarray], list[int]]:
+        window, features = task
+        found = model.classify(features(), with_probabilities=any(paths[1:]))
         layers = [codes.take(found.classes)[None]] if class_map else []
         if found.probabilities is not None:
             shares = stored_probabilities(found.probabilities)
             layers += [shares.max(axis=0, keepdims=True)] if confidence else []
             layers += [shares] if probabilities else []
+            if difference:
+                surest = shares.max(axis=0, keepdims=True)
+                is_same = (surest >= 0) & ~differs(window, codes.take(found.classes))
+                layers.append(np.where(is_same, np.float32(0), surest))
         # Far quicker than bincount, which would first widen every byte.
         return layers, [int(np.count_nonzero(found.classes == at)) for at in range(len(legend))]
 
@@ -60,11 +75,13 @@ def write_rasters(
         for path, names in (
             (confidence, [tr("confidence")]),
             (probabilities, [c.name for c in legend]),
+            (difference, [tr("difference from the old map")]),
         ):
             if path:
                 writers.append(files.enter_context(ramp_writer(path, grid, names, size)))
         tiles = read_features(stack, model.extractor, windows, threads, mapping, rim=model.rim)
-        for done, (layers, counts) in enumerate(map_in_order(predict, tiles, threads)):
+        predictions = map_in_order(predict, zip(windows, tiles), threads)
+        for done, (layers, counts) in enumerate(predictions):
             for writer, layer in zip(writers, layers):
                 writer.write(windows[done].moved(-extent.row, -extent.column), layer)
             pixel_counts += counts
@@ -78,7 +95,8 @@ def write_rasters(
         for window in edits.touching(extent.tiles(size)) if edits.shapes else ():
             closing.check()
             is_edited, own = edits.read(window)
-            certain = own[None], np.ones((1, 1, 1)), own == np.reshape(legend.codes, (-1, 1, 1))
+            shares = own == np.reshape(legend.codes, (-1, 1, 1))
+            certain = own[None], np.ones((1, 1, 1)), shares, differs(window, own)[None]
             for writer, layer in zip(writers, compress(certain, paths)):
                 writer.overwrite(window.moved(-extent.row, -extent.column), layer, is_edited)
         for writer, step in zip(writers, closing.split(*[1] * len(writers))):

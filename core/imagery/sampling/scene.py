@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...geometry.grid import Window
 from ...runtime.feedback import Progress
 from ..band import side_layers
 from ..description import describe_gaps, describe_stack
@@ -35,6 +36,11 @@ class Scene:
     sample: ImageSample
     pixels: np.ndarray
     threads: int | None
+
+    def can_map(self, row: int, column: int) -> bool:
+        """Whether that pixel has enough bands."""
+        _, completeness = self.stack.read(Window(int(row), int(column), 1, 1)).filled(self.gaps)
+        return bool(completeness.any())
 
 
 def sample_scene(stack: Stack, gaps: str, threads: int | None, progress: Progress) -> Scene:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...features.space import FeatureSpace
@@ -49,7 +51,9 @@ def describe_bagging(image: PreparedImage, learned: Learned, progress: Progress)
         notes,
         suspects=suspects,
         members=len(fit.first.chain),
-        smaller_model=lambda count: image.model_of(fit.with_members(count), legend),
+        smaller_model=lambda count: replace(
+            image.model_of(fit.with_members(count), legend), old_classes=model.old_classes
+        ),
     )
 
 

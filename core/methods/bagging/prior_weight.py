@@ -17,6 +17,8 @@ WORTH_IN_LABELS = 10
 
 def borne_out(labelled: Samples, prior: Samples, weight: float) -> float:
     """The share of its `weight` at which the `prior` helps to predict labels that are left out."""
+    # A class that the prior lacks says nothing of how well it knows the others.
+    labelled = labelled.take(np.flatnonzero(np.isin(labelled.classes, prior.classes)))
     if not len(labelled.x):
         return 1.0
     rows = fair_choice(labelled.classes, labelled.groups, _TESTED_LABELS)

@@ -1,0 +1,85 @@
+"""An old map as the prior map of the learner."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..features.at_pixels import features_at
+from ..features.extraction import FeatureTile
+from ..features.views import View, joined_view
+from ..labels.labelled_pixels import LabelledPixels
+from ..labels.old_map import OldMap
+from ..model.old_classes import OldClasses
+from ..runtime.arrays import distances
+from ..runtime.feedback import Progress
+from .prepared import Learned, PreparedImage
+from .prior_map import PriorPixels
+
+_PIXELS, _WEIGHT, _ACCURACY = 1500, 0.25, 0.85
+# A class with fewer pixels in the sample gets more, so that it is not forgotten.
+_FEWEST_PIXELS = 5
+# The lead in log odds that another class needs, for a pixel to lose its old one.
+_LEAD = 1.6
+
+
+@dataclass(frozen=True)
+class OldMapPrior:
+    """Pixels of the old map, by area. The `view` is that in which they are compared with labels."""
+
+    pixels: PriorPixels
+    view: View
+
+    def pixels_beside(
+        self, labelled: LabelledPixels | None, features: FeatureTile | None, progress: Progress
+    ) -> PriorPixels:
+        """It has no opinion of ground that looks like a class which only the labels have."""
+        pixels = self.pixels
+        if not (labelled and features):
+            return pixels
+        is_new = ~np.isin(labelled.codes, pixels.legend.codes)
+        if is_new.sum() < 2:
+            return pixels
+        new, old = self.view.of(features.channels[:, is_new]).T, self.view.of(pixels.channels.T).T
+        usual_gap = np.median(np.sort(distances(new, new), axis=1)[:, 1])
+        is_kept = distances(old, new).min(axis=1) > 1.5 * usual_gap
+        if is_kept.mean() < 0.5:  # the new labels are too unlike each other to tell
+            return pixels
+        return replace(pixels, codes=pixels.codes[is_kept], channels=pixels.channels[is_kept])
+
+
+def learn_from_old_map(
+    image: PreparedImage, old: OldMap, labels: LabelledPixels | None, progress: Progress
+) -> Learned:
+    """Each pixel keeps its old class, unless the image or a label clearly says otherwise."""
+    sampling, learning = progress.split(1, 8)
+    if labels:  # they were put where the old map is wrong
+        labels = replace(labels, steps=labels.steps + 1)
+    learned = replace(image, prior=_prior(image, old, sampling)).learn(labels, learning)
+    if learned.model is None:
+        return learned
+    positions = np.append(-1, np.searchsorted(learned.model.legend.codes, old.codes))
+    held = OldClasses(old.numbers, positions, _LEAD)
+    return replace(learned, model=replace(learned.model, old_classes=held))
+
+
+def _prior(image: PreparedImage, old: OldMap, progress: Progress) -> OldMapPrior:
+    scene, space = image.scene, image.space
+    numbers = old.numbers[space.pool.rows, space.pool.columns]
+    chosen = np.random.default_rng(0).permutation(np.flatnonzero(numbers))[:_PIXELS]
+    numbers, channels = numbers[chosen], space.pool_features.channels[:, chosen]
+
+    counts = np.bincount(numbers, minlength=len(old.codes) + 1)
+    rare = [place for place in old.examples if counts[old.numbers[tuple(place)]] < _FEWEST_PIXELS]
+    valid = [place for place in rare if scene.can_map(*place)]
+    if valid:
+        rows, columns = np.transpose(valid)
+        found = features_at(scene.stack, space.extractor, rows, columns, scene.threads, progress)
+        numbers = np.append(numbers, old.numbers[rows, columns])
+        channels = np.hstack([channels, found.channels])
+
+    codes = old.codes[numbers - 1]
+    pixels = PriorPixels(old.legend, codes, np.ascontiguousarray(channels.T), _WEIGHT, _ACCURACY)
+    equal = np.ones(len(space.views)) / len(space.views)
+    return OldMapPrior(pixels, joined_view(space.views, equal, space.pool_features.channels))

@@ -1,0 +1,37 @@
+"""Lets each pixel keep its class of an old map, unless another leads clearly."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..features.extraction import FeatureTile
+from ..geometry.grid import Window
+
+
+@dataclass(frozen=True)
+class OldClasses:
+    """It belongs to one run, and is not saved with the model.
+
+    Attributes:
+        numbers: (rows, columns) of the image.
+        positions: for each number, the class's place in the model's legend, or -1 for none.
+        lead: what the old class gains in its score.
+    """
+
+    numbers: np.ndarray
+    positions: np.ndarray
+    lead: float
+
+    def within(self, window: Window) -> np.ndarray:
+        """(rows, columns): the place of each pixel's old class, or -1."""
+        return self.positions[self.numbers[window.slices_in(Window(0, 0, *self.numbers.shape))]]
+
+    def add_to(self, scores: np.ndarray, tile: FeatureTile) -> None:
+        """Changes the (classes, pixels) `scores` of a `tile`, in place."""
+        if tile.places is None:
+            return
+        old = self.positions[self.numbers[tile.places]].ravel()
+        pixels = np.flatnonzero(old >= 0)
+        scores[old[pixels], pixels] += self.lead
