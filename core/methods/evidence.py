@@ -87,12 +87,14 @@ class Prior:
         classes: (samples,), numbered as those of the labels.
         weight: how much one counts, against 1 for a pixel that a member of the chain is sure of.
         accuracy: the most of it that can be expected to be right.
+        is_by_area: whether its pixels are a fair sample of the whole image.
     """
 
     channels: np.ndarray
     classes: np.ndarray
     weight: float
     accuracy: float = 1.0
+    is_by_area: bool = False
 
     def seen_in(self, view: View, class_count: int) -> Samples:
         """With the features of one `view`."""

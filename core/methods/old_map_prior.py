@@ -21,7 +21,7 @@ _PIXELS, _WEIGHT, _ACCURACY = 1500, 0.25, 0.85
 # A class with fewer pixels in the sample gets more, so that it is not forgotten.
 _FEWEST_PIXELS = 5
 # The lead in log odds that another class needs, for a pixel to lose its old one.
-_LEAD = 1.6
+_LEAD = 2.4
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ def learn_from_old_map(
     if learned.model is None:
         return learned
     positions = np.append(-1, np.searchsorted(learned.model.legend.codes, old.codes))
-    held = OldClasses(old.numbers, positions, _LEAD)
+    labelled = labels.rows * old.numbers.shape[1] + labels.columns if labels else np.empty(0, int)
+    held = OldClasses(old.numbers, positions, labelled, _LEAD)
     return replace(learned, model=replace(learned.model, old_classes=held))
 
 
@@ -80,6 +81,7 @@ def _prior(image: PreparedImage, old: OldMap, progress: Progress) -> OldMapPrior
         channels = np.hstack([channels, found.channels])
 
     codes = old.codes[numbers - 1]
-    pixels = PriorPixels(old.legend, codes, np.ascontiguousarray(channels.T), _WEIGHT, _ACCURACY)
+    channels = np.ascontiguousarray(channels.T)
+    pixels = PriorPixels(old.legend, codes, channels, _WEIGHT, _ACCURACY, is_by_area=True)
     equal = np.ones(len(space.views)) / len(space.views)
     return OldMapPrior(pixels, joined_view(space.views, equal, space.pool_features.channels))

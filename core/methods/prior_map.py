@@ -22,6 +22,7 @@ class PriorPixels:
     channels: np.ndarray
     weight: float
     accuracy: float = 1.0
+    is_by_area: bool = False
 
 
 class PriorMap(Protocol):

@@ -17,11 +17,13 @@ class OldClasses:
     Attributes:
         numbers: (rows, columns) of the image.
         positions: for each number, the class's place in the model's legend, or -1 for none.
+        labelled: the flat indices of labelled pixels, where the old class gains nothing.
         lead: what the old class gains in its score.
     """
 
     numbers: np.ndarray
     positions: np.ndarray
+    labelled: np.ndarray
     lead: float
 
     def within(self, window: Window) -> np.ndarray:
@@ -33,5 +35,7 @@ class OldClasses:
         if tile.places is None:
             return
         old = self.positions[self.numbers[tile.places]].ravel()
-        pixels = np.flatnonzero(old >= 0)
+        rows, columns = tile.places
+        is_labelled = np.isin(rows * self.numbers.shape[1] + columns, self.labelled).ravel()
+        pixels = np.flatnonzero((old >= 0) & ~is_labelled)
         scores[old[pixels], pixels] += self.lead

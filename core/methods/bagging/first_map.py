@@ -78,7 +78,9 @@ class FirstMap:
 
     def with_members(self, count: int, settings: BaggingSettings) -> FirstMap:
         """As it would be with only the first members."""
-        voters = _voters(self.chain[:count], self.learned, self.prior_samples, self.pool, settings)
+        voters = _voters(
+            self.chain[:count], self.learned, self.prior, self.prior_samples, self.pool, settings
+        )
         return replace(self, chain=self.chain[:count], voters=voters)
 
 
@@ -106,6 +108,9 @@ def fit_first_map(
         prior_samples = replace(prior_samples, weights=np.array([prior_share]))
         opinion = Semilabeled.of(prior_samples, prior.weight * prior_share)
 
+    if prior and prior.is_by_area:  # it has labelled the pool, and further members only blur that
+        settings = replace(settings, members=1)
+
     hint: np.ndarray | float = 0.0
     placed = learned
     if settings.context != "off" and chosen.places is not None and pool.places is not None:
@@ -122,7 +127,7 @@ def fit_first_map(
         chain.append(link)
         advance(len(chain) / (settings.members + 1))
 
-    voters = _voters(chain, learned, prior_samples, x, settings)
+    voters = _voters(chain, learned, prior, prior_samples, x, settings)
     shares = softmax(np.mean([link.scores for link in chain], axis=0)).mean(axis=1)
     accuracy = left_out.accuracy(shares)
     expected = expected_accuracy(voters[0].scores(x.T), *accuracy)
@@ -150,17 +155,18 @@ def fit_first_map(
 def _voters(
     chain: Sequence[Link],
     learned: Samples,
-    prior: Samples,
+    prior: Prior | None,
+    prior_samples: Samples,
     pool: np.ndarray,
     settings: BaggingSettings,
 ) -> list[Scorer]:
     """A soft vote is distilled as a whole. A majority vote needs every member."""
     if settings.voting == "majority" and settings.learner != "kernel":
         return [link.scorer for link in chain]
-    known = learned.take(fair_choice(learned.classes, learned.groups)).joined_to(prior)
+    known = learned.take(fair_choice(learned.classes, learned.groups)).joined_to(prior_samples)
     scores = [np.hstack([link.scores, link.scorer.scores(known.x.T)]) for link in chain]
-    if len(prior.x):
-        shift = shift_to_true_shares(chain, learned, prior)
+    if prior and not prior.is_by_area:
+        shift = shift_to_true_shares(chain, learned, prior_samples)
         scores = [each + shift for each in scores]
     votes = [np.mean(scores, axis=0)] if settings.voting == "soft" else scores
     return [distil(pool, known, each) for each in votes]
