@@ -28,7 +28,15 @@ from .layers.sources import is_in_project, is_temporary, layer_file, layer_title
 from .request import Request
 
 ICONS = Path(__file__).resolve().parents[1] / "icons"
-_LABEL_PARAMETERS = ("TRAINING", "MORE_TRAINING", "VALIDATION", "REFERENCE", "EDITS")
+_LABEL_PARAMETERS = (
+    "TRAINING",
+    "MORE_TRAINING",
+    "VALIDATION",
+    "REFERENCE",
+    "EDITS",
+    "PRESENCE",
+    "ABSENCE",
+)
 
 Results = dict[str, Any]
 Work = Callable[[Request, Feedback], Results]

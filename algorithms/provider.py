@@ -17,6 +17,7 @@ from .compat import raster_format
 from .detect_change import DetectChange
 from .download_encoder import DownloadEncoder
 from .fetch_imagery import FetchImagery
+from .find_class import FindClass
 from .load_sample import LoadSample
 from .merge_classes import MergeClasses
 from .open_imagery import OpenImagery
@@ -31,6 +32,7 @@ ENTRIES = (
     FetchImagery,
     OpenImagery,
     Bagging,
+    FindClass,
     BkmSvm,
     ApplyModel,
     RunRecipe,

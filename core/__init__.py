@@ -8,6 +8,7 @@ from .jobs.bkm_svm import classify_by_bkm_svm
 from .jobs.detect_change import detect_change
 from .jobs.download_encoder import download_encoder
 from .jobs.fetch_imagery import fetch_imagery
+from .jobs.find_class import find_class
 from .jobs.merge_classes import merge_classes
 from .jobs.mosaic import write_mosaic
 from .jobs.open_imagery import open_imagery
@@ -48,6 +49,7 @@ __all__ = [
     "download_encoder",
     "draw_reference_sample",
     "fetch_imagery",
+    "find_class",
     "find_transitions",
     "fit_correction",
     "load_model",

@@ -12,6 +12,7 @@ from .runtime.translation import tr
 
 DEFAULT_SEED = 0
 DEFAULT_CLUSTER_COUNT = 6
+DEFAULT_RECALL = 0.8
 MOST_SEMILABELED = 500  # for one member: more take longer, and map no better
 
 CHOICES: dict[str, Sequence[str]] = {
@@ -34,6 +35,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "members": (1, 200),
     "ratio": (0, 100.0),
     "threshold": (0, 1.0),
+    "recall": (0.05, 1.0),
     "hidden_units": (0, 256),
     "cluster_count": (2, MAX_CLASSES),
     "kinds_of_change": (1, 40),

@@ -66,6 +66,12 @@ def read_edits(request: Request) -> Labels | None:
     return _read_optional(request, "EDITS", request.text("CLASS_FIELD") or "class")
 
 
+def read_places(request: Request, name: str) -> Labels:
+    """The features of `name`, without any class."""
+    source, layer = _open(request, name, "")
+    return describe_labels(request.context, source, layer, (None, "", ""), image_layers(request))
+
+
 def _read_optional(request: Request, name: str, usual_field: str) -> Labels | None:
     if not request.has(name):
         return None
@@ -122,7 +128,7 @@ def describe_labels(
     context: QgsProcessingContext,
     source: QgsProcessingFeatureSource,
     layer: QgsVectorLayer,
-    wanted: Sequence[str],
+    wanted: Sequence[str | None],
     rasters: Sequence[QgsMapLayer],
 ) -> Labels:
     """The features of `source`, with the class, name and colour fields `wanted`.
@@ -139,10 +145,11 @@ def describe_labels(
         query.setDestinationCrs(crs, choices)
     features = list(source.getFeatures(query, SKIP_VALIDITY_CHECKS))
     rows = [[plain(value) for value in feature.attributes()] for feature in features]
-    fields, skipped = find_header(source.fields().names(), rows, wanted[0])
+    fields, skipped = find_header(source.fields().names(), rows, wanted[0] or "")
     columns = LabelColumns(title, fields, wanted, has_geometry)
     styled = _with_saved_style(context, layer)
-    names = value_map(styled, columns.class_column)
+    column = columns.class_column
+    names = {} if column is None else value_map(styled, column)
     labels = []
     with symbols_of(styled) as symbol_of:
         for feature, row in zip(features[skipped:], rows[skipped:]):
@@ -166,7 +173,7 @@ def describe_labels(
         columns.class_field,
         WGS84 if columns.in_degrees else crs_text(crs),
         layer_file(layer),
-        field_type(source.fields().at(columns.class_column)),
+        str if column is None else field_type(source.fields().at(column)),
         joined_files(layer),
     )
 

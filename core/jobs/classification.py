@@ -19,7 +19,7 @@ from ..methods.label_checks import label_counts
 from ..model.model import Model
 from ..model.model_file import save_model
 from ..output.finishing import Finishing
-from ..output.map_files import StagedFiles
+from ..output.map_files import RasterPaths, StagedFiles
 from ..output.rasters import write_rasters
 from ..output.reports import classification as report
 from ..output.reports.bands import bands_section, image_section
@@ -72,7 +72,7 @@ def write_classification(
         write_rasters(
             fitted.cluster_model,
             scene.stack,
-            (files.clusters, None, None, None),
+            RasterPaths(files.clusters),
             Finishing(),
             scene.threads,
             clustering,
@@ -108,11 +108,11 @@ def write_map_files(
 ) -> None:
     """The rasters, the model's file, and a report that shows the map and then `sections`."""
     mapping, reporting = progress.split(5, bool(files.report))
-    if files.map or files.confidence or files.probabilities or files.difference:
+    if any(files.rasters):
         counts = write_rasters(
             model,
             stack,
-            (files.map, files.confidence, files.probabilities, files.difference),
+            files.rasters,
             finishing,
             threads,
             mapping,

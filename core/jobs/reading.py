@@ -41,7 +41,8 @@ class Inputs:
             raise LabelError(
                 tr(
                     "Field “{field}” of “{layer}” has {count} class(es) on valid pixels, and a map "
-                    "needs two. Add labels, and check the layer's selection, filter and CRS."
+                    "needs two. Add labels, and check the layer's selection, filter and CRS. To "
+                    "map one class against the rest, use “Find one class”."
                 ).format(field=self.labels.field, layer=self.labels.name, count=count)
             )
 

@@ -43,15 +43,18 @@ def find_header(
 
 
 class LabelColumns:
-    """Turns a layer's rows into labels. `wanted` names its class, name and colour fields."""
+    """Turns a layer's rows into labels. `wanted` names its class, name and colour fields.
+
+    With None for the class field, only the features' places are read.
+    """
 
     def __init__(
-        self, layer: str, fields: Sequence[str], wanted: Sequence[str], has_geometry: bool
+        self, layer: str, fields: Sequence[str], wanted: Sequence[str | None], has_geometry: bool
     ) -> None:
         self._layer, self._fields, self._is_table = layer, list(fields), not has_geometry
         self._keys = [name_key(name) for name in fields]
-        self.class_column = self._find(wanted[0])
-        self.class_field = fields[self.class_column]
+        self.class_column = None if wanted[0] is None else self._find(wanted[0])
+        self.class_field = "" if self.class_column is None else fields[self.class_column]
         self._extras = [self._find(each) if each else None for each in wanted[1:]]
         self._stratum = [self._keys.index(name) for name in STRATUM_FIELDS if name in self._keys]
         self._step = self._keys.index(STEP_FIELD) if STEP_FIELD in self._keys else None
@@ -63,7 +66,7 @@ class LabelColumns:
         if self._position:
             cells = [row[index] for index in self._position]
             wkb = self._point(cells) if len(cells) == 2 else self._shape(feature_id, cells[0])
-        value = row[self.class_column]
+        value = None if self.class_column is None else row[self.class_column]
         stratum, step = self._stratum_of(row), self._step_of(row)
         return LabelFeature(feature_id, wkb, value, name, color, stratum=stratum, step=step)
 

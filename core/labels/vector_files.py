@@ -45,7 +45,7 @@ def read_labels(
     fields, skipped = find_header([each.GetName() for each in definitions], rows, field)
     has_geometry = source.GetGeomType() != ogr.wkbNone
     columns = LabelColumns(title, fields, (field, name_field, color_field), has_geometry)
-    definition = definitions[columns.class_column]
+    definition = definitions[fields.index(columns.class_field)]
     names = _coded_values(dataset, definition)
     labels = []
     for feature, row in zip(features[skipped:], rows[skipped:]):

@@ -23,6 +23,7 @@ class PriorPixels:
     weight: float
     accuracy: float = 1.0
     is_by_area: bool = False
+    recall: float | None = None
 
 
 class PriorMap(Protocol):

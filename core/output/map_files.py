@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from ..inputs import FilePath
 from ..runtime.errors import SettingError
@@ -24,6 +26,17 @@ class MapFiles:
     samples: FilePath | None = None
     suspects: FilePath | None = None
     difference: FilePath | None = None
+    likeness: FilePath | None = None
+
+
+class RasterPaths(NamedTuple):
+    """The `difference` is from an old map, and the `likeness` is the first class's probability."""
+
+    map: Path | None = None
+    confidence: Path | None = None
+    probabilities: Path | None = None
+    difference: Path | None = None
+    likeness: Path | None = None
 
 
 class StagedFiles:
@@ -36,11 +49,19 @@ class StagedFiles:
         self.confidence = outputs.stage_if(files.confidence, RASTER_SUFFIXES)
         self.probabilities = outputs.stage_if(files.probabilities, RASTER_SUFFIXES)
         self.difference = outputs.stage_if(files.difference, RASTER_SUFFIXES)
+        self.likeness = outputs.stage_if(files.likeness, RASTER_SUFFIXES)
         self.clusters = outputs.stage_if(files.clusters, RASTER_SUFFIXES)
         self.model = outputs.stage_if(files.model, (".json",))
         self.report = outputs.stage_if(files.report, HTML_SUFFIXES)
         self.samples = TableFile(outputs, files.samples)
         self.suspects = TableFile(outputs, files.suspects)
+
+    @property
+    def rasters(self) -> RasterPaths:
+        """Those that mapping writes."""
+        return RasterPaths(
+            self.map, self.confidence, self.probabilities, self.difference, self.likeness
+        )
 
 
 def as_map_files(files: MapFiles | FilePath) -> MapFiles:

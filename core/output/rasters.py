@@ -18,6 +18,7 @@ from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
 from ..runtime.translation import tr
 from .finishing import Finishing
+from .map_files import RasterPaths
 from .raster_writer import class_writer, ramp_writer, stored_probabilities, unsieved_path
 from .styles import HIGHEST_MAGNITUDE
 
@@ -25,17 +26,16 @@ from .styles import HIGHEST_MAGNITUDE
 def write_rasters(
     model: Model,
     stack: Mappable,
-    paths: tuple[Path | None, Path | None, Path | None, Path | None],
+    paths: RasterPaths,
     finishing: Finishing,
     threads: int | None,
     progress: Progress,
 ) -> np.ndarray:
-    """Maps the stack's extent to those `paths` that are given: map, confidence, probabilities,
-    and the difference from an old map.
+    """Maps the stack's extent to those `paths` that are given.
 
     Returns how many pixels the model gave each of its classes.
     """
-    class_map, confidence, probabilities, difference = paths
+    class_map, confidence, probabilities, difference, likeness = paths
     legend, extent = model.legend, stack.extent
     size = stack.tile_size(model.extractor.channel_count + len(legend))
     windows, grid = stack.tiles_to_map(size), stack.grid.cropped(extent)
@@ -61,6 +61,8 @@ def write_rasters(
                 surest = shares.max(axis=0, keepdims=True)
                 is_same = (surest >= 0) & ~differs(window, codes.take(found.classes))
                 layers.append(np.where(is_same, np.float32(0), surest))
+            if likeness:
+                layers.append(shares[:1])
         # Far quicker than bincount, which would first widen every byte.
         return layers, [int(np.count_nonzero(found.classes == at)) for at in range(len(legend))]
 
@@ -76,6 +78,7 @@ def write_rasters(
             (confidence, [tr("confidence")]),
             (probabilities, [c.name for c in legend]),
             (difference, [tr("difference from the old map")]),
+            (likeness, [legend[0].name]),
         ):
             if path:
                 writers.append(files.enter_context(ramp_writer(path, grid, names, size)))
@@ -96,7 +99,7 @@ def write_rasters(
             closing.check()
             is_edited, own = edits.read(window)
             shares = own == np.reshape(legend.codes, (-1, 1, 1))
-            certain = own[None], np.ones((1, 1, 1)), shares, differs(window, own)[None]
+            certain = own[None], np.ones((1, 1, 1)), shares, differs(window, own)[None], shares[:1]
             for writer, layer in zip(writers, compress(certain, paths)):
                 writer.overwrite(window.moved(-extent.row, -extent.column), layer, is_edited)
         for writer, step in zip(writers, closing.split(*[1] * len(writers))):

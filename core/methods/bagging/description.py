@@ -80,7 +80,7 @@ def _describe_evidence(fit: Fit) -> list[str]:
             "they give no estimate of accuracy. For that, assess the map on a reference sample."
         )
         notes.append(note.format(count=corrections))
-    else:
+    elif not (first.prior and first.prior.is_by_area):  # with which labels are no fair sample
         notes.append(describe_accuracy(*first.accuracy))
     return notes
 

@@ -1,0 +1,32 @@
+"""Sets the threshold of a class that the prior map lacks, by the labels that are left out."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..samples import Samples, Semilabeled
+from .kernel_ridge import fair_choice, left_out_scores
+
+_TESTED_LABELS = 300
+# With one label nothing can be left out, so this top share of the image is taken to be its class.
+_FIRST_SHARE = 0.03
+
+
+def shift_to_recall(
+    labelled: Samples, prior: Samples, weight: float, pool_scores: np.ndarray, recall: float
+) -> np.ndarray:
+    """(classes, 1) scores to add. The `prior`'s pixels have that `weight`."""
+    tested = labelled.take(fair_choice(labelled.classes, labelled.groups, _TESTED_LABELS))
+    left_out = left_out_scores(tested, Semilabeled.of(prior, weight))
+    shift = np.zeros((labelled.class_count, 1), np.float32)
+    for each in np.setdiff1d(tested.classes, prior.classes):
+        is_own = tested.classes == each
+        if len(np.unique(tested.groups[is_own])) > 1:
+            shift[each] = -np.quantile(_leads(left_out[:, is_own], each), 1 - recall)
+        else:
+            shift[each] = -np.quantile(_leads(pool_scores, each), 1 - _FIRST_SHARE)
+    return shift
+
+
+def _leads(scores: np.ndarray, own: int) -> np.ndarray:
+    return scores[own] - np.delete(scores, own, axis=0).max(axis=0)
