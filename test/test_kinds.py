@@ -79,6 +79,15 @@ def test_categories_are_equal_or_not_and_make_no_pixel_valid(tmp_path):
     assert (first == second).mean() > 0.995
 
 
+def test_bands_of_no_known_kind_are_side_layers_unless_they_are_most_of_the_image(tmp_path):
+    def kinds(*names):
+        files = [write_raster(tmp_path / f"{name}.tif", band) for name, band in zip(names, VALUES)]
+        return [band.kind for band in open_image(Image(files), Progress()).bands]
+
+    assert kinds("red", "nir", "rain", "dem") == ["optical", "optical", "other", "height"]
+    assert kinds("spring", "summer", "ndvi", "dem") == ["optical", "optical", "optical", "height"]
+
+
 def write_cube(path, driver, variables, days):
     dataset = gdal.GetDriverByName(driver).CreateMultiDimensional(str(path))
     group, axes, crs = dataset.GetRootGroup(), [], osr.SpatialReference()

@@ -19,7 +19,7 @@ from ..products.paths import files_in, is_picture, stem_of
 from ..products.product import Identity, Origin, Product
 from ..reading.readers import Readers
 from .acquisitions import SAME_PLACE
-from .band_table import CATEGORY, DATA, DECLARED, FOLDER, NAME, SIDE_KINDS, grouped
+from .band_table import CATEGORY, DATA, DECLARED, FOLDER, NAME, OPTICAL, OTHER, SIDE_KINDS, grouped
 from .granules import Granule
 from .headers import granules_of
 from .listing import Listed, list_files
@@ -40,7 +40,7 @@ def select_granules(files: Sequence[Listed], readers: Readers, progress: Progres
         granules += own
     granules += _masks_nearby(granules, readers)
     granules = _without_lone_codes(_placed(_without_pictures(granules)))
-    return sorted(_without_strangers(granules), key=_order)
+    return sorted(_with_unknown_bands(_without_strangers(granules)), key=_order)
 
 
 def with_categories(granules: Sequence[Granule], readers: Readers) -> list[Granule]:
@@ -150,6 +150,16 @@ def _without_strangers(granules: Sequence[Granule]) -> list[Granule]:
         else each
         for each in granules
     ]
+
+
+def _with_unknown_bands(granules: Sequence[Granule]) -> list[Granule]:
+    """Bands of no known kind are side layers beside an image, unless they are most of it."""
+    rows = [row for each in granules for row in each.data]
+    unknown = [row for row in rows if row.kind == OTHER and "kind" not in row.basis]
+    if len(unknown) <= sum(row.kind not in SIDE_KINDS for row in rows):
+        return list(granules)
+    imagery = {row.address: replace(row, kind=OPTICAL) for row in unknown}
+    return [each.revised(imagery.get(row.address, row) for row in each.rows) for each in granules]
 
 
 def _order(granule: Granule) -> tuple[object, ...]:
