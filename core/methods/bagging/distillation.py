@@ -61,7 +61,8 @@ def _choose(
 ) -> np.ndarray:
     """The `kept` columns after the first, and enough others for what the `posteriors` promise."""
     samples, promised, chosen = np.arange(len(weights)), posteriors.max(axis=0) @ weights, []
-    steps = _forward_selection(columns, targets, kept + 1)
+    # In single precision, rounding picks other columns with each BLAS, and so gives other maps.
+    steps = _forward_selection(columns.astype(float), targets.astype(float), kept + 1)
     for column, fit in islice(steps, kept // 2 + _MOST_BUMPS + 2 * len(targets)):
         chosen.append(column)
         if len(chosen) > _LEAST_BUMPS and column >= kept:
@@ -80,7 +81,7 @@ def _forward_selection(
     """
     unexplained = np.einsum("ij,ij->i", columns, columns)
     rounding, gains = 1e-5 * unexplained, columns @ targets.T
-    basis, fitted = np.empty((0, columns.shape[1]), np.float32), np.zeros_like(targets)
+    basis, fitted = np.empty((0, columns.shape[1])), np.zeros_like(targets)
     while (is_new := unexplained > rounding).any():
         merit = np.square(gains).sum(axis=1) / (np.abs(unexplained) + rounding)
         best = int(
