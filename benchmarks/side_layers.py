@@ -24,14 +24,17 @@ def trial(folder, seed):
     scene, rng, gains = load(folder), np.random.default_rng(seed), {}
     with tempfile.TemporaryDirectory() as work:
         for name, values in heights(scene, rng).items():
-            path = Path(work, f"{name}.tif")
+            path = Path(work, f"{name}_height.tif")
             like = gdal.Translate(str(path), str(folder / "truth.tif"), outputType=gdal.GDT_Float32)
             like.GetRasterBand(1).WriteArray(values)
             like.FlushCache()
         for labels in (POINTS, POLYGONS):
             drawn, found = DRAWS[labels](scene, rng), {}
             for name in ("", "idle", "telling"):
-                rasters = [folder / "scene.tif", *([Path(work, f"{name}.tif")] if name else [])]
+                rasters = [
+                    folder / "scene.tif",
+                    *([Path(work, f"{name}_height.tif")] if name else []),
+                ]
                 classify_by_bagging(Image(rasters), drawn.labels, Path(work, "map.tif"), threads=1)
                 codes = gdal.Open(str(Path(work, "map.tif"))).ReadAsArray()
                 found[name] = scene.accuracy(codes, drawn.pixels, scene.tested(drawn.pixels))

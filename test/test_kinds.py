@@ -79,13 +79,11 @@ def test_categories_are_equal_or_not_and_make_no_pixel_valid(tmp_path):
     assert (first == second).mean() > 0.995
 
 
-def test_bands_of_no_known_kind_are_side_layers_unless_they_are_most_of_the_image(tmp_path):
-    def kinds(*names):
-        files = [write_raster(tmp_path / f"{name}.tif", band) for name, band in zip(names, VALUES)]
-        return [band.kind for band in open_image(Image(files), Progress()).bands]
-
-    assert kinds("red", "nir", "rain", "dem") == ["optical", "optical", "other", "height"]
-    assert kinds("spring", "summer", "ndvi", "dem") == ["optical", "optical", "optical", "height"]
+def test_an_unknown_band_is_a_side_layer_only_if_it_is_stored_unlike_the_image(tmp_path):
+    bands = {"red": VALUES[0], "fourth": VALUES[1], "rain": HILLS, "dem": VALUES[3]}
+    files = [write_raster(tmp_path / f"{name}.tif", values) for name, values in bands.items()]
+    kinds = [band.kind for band in open_image(Image(files), Progress()).bands]
+    assert kinds == ["optical", "optical", "other", "height"]
 
 
 def write_cube(path, driver, variables, days):

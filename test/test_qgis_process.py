@@ -114,7 +114,7 @@ def test_the_model_from_two_dates_to_hectares(installed, tmp_path):
 
 
 def test_from_an_extent_and_dates_to_a_map(installed, stac, tmp_path):
-    stac.sentinel("2024-05-01", cloud=LEFT, added=0), stac.sentinel("2024-07-01", cloud=RIGHT)
+    stac.sentinel("2024-05-01", cloud=LEFT), stac.sentinel("2024-07-01", cloud=RIGHT)
     stac.sentinel("2024-09-01"), stac.sentinel("2024-09-30", cloud=np.s_[:])
     layer, output = tmp_path / "site.vrt", tmp_path / "map.tif"
     search = {"EXTENT": EXTENT, "START": "2024-05-01", "END": "2024-09-30", "CATALOG": stac.url}

@@ -19,7 +19,18 @@ from ..products.paths import files_in, is_picture, stem_of
 from ..products.product import Identity, Origin, Product
 from ..reading.readers import Readers
 from .acquisitions import SAME_PLACE
-from .band_table import CATEGORY, DATA, DECLARED, FOLDER, NAME, OPTICAL, OTHER, SIDE_KINDS, grouped
+from .band_table import (
+    CATEGORY,
+    DATA,
+    DECLARED,
+    FOLDER,
+    NAME,
+    OPTICAL,
+    OTHER,
+    SIDE_KINDS,
+    BandSource,
+    grouped,
+)
 from .granules import Granule
 from .headers import granules_of
 from .listing import Listed, list_files
@@ -40,7 +51,7 @@ def select_granules(files: Sequence[Listed], readers: Readers, progress: Progres
         granules += own
     granules += _masks_nearby(granules, readers)
     granules = _without_lone_codes(_placed(_without_pictures(granules)))
-    return sorted(_with_unknown_bands(_without_strangers(granules)), key=_order)
+    return sorted(_with_unknown_bands(_without_strangers(granules), readers), key=_order)
 
 
 def with_categories(granules: Sequence[Granule], readers: Readers) -> list[Granule]:
@@ -152,14 +163,17 @@ def _without_strangers(granules: Sequence[Granule]) -> list[Granule]:
     ]
 
 
-def _with_unknown_bands(granules: Sequence[Granule]) -> list[Granule]:
-    """Bands of no known kind are side layers beside an image, unless they are most of it."""
+def _with_unknown_bands(granules: Sequence[Granule], readers: Readers) -> list[Granule]:
+    """A band of no known kind is a side layer only beside an image that is stored otherwise."""
     rows = [row for each in granules for row in each.data]
-    unknown = [row for row in rows if row.kind == OTHER and "kind" not in row.basis]
-    if len(unknown) <= sum(row.kind not in SIDE_KINDS for row in rows):
-        return list(granules)
-    imagery = {row.address: replace(row, kind=OPTICAL) for row in unknown}
-    return [each.revised(imagery.get(row.address, row) for row in each.rows) for each in granules]
+    types = {readers.declared(row).dtype for row in rows if row.kind not in SIDE_KINDS}
+
+    def checked(row: BandSource) -> BandSource:
+        is_guessed = row.kind == OTHER and "kind" not in row.basis
+        is_imagery = is_guessed and (not types or readers.declared(row).dtype in types)
+        return replace(row, kind=OPTICAL) if is_imagery else row
+
+    return [each.revised(map(checked, each.data)) for each in granules]
 
 
 def _order(granule: Granule) -> tuple[object, ...]:
