@@ -82,11 +82,11 @@ def stem_of(name: str) -> str:
     return _EXTENSION.sub("", name)
 
 
-def read_text(path: str) -> str:
+def read_text(path: str, most_bytes: int = _LONGEST_TEXT) -> str:
     """The start of a text file, or "" if it cannot be read."""
     with gdal_failures():
         if file := gdal.VSIFOpenL(path, "rb"):
-            text = gdal.VSIFReadL(1, _LONGEST_TEXT, file) or b""
+            text = gdal.VSIFReadL(1, most_bytes, file) or b""
             gdal.VSIFCloseL(file)
             return bytes(text).decode("utf-8", "replace")
     return ""

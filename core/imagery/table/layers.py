@@ -16,7 +16,7 @@ from ...runtime.errors import ImageError
 from ...runtime.gdal_errors import gdal_failures
 from ...runtime.sources import path_near
 from ...runtime.translation import tr
-from ..products.paths import normalised
+from ..products.paths import normalised, read_text
 from .band_table import BandSource, BandTable, Fill
 
 _TABLE_KEY = "SEMILABEL_BANDS"
@@ -67,11 +67,20 @@ def is_ours(dataset: gdal.Dataset) -> bool:
 
 def _content(path: str, key: str) -> dict[str, Any]:
     with gdal_failures():
-        dataset = gdal.Open(path) if path.lower().endswith(".vrt") else None
+        dataset = _without_sources(path) if path.lower().endswith(".vrt") else None
         content = json.loads((dataset and dataset.GetMetadataItem(key)) or "{}")
         if content and content["fingerprint"] == _fingerprint(dataset):
             return dict(content)
     return {}
+
+
+def _without_sources(path: str) -> gdal.Dataset | None:
+    """GDAL 3.3 cannot open a virtual raster whose masks' files have moved."""
+    status = gdal.VSIStatL(path)
+    header, *bands = read_text(path, status.size if status else 0).split("<VRTRasterBand")
+    if not bands or "subClass=" in header:  # a warped copy is no layer of ours
+        return None
+    return gdal.Open(f"{header}{'<VRTRasterBand/>' * len(bands)}</VRTDataset>")
 
 
 def _fingerprint(dataset: gdal.Dataset) -> list[float]:
