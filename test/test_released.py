@@ -5,7 +5,6 @@ import shutil
 import numpy as np
 import pytest
 from scenery import ROOT, Listener, read
-from test_encoder import photo
 
 from semilabel.core import Image, MapFiles, apply_model, load_model, save_model
 
@@ -27,7 +26,7 @@ def assert_gives_its_answers(name, image, folder):
 
 
 def test_a_model_with_the_encoder(with_encoder, tmp_path):
-    assert_gives_its_answers("v3-encoder", photo(tmp_path / "photo.tif"), tmp_path)
+    assert_gives_its_answers("v3-encoder", Image([MODELS / "photo.tif"]), tmp_path)
 
 
 @pytest.mark.parametrize(
