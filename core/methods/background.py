@@ -12,6 +12,7 @@ from ..labels.labelled_pixels import LabelledPixels
 from ..legend import Legend, MapClass
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
+from .evidence import Prior
 from .prior_map import PriorPixels
 
 FOUND, REST = 1, 2
@@ -34,4 +35,5 @@ class Background:
         chosen = np.random.default_rng(0).permutation(pool.shape[1])[:_PIXELS]
         legend = Legend((MapClass(REST, tr("the rest"), REST_COLOR),))
         codes, channels = np.full(len(chosen), REST), np.ascontiguousarray(pool[:, chosen].T)
-        return PriorPixels(legend, codes, channels, _WEIGHT, is_by_area=True, recall=self.recall)
+        prior = Prior(channels, codes, _WEIGHT, is_by_area=True, recall=self.recall)
+        return PriorPixels(legend, prior)

@@ -14,6 +14,7 @@ from ..labels.old_map import OldMap
 from ..model.old_classes import OldClasses
 from ..runtime.arrays import distances
 from ..runtime.feedback import Progress
+from .evidence import Prior
 from .prepared import Learned, PreparedImage
 from .prior_map import PriorPixels
 
@@ -35,18 +36,19 @@ class OldMapPrior:
         self, labelled: LabelledPixels | None, features: FeatureTile | None, progress: Progress
     ) -> PriorPixels:
         """It has no opinion of ground that looks like a class which only the labels have."""
-        pixels = self.pixels
+        pixels, prior = self.pixels, self.pixels.prior
         if not (labelled and features):
             return pixels
         is_new = ~np.isin(labelled.codes, pixels.legend.codes)
         if is_new.sum() < 2:
             return pixels
-        new, old = self.view.of(features.channels[:, is_new]).T, self.view.of(pixels.channels.T).T
+        new, old = self.view.of(features.channels[:, is_new]).T, self.view.of(prior.channels.T).T
         usual_gap = np.median(np.sort(distances(new, new), axis=1)[:, 1])
         is_kept = distances(old, new).min(axis=1) > 1.5 * usual_gap
         if is_kept.mean() < 0.5:  # the new labels are too unlike each other to tell
             return pixels
-        return replace(pixels, codes=pixels.codes[is_kept], channels=pixels.channels[is_kept])
+        kept = replace(prior, channels=prior.channels[is_kept], classes=prior.classes[is_kept])
+        return PriorPixels(pixels.legend, kept)
 
 
 def learn_from_old_map(
@@ -82,6 +84,6 @@ def _prior(image: PreparedImage, old: OldMap, progress: Progress) -> OldMapPrior
 
     codes = old.codes[numbers - 1]
     channels = np.ascontiguousarray(channels.T)
-    pixels = PriorPixels(old.legend, codes, channels, _WEIGHT, _ACCURACY, is_by_area=True)
+    pixels = PriorPixels(old.legend, Prior(channels, codes, _WEIGHT, _ACCURACY, is_by_area=True))
     equal = np.ones(len(space.views)) / len(space.views)
     return OldMapPrior(pixels, joined_view(space.views, equal, space.pool_features.channels))

@@ -137,12 +137,4 @@ def _as_labelled(pixels: LabelledPixels, features: FeatureTile, legend: Legend) 
 
 
 def _as_prior(opinion: PriorPixels, legend: Legend) -> Prior:
-    classes = np.searchsorted(legend.codes, opinion.codes)
-    return Prior(
-        opinion.channels,
-        classes,
-        opinion.weight,
-        opinion.accuracy,
-        opinion.is_by_area,
-        opinion.recall,
-    )
+    return replace(opinion.prior, classes=np.searchsorted(legend.codes, opinion.prior.classes))

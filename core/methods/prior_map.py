@@ -5,25 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Protocol
 
-import numpy as np
-
 from ..features.extraction import FeatureTile
 from ..labels.labelled_pixels import LabelledPixels
 from ..legend import Legend
 from ..runtime.feedback import Progress
+from .evidence import Prior
 
 
 @dataclass(frozen=True)
 class PriorPixels:
-    """Semilabeled pixels, with `codes` from the `legend`. `Prior` explains the rest."""
+    """A `prior` whose classes are still codes of the `legend`, which labels may yet extend."""
 
     legend: Legend
-    codes: np.ndarray
-    channels: np.ndarray
-    weight: float
-    accuracy: float = 1.0
-    is_by_area: bool = False
-    recall: float | None = None
+    prior: Prior
 
 
 class PriorMap(Protocol):

@@ -18,6 +18,7 @@ from ...runtime.arrays import distances
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
 from ...settings import ChangeSettings
+from ..evidence import Prior
 from ..prior_map import PriorPixels
 from .classes import change_legend, in_colours_of_change, unchanged_code
 from .confident_pixels import confident_pixels
@@ -56,7 +57,9 @@ class ChangePrior:
             return None
         weight, accuracy = _WEIGHT * self.certainty**2, (1 + self.certainty) / 2
         if not (labelled and features):
-            return PriorPixels(self._legend(), self.kinds + 1, self.channels, weight, accuracy)
+            return PriorPixels(
+                self._legend(), Prior(self.channels, self.kinds + 1, weight, accuracy)
+            )
         unchanged = unchanged_code(
             labelled, self.threshold, self.settings.unchanged_class, progress
         )
@@ -79,7 +82,7 @@ class ChangePrior:
             if each.code in classes or each.code in labelled.legend.codes:
                 classes[each.code] = each
         legend = Legend(tuple(classes.values()))
-        return PriorPixels(legend, codes, self.channels, weight, accuracy)
+        return PriorPixels(legend, Prior(self.channels, codes, weight, accuracy))
 
     def _legend(self) -> Legend:
         numbers = range(1, self.kinds.max() + 1)
