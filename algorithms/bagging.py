@@ -41,8 +41,8 @@ class Bagging(Entry):
                 "pixel's surroundings too, at the scales that predict your labels best."
             ),
             tr(
-                "The map takes its colours from the training layer's style. The log gives a rough "
-                "accuracy, and names labels that look wrong."
+                "The map takes its colours from the training layer's style. The log names labels "
+                "that look wrong and, where there are enough to tell, gives a rough accuracy."
             ),
             nodata_help(),
         )
