@@ -12,7 +12,12 @@ from ..core.runtime.translation import tr
 from ..core.settings import MOST_SEMILABELED
 from . import parameters as p
 from .base import Entry, Work
-from .classifier import nodata_help, plan_classification, validation_accuracy_output
+from .classifier import (
+    nodata_help,
+    plan_classification,
+    read_class_bias,
+    validation_accuracy_output,
+)
 from .layers.old_map import read_old_map
 from .request import Request
 
@@ -124,7 +129,7 @@ class Bagging(Entry):
         )
         self.add(p.image(), *p.training(optional=True), old_map, p.advanced(old_map_field))
         self.add(p.encoder(), *p.image_limits(), *p.validation())
-        self.add(*p.edits())
+        self.add(*p.edits(), p.class_bias())
         self.add(*map(p.advanced, settings), p.seed(), *p.map_outputs(), *p.training_outputs())
         suspects = p.point_output(
             "SUSPECTS",
@@ -148,5 +153,10 @@ class Bagging(Entry):
             seed=request.integer("SEED"),
         )
         old_map, shown = read_old_map(request)
-        classify = partial(classify_by_bagging, old_map=old_map, shown_legend=shown)
+        classify = partial(
+            classify_by_bagging,
+            old_map=old_map,
+            shown_legend=shown,
+            class_bias=read_class_bias(request),
+        )
         return plan_classification(request, classify, settings)

@@ -9,7 +9,10 @@ from qgis.core import QgsProcessingOutputNumber
 
 from ..core import Feedback, MapFiles
 from ..core.jobs.classification import Classification
+from ..core.labels.fields import typed_number
+from ..core.methods.class_bias import ClassBias
 from ..core.output.styles import class_style
+from ..core.runtime.errors import SettingError
 from ..core.runtime.translation import tr
 from .base import Results, Work, thread_count
 from .layers.labels import read_edits, read_training, read_validation
@@ -36,6 +39,15 @@ def map_results(files: MapFiles) -> Results:
     """The paths of `files`, under the names of their parameters."""
     paths = {("output" if name == "map" else name): path for name, path in vars(files).items()}
     return {name.upper(): path for name, path in paths.items() if path}
+
+
+def read_class_bias(request: Request) -> ClassBias:
+    """CLASS_BIAS."""
+    try:
+        return {name: typed_number(amount) for name, amount in request.pairs("CLASS_BIAS")}
+    except ValueError:
+        problem = tr("CLASS_BIAS needs a number after each class, as in: forest,1.5,water,-1.")
+        raise SettingError(problem) from None
 
 
 def plan_classification(

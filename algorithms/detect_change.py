@@ -10,7 +10,7 @@ from ..core.output.styles import HIGHEST_MAGNITUDE, ramp_style
 from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work
-from .classifier import run_classification, validation_accuracy_output
+from .classifier import read_class_bias, run_classification, validation_accuracy_output
 from .layers.labels import read_edits, read_training, read_validation
 from .layers.rasters import read_image
 from .layers.styling import style_raster
@@ -79,6 +79,7 @@ class DetectChange(Entry):
             p.after_bands_from(),
             *p.validation(),
             *p.edits(),
+            p.class_bias(),
             *map(p.advanced, (align, logarithm)),
             p.seed(),
         )
@@ -98,10 +99,16 @@ class DetectChange(Entry):
         after = replace(after, bands_from=request.file("AFTER_BANDS_FROM") or after.bands_from)
         inputs, validation = (before, after, read_training(request)), read_validation(request)
         edits = read_edits(request)
+        class_bias = read_class_bias(request)
 
         def work(request: Request, feedback: Feedback) -> Results:
             path = request.raster_output("MAGNITUDE")
-            options = {"validation": validation, "edits": edits, "magnitude": path}
+            options = {
+                "validation": validation,
+                "edits": edits,
+                "class_bias": class_bias,
+                "magnitude": path,
+            }
             results = run_classification(
                 request, feedback, detect_change, inputs, settings, options
             )

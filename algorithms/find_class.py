@@ -9,7 +9,6 @@ from qgis.core import QgsProcessingParameterString
 from ..core import Feedback, MapFiles, find_class
 from ..core.output.styles import ramp_style
 from ..core.runtime.translation import tr
-from ..core.settings import DEFAULT_RECALL
 from . import parameters as p
 from .base import Entry, Results, Work, thread_count
 from .classifier import map_results, nodata_help
@@ -55,11 +54,11 @@ class FindClass(Entry):
             QgsProcessingParameterString("NAME", tr("Name of the class"), optional=True),
             tr("For the legend. By default, the name of the layer."),
         )
-        recall = p.number(
-            "RECALL",
-            tr("Share of the class to find"),
-            DEFAULT_RECALL,
-            tr("More finds more of the class, and also more that only looks like it."),
+        bias = p.number(
+            "CLASS_BIAS",
+            tr("Less or more of the class"),
+            0.0,
+            tr("Moves the threshold. Above 0 it finds more, and also more look-alikes."),
         )
         output = p.raster_output(
             "OUTPUT", tr("Map"), tr("A GeoTIFF of 1 and 2, with its legend."), optional=False
@@ -69,7 +68,7 @@ class FindClass(Entry):
             tr("Likeness"),
             tr("From 0 to 1. Above 0.5, a pixel is mapped as the class."),
         )
-        self.add(p.image(), presence, absence, name, recall, p.encoder(), *p.image_limits())
+        self.add(p.image(), presence, absence, name, bias, p.encoder(), *p.image_limits())
         self.add(p.seed(), output, likeness)
 
     def plan(self, request: Request) -> Work:
@@ -86,7 +85,7 @@ class FindClass(Entry):
                 files,
                 absence=absence,
                 name=request.text("NAME"),
-                recall=request.number("RECALL"),
+                class_bias=request.number("CLASS_BIAS"),
                 encoder=request.choice("ENCODER"),
                 seed=request.integer("SEED"),
                 feedback=feedback,

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from qgis.core import QgsProcessingOutputString, QgsProcessingParameterMatrix
 
 from ..core import Feedback, merge_classes
-from ..core.legend import tidy
 from ..core.output.styles import class_style
 from ..core.runtime.translation import tr
 from . import parameters as p
@@ -52,9 +51,7 @@ class MergeClasses(Entry):
 
     def plan(self, request: Request) -> Work:
         class_map, shown = read_class_map(request)
-        cells = [tidy(cell) for cell in request.matrix("TABLE")]
-        pairs = zip(cells[::2], [*cells[1::2], ""])
-        names: dict[str | int, str] = {old: new for old, new in pairs if old or new}
+        names: dict[str | int, str] = dict(request.pairs("TABLE"))
 
         def work(request: Request, feedback: Feedback) -> Results:
             path = request.layer_output("OUTPUT")

@@ -14,6 +14,7 @@ from qgis.core import (
     QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterMapLayer,
+    QgsProcessingParameterMatrix,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
@@ -315,6 +316,18 @@ def edits() -> list[Parameter]:
         advanced(features("EDITS", tr("Edits"), True, help_text)),
         advanced(field("EDITS_FIELD", tr("Edits' class field"), "EDITS", True, field_help)),
     ]
+
+
+def class_bias() -> Parameter:
+    """CLASS_BIAS."""
+    headers = [tr("Class or code"), tr("Amount")]
+    label = tr("Less or more of a class")
+    help_text = tr(
+        "Pairs of a class and an amount from -6 to 6, such as: forest,1.5,water,-1. "
+        "It moves the class's threshold, as the panel's slider does."
+    )
+    table = QgsProcessingParameterMatrix("CLASS_BIAS", label, 1, False, headers, None, True)
+    return advanced(explained(table, help_text))
 
 
 def map_outputs() -> list[Parameter]:

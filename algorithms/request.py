@@ -25,6 +25,7 @@ from qgis.core import (
 )
 
 from ..core import SemilabelError
+from ..core.legend import tidy
 from ..core.runtime.translation import tr
 from .compat import plain
 
@@ -72,6 +73,11 @@ class Request:
         """A table's cells, row after row."""
         cells = self.algorithm.parameterAsMatrix(self.parameters, name, self.context)
         return [plain(cell) for cell in cells] if self.has(name) else []
+
+    def pairs(self, name: str) -> list[tuple[str, str]]:
+        """The rows of a table of two columns, as text, without those that are empty."""
+        cells = [tidy(cell) for cell in self.matrix(name)]
+        return [row for row in zip(cells[::2], [*cells[1::2], ""]) if any(row)]
 
     def extent(self, name: str) -> tuple[QgsRectangle, QgsCoordinateReferenceSystem]:
         """A rectangle, and the CRS that it is in."""

@@ -12,7 +12,6 @@ from .runtime.translation import tr
 
 DEFAULT_SEED = 0
 DEFAULT_CLUSTER_COUNT = 6
-DEFAULT_RECALL = 0.8
 MOST_SEMILABELED = 500  # for one member: more take longer, and map no better
 
 CHOICES: dict[str, Sequence[str]] = {
@@ -35,7 +34,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "members": (1, 200),
     "ratio": (0, 100.0),
     "threshold": (0, 1.0),
-    "recall": (0.05, 1.0),
+    "class_bias": (-6.0, 6.0),
     "hidden_units": (0, 256),
     "cluster_count": (2, MAX_CLASSES),
     "kinds_of_change": (1, 40),
@@ -74,6 +73,22 @@ class BaggingSettings:
     def chain(self) -> BaggingSettings:
         """The settings of the chain that learns, which here are these themselves."""
         return self
+
+
+@dataclass(frozen=True)
+class OneClassSettings:
+    """The settings of `semilabel:findclass`. Its labels have code 1, or code 2 for absences."""
+
+    encoder: str = "auto"
+    seed: int = DEFAULT_SEED
+
+    def __post_init__(self) -> None:
+        check_settings(**vars(self))
+
+    @property
+    def chain(self) -> BaggingSettings:
+        """The settings of the chain that learns."""
+        return BaggingSettings(seed=self.seed, encoder=self.encoder)
 
 
 @dataclass(frozen=True)

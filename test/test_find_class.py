@@ -34,8 +34,8 @@ def test_presences_alone_find_their_class(find, code):
     assert np.array_equal(found[likeness != 0.5] == 1, likeness[likeness != 0.5] > 0.5)
 
 
-def test_more_recall_finds_more_and_one_presence_is_enough(find):
-    less, more = (find(places(1, 10), recall=recall)[0] == 1 for recall in (0.3, 1.0))
+def test_a_higher_bias_finds_more_and_one_presence_is_enough(find):
+    less, more = (find(places(1, 10), class_bias=bias)[0] == 1 for bias in (-1, 1))
     assert less.sum() < more.sum()
     assert (TRUTH[find(places(2, 1))[0] == 1] == 2).mean() > 0.9
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from ..inputs import FilePath, Image, Labels, Raster, as_raster, sources_of
+from ..inputs import FilePath, Image, Labels, Raster, sources_of
 from ..legend import MapClass
-from ..mapping.old_maps import OldMapSource
+from ..mapping.old_maps import old_map_source
 from ..methods.bagging.description import describe_bagging
-from ..methods.old_map_prior import learn_from_old_map
+from ..methods.class_bias import ClassBias
 from ..methods.prepared import prepare
 from ..output.finishing import Finishing
 from ..output.map_files import MapFiles, StagedFiles, as_map_files
@@ -18,7 +19,7 @@ from ..runtime.errors import LabelError, SettingError
 from ..runtime.feedback import Feedback
 from ..runtime.running import running
 from ..runtime.translation import tr
-from ..settings import BaggingSettings, check_type
+from ..settings import BaggingSettings, OneClassSettings, check_type
 from .classification import Classification, write_classification
 from .reading import read_inputs
 
@@ -27,13 +28,15 @@ def classify_by_bagging(
     image: Image,
     labels: Labels | Sequence[Labels] | None,
     files: MapFiles | FilePath,
-    settings: BaggingSettings | None = None,
+    settings: BaggingSettings | OneClassSettings | None = None,
     *,
     old_map: Raster | FilePath | Labels | None = None,
     shown_legend: Sequence[MapClass] = (),
     validation: Labels | None = None,
     edits: Labels | None = None,
     smallest_patch: int = 0,
+    class_bias: ClassBias | None = None,
+    classes: Sequence[MapClass] = (),
     feedback: Feedback | None = None,
     threads: int | None = None,
 ) -> Classification:
@@ -49,31 +52,31 @@ def classify_by_bagging(
         validation: separate labels on which to score the model.
         edits: shapes whose ground gets their class on the map. They teach nothing.
         smallest_patch: a patch of fewer pixels joins its neighbour.
+        class_bias: less or more of a class, such as {"forest": 1.5}, from -6 to 6.
+        classes: other names and colours for the map's codes.
         feedback: hears messages and progress, and can cancel.
         threads: at most this many; by default, one for each core.
     """
     settings, files = settings or BaggingSettings(), as_map_files(files)
-    check_type("settings", settings, BaggingSettings)
+    check_type("settings", settings, BaggingSettings, OneClassSettings)
+    chain = settings.chain
     if files.clusters:
         raise SettingError(tr("Bagging makes no clusters. Use BKM-SVM, or leave that file out."))
-    if old_map is not None and (settings.learner, settings.voting) != ("kernel", "soft"):
-        raise SettingError(tr("An old map needs LEARNER=kernel and VOTING=soft."))
+    old = old_map_source(old_map, shown_legend, settings)
     require("scipy")
-    if settings.learner == "svm":
+    if chain.learner == "svm":
         require("scikit-learn")
-    old = None
-    if old_map is not None:
-        layer = old_map if isinstance(old_map, Labels) else as_raster(old_map)
-        old = OldMapSource(layer, shown_legend)
-    finishing = Finishing(edits, smallest_patch)
+    finishing = Finishing(edits, smallest_patch, classes)
     sources = sources_of(image, labels, old_map, validation, edits)
     with running(feedback) as progress, Outputs(sources, progress) as outputs:
         staged = StagedFiles(files, outputs)
-        if settings.hidden_units and settings.learner != "mlp":
+        if chain.hidden_units and chain.learner != "mlp":
             progress.warn(tr("HIDDEN_UNITS has no effect. To use it, set LEARNER to mlp."))
         reading, working = progress.split(1, 12)
         inputs = read_inputs([image], labels, validation, threads, reading, old_map=old)
-        if not inputs.old_map:
+        if isinstance(settings, OneClassSettings):
+            inputs.require_presences()
+        elif not inputs.old_map:
             inputs.require_two_classes()
             if inputs.pixels is None:
                 problem = tr(
@@ -81,11 +84,9 @@ def classify_by_bagging(
                 )
                 raise LabelError(problem)
         preparing, learning, writing = working.split(0.15, 0.85, inputs.mapping_effort)
-        prepared = prepare(inputs.scene, settings, preparing)
-        if inputs.old_map:
-            learned = learn_from_old_map(prepared, inputs.old_map, inputs.pixels, learning)
-        else:
-            learned = prepared.learn(inputs.pixels, learning)
+        prepared = prepare(inputs.scene, settings, preparing, inputs.old_map)
+        prepared = replace(prepared, class_bias=class_bias or {})
+        learned = prepared.learn(inputs.pixels, learning)
         if learned.model is None:
             raise LabelError(tr("The old map has one class on the image. Add labels of another."))
         fitted = describe_bagging(prepared, learned, progress)

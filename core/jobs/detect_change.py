@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..inputs import FilePath, Image, Labels, sources_of
 from ..legend import MapClass
 from ..methods.change.description import describe_change
+from ..methods.class_bias import ClassBias
 from ..methods.prepared import prepare
 from ..output.finishing import Finishing
 from ..output.map_files import MapFiles, StagedFiles, as_map_files
@@ -33,6 +35,7 @@ def detect_change(
     validation: Labels | None = None,
     edits: Labels | None = None,
     smallest_patch: int = 0,
+    class_bias: ClassBias | None = None,
     classes: Sequence[MapClass] = (),
     feedback: Feedback | None = None,
     threads: int | None = None,
@@ -48,6 +51,7 @@ def detect_change(
         validation: separate labels on which to score the model.
         edits: shapes whose ground gets their class on the map. They teach nothing.
         smallest_patch: a patch of fewer pixels joins its neighbour.
+        class_bias: less or more of a class, such as {"change": 1.5}, from -6 to 6.
         classes: other names and colours for the map's codes.
         feedback: hears messages and progress, and can cancel.
         threads: at most this many; by default, one for each core.
@@ -71,6 +75,7 @@ def detect_change(
             0.4, 0.6, effort if magnitude else 0, 2 * effort
         )
         prepared = prepare(inputs.scene, settings, preparing)
+        prepared = replace(prepared, class_bias=class_bias or {})
         learned = prepared.learn(inputs.pixels, learning)
         fitted = describe_change(prepared, learned, progress)
         if magnitude_file:

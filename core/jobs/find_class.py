@@ -4,24 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..inputs import FilePath, Image, Labels, sources_of
-from ..legend import tidy
-from ..methods.background import FOUND, REST, REST_COLOR, Background
-from ..methods.bagging.description import describe_bagging
-from ..methods.prepared import prepare
-from ..output.finishing import Finishing
-from ..output.map_files import MapFiles, StagedFiles, as_map_files
-from ..output.publishing import Outputs
-from ..runtime.dependencies import require
-from ..runtime.errors import LabelError
+from ..inputs import FilePath, Image, LabelFeature, Labels
+from ..legend import MapClass, tidy
+from ..methods.background import FOUND, one_class_legend
+from ..output.map_files import MapFiles
 from ..runtime.feedback import Feedback
-from ..runtime.running import running
-from ..runtime.translation import tr
-from ..settings import DEFAULT_RECALL, DEFAULT_SEED, BaggingSettings, check_settings, check_type
-from .classification import Classification, write_classification
-from .reading import read_inputs
-
-_FOUND_COLOR = "#cc3377"
+from ..settings import DEFAULT_SEED, OneClassSettings, check_settings, check_type
+from .bagging import classify_by_bagging
+from .classification import Classification
 
 
 def find_class(
@@ -31,7 +21,7 @@ def find_class(
     *,
     absence: Labels | None = None,
     name: str = "",
-    recall: float = DEFAULT_RECALL,
+    class_bias: float = 0,
     encoder: str = "auto",
     seed: int = DEFAULT_SEED,
     feedback: Feedback | None = None,
@@ -43,36 +33,32 @@ def find_class(
         presence, absence: where the class is, and where it is not.
         files: the map's path, or `MapFiles`, whose `likeness` is the class's probability.
         name: the class's, in the legend. By default, that of the `presence` layer.
-        recall: the share of the presences that the map should find without having seen them.
+        class_bias: less or more of the class, from -6 to 6.
 
     Example:
         find_class(Image(["scene.tif"]), read_labels("mangrove.gpkg", "species"), "map.tif")
     """
     check_type("presence", presence, Labels)
     check_type("absence", absence, Labels, type(None))
-    check_settings(recall=recall)
-    settings, files = BaggingSettings(seed=seed, encoder=encoder), as_map_files(files)
-    require("scipy")
-    labels = [_as_class(presence, FOUND, tidy(name) or presence.name, _FOUND_COLOR)]
+    check_settings(class_bias=class_bias)
+    found, rest = one_class_legend(tidy(name) or presence.name)
+    labels = [_as_class(presence, found)]
     if absence:
-        labels.append(_as_class(absence, REST, tr("the rest"), REST_COLOR))
-    with running(feedback) as progress, Outputs(sources_of(image, labels), progress) as outputs:
-        staged = StagedFiles(files, outputs)
-        reading, working = progress.split(1, 12)
-        inputs = read_inputs([image], labels, None, threads, reading)
-        if not (inputs.pixels and FOUND in inputs.pixels.legend.codes):
-            problem = tr("No feature of “{layer}” lies on a valid pixel. Check its place and CRS.")
-            raise LabelError(problem.format(layer=presence.name))
-        preparing, learning, writing = working.split(0.15, 0.85, inputs.mapping_effort)
-        prepared = prepare(inputs.scene, settings, preparing)
-        prepared = replace(prepared, prior=Background(prepared.space, recall))
-        fitted = describe_bagging(prepared, prepared.learn(inputs.pixels, learning), progress)
-        return write_classification(inputs, fitted, (), staged, Finishing(), writing)
+        labels.append(_as_class(absence, rest))
+    return classify_by_bagging(
+        image,
+        labels,
+        files,
+        OneClassSettings(encoder, seed),
+        class_bias={FOUND: class_bias} if class_bias else None,
+        feedback=feedback,
+        threads=threads,
+    )
 
 
-def _as_class(layer: Labels, code: int, name: str, color: str) -> Labels:
+def _as_class(layer: Labels, own: MapClass) -> Labels:
     features = [
-        replace(each, value=code, name=name, color=color, style_name="", style_color="", step=0)
+        LabelFeature(each.id, each.geometry, own.code, own.name, own.color, step=each.step)
         for each in layer.features
     ]
     return replace(layer, features=features, field_type=int)

@@ -14,6 +14,7 @@ from ..labels.labelled_pixels import LabelledPixels
 from ..labels.old_map import OldMap, in_codes_of
 from ..labels.on_fill import values_shown_to_be_data
 from ..mapping.old_maps import OldMapSource
+from ..methods.background import FOUND
 from ..methods.label_checks import gather_labels, sort_labels
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
@@ -44,6 +45,13 @@ class Inputs:
                     "needs two. Add labels, and check the layer's selection, filter and CRS. To "
                     "map one class against the rest, use “Find one class”."
                 ).format(field=self.labels.field, layer=self.labels.name, count=count)
+            )
+
+    def require_presences(self) -> None:
+        """Stops unless the one class that is to be found has a label on a valid pixel."""
+        if not (self.pixels and FOUND in self.pixels.legend.codes):
+            raise LabelError(
+                tr("No place of the class lies on a valid pixel. Check their layer and its CRS.")
             )
 
     @property

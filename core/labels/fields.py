@@ -104,7 +104,7 @@ class LabelColumns:
         if x.lower() in MISSING or y.lower() in MISSING:
             return None
         try:
-            return struct.pack("<BIdd", 1, ogr.wkbPoint, _number(x), _number(y))
+            return struct.pack("<BIdd", 1, ogr.wkbPoint, typed_number(x), typed_number(y))
         except ValueError:
             raise LabelError(
                 tr(
@@ -130,7 +130,7 @@ class LabelColumns:
         if self._step is None or self._step == self.class_column:
             return 0
         try:
-            return max(int(_number(tidy(row[self._step]))), 0)
+            return max(int(typed_number(tidy(row[self._step]))), 0)
         except (
             ValueError,
             OverflowError,
@@ -139,12 +139,12 @@ class LabelColumns:
 
     def _stratum_of(self, row: Sequence[object]) -> Stratum | None:
         try:
-            number, hectares = (_number(tidy(row[index])) for index in self._stratum)
+            number, hectares = (typed_number(tidy(row[index])) for index in self._stratum)
         except ValueError:  # not a reference sample, or a point that was added to one
             return None
         return Stratum(number, hectares) if hectares > 0 else None
 
 
-def _number(text: str) -> float:
+def typed_number(text: str) -> float:
     """Also as a spreadsheet stores it as text: after an apostrophe, spaced, with a comma."""
     return float(re.sub("[' ]", "", text).replace(",", ".").replace("\u2212", "-"))

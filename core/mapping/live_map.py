@@ -12,14 +12,16 @@ from ..features.extraction import FeatureTile
 from ..geometry.grid import Grid, Window
 from ..imagery.opened_image import OpenedImage
 from ..imagery.sampling.scene import Scene
-from ..inputs import Image, Labels
+from ..inputs import FilePath, Image, Labels, Raster
 from ..labels.edits import Edits, place_edits
 from ..labels.labelled_pixels import LabelledPixels
+from ..labels.old_map import OldMap, in_codes_of
 from ..labels.on_fill import values_shown_to_be_data
-from ..legend import Legend
+from ..legend import Legend, MapClass
+from ..methods.class_bias import ClassBias
 from ..methods.fitted import blur_for
 from ..methods.label_checks import Suspect, find_suspects, gather_labels, sort_labels
-from ..methods.prepared import Learned, PreparedImage, prepare
+from ..methods.prepared import Learned, PreparedImage, Settings, prepare
 from ..methods.suggestions.suggester import Suggester, prepare_suggester
 from ..model.model import Model
 from ..runtime.dependencies import require
@@ -27,9 +29,10 @@ from ..runtime.errors import LabelError, SettingError
 from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
 from ..runtime.translation import tr
-from ..settings import BaggingSettings, ChangeSettings, check_type
+from ..settings import BaggingSettings, ChangeSettings, OneClassSettings, check_type
 from .cells import Cells
 from .codes import class_storage, code_table
+from .old_maps import old_map_source
 from .patches import sieved, sieving_window
 
 _LABEL_TILE_BYTES = 32 * 2**20
@@ -43,6 +46,7 @@ class _KeptImage:
     prepared: PreparedImage
     label_scene: Scene
     cells: Cells
+    old_map: OldMap | None
     suggester: Suggester | None = None
 
 
@@ -60,14 +64,19 @@ class LiveMap:
     def __init__(
         self,
         image: Image,
-        settings: BaggingSettings | ChangeSettings | None = None,
+        settings: Settings | None = None,
         *,
         after: Image | None = None,
+        old_map: Raster | FilePath | Labels | None = None,
+        shown_legend: Sequence[MapClass] = (),
         feedback: Feedback | None = None,
         threads: int | None = None,
     ) -> None:
         self._settings = settings or (ChangeSettings() if after else BaggingSettings())
-        check_type("settings", self._settings, ChangeSettings if after else BaggingSettings)
+        kinds = [ChangeSettings] if after else [BaggingSettings, OneClassSettings]
+        check_type("settings", self._settings, *kinds)
+        self._old_map = old_map_source(old_map, shown_legend, self._settings)
+        self._class_bias: ClassBias = {}
         require("scipy")
         if self._settings.chain.learner == "svm":
             require("scikit-learn")
@@ -97,7 +106,9 @@ class LiveMap:
     def _follow_the_files(self, feedback: Feedback | None) -> None:
         if self.is_stale:
             self._open(feedback)
-            self.update(self._labels, edits=self._edits, feedback=feedback)
+            self.update(
+                self._labels, edits=self._edits, class_bias=self._class_bias, feedback=feedback
+            )
 
     def __enter__(self) -> LiveMap:
         return self
@@ -137,6 +148,16 @@ class LiveMap:
         return self._image.prepared.space.encoder_note
 
     @property
+    def uses_encoder(self) -> bool:
+        """Whether its features include the encoder's."""
+        return self._image.prepared.space.extractor.encoder is not None
+
+    @property
+    def old_legend(self) -> Legend | None:
+        """The classes that the old map has on the image, if there is one."""
+        return self._image.old_map.legend if self._image.old_map else None
+
+    @property
     def legend(self) -> Legend:
         """The classes that `read` gives."""
         return self._fitted()[1].legend
@@ -151,26 +172,38 @@ class LiveMap:
         labels: Labels | Sequence[Labels],
         *,
         edits: Labels | None = None,
+        class_bias: ClassBias | None = None,
         feedback: Feedback | None = None,
     ) -> None:
-        """Trains on `labels`, and lays `edits` over the map. Both replace those before."""
+        """Trains on `labels`, and lays `edits` over the map. All three replace those before."""
         if self.is_stale:
             self._open(feedback)
         with running(feedback) as progress:
             preparing, gathering, learning = progress.split(1, 1, 5)
-            known, image, earlier = (
-                sort_labels(labels, self._pair, progress),
-                self._image,
-                self._learned,
-            )
+            known = sort_labels(labels, self._pair, progress)
+            image = self._image
+            earlier = self._learned
             real = [values_shown_to_be_data(each, known, preparing) for each in self._opened.stacks]
             if real != image.real_values:
                 image, earlier = self._prepare(self._opened, real, preparing), Learned()
+            if image.old_map:
+                known = in_codes_of(image.old_map, known)
             pixels = gather_labels(image.label_scene, known, gathering) if known.labels else None
-            learned = image.prepared.learn(pixels, learning, earlier)
+            prepared = replace(image.prepared, class_bias=class_bias or {})
+            learned = prepared.learn(pixels, learning, earlier)
             placed = self._placed(edits, learned.model, progress)
         self._kept, self._learned, self._placed_edits = image, learned, placed
         self._labels, self._edits = labels, edits
+        self._class_bias = prepared.class_bias
+
+    def bias(self, class_bias: ClassBias) -> None:
+        """Replaces just the less or more of each class, which takes no training."""
+        learned = self._learned
+        if learned.fit and learned.model:
+            prepared = replace(self._image.prepared, class_bias=class_bias)
+            model = prepared.model_of(learned.fit, learned.model.legend, learned.pixels)
+            self._learned = replace(learned, model=model)
+        self._class_bias = class_bias
 
     def edit(self, edits: Labels | None, *, feedback: Feedback | None = None) -> None:
         """Replaces just the edits, which takes no training."""
@@ -265,16 +298,17 @@ class LiveMap:
     def _prepare(
         self, opened: OpenedImage, real_values: list[list[float]], progress: Progress
     ) -> _KeptImage:
-        sampling, fitting = progress.split(len(opened.stacks), 2)
+        sampling, laying, fitting = progress.split(len(opened.stacks), 1 if self._old_map else 0, 2)
         scene = opened.scene(real_values, sampling)
-        prepared = prepare(scene, self._settings, fitting)
+        old_map = self._old_map.laid_on(scene.stack, laying) if self._old_map else None
+        prepared = prepare(scene, self._settings, fitting, old_map)
         progress.info(prepared.space.encoder_note)
         stack = scene.stack.remembering(_LABEL_TILE_BYTES)
         is_soft = self._settings.chain.voting == "soft"
         cells = Cells(
             scene, prepared.space, blur_for(scene, prepared.space.extractor) if is_soft else 0
         )
-        return _KeptImage(real_values, prepared, replace(scene, stack=stack), cells)
+        return _KeptImage(real_values, prepared, replace(scene, stack=stack), cells, old_map)
 
     def _paint(
         self,

@@ -10,12 +10,15 @@ import numpy as np
 from ..geometry.grid import Window
 from ..geometry.shapes import shapes_on
 from ..imagery.mappable import Learnable
-from ..inputs import Labels, Raster
+from ..inputs import FilePath, Labels, Raster, as_raster
 from ..labels.classes import sort_into_classes
 from ..labels.edits import Edits
 from ..labels.old_map import OldMap, lay_old_map
 from ..legend import MapClass
+from ..runtime.errors import SettingError
 from ..runtime.feedback import Progress
+from ..runtime.translation import tr
+from ..settings import BaggingSettings
 from .class_map import ClassMap
 
 
@@ -33,6 +36,20 @@ class OldMapSource:
         source = ClassMap(self.layer, self.shown)
         read = source.reader_on(image.grid)
         return lay_old_map(source.title, read, source.legend_of, image, progress)
+
+
+def old_map_source(
+    old_map: Raster | FilePath | Labels | None, shown: Sequence[MapClass], settings: object
+) -> OldMapSource | None:
+    """For the `old_map` that a user gave, if any. It stops if the `settings` cannot use one."""
+    if old_map is None:
+        return None
+    if not (
+        isinstance(settings, BaggingSettings)
+        and (settings.learner, settings.voting) == ("kernel", "soft")
+    ):
+        raise SettingError(tr("An old map needs bagging with LEARNER=kernel and VOTING=soft."))
+    return OldMapSource(old_map if isinstance(old_map, Labels) else as_raster(old_map), shown)
 
 
 def _of_polygons(layer: Labels, image: Learnable, progress: Progress) -> OldMap:

@@ -16,16 +16,21 @@ from .evidence import Prior
 from .prior_map import PriorPixels
 
 FOUND, REST = 1, 2
-REST_COLOR = "#d9d9d9"
-_PIXELS, _WEIGHT = 600, 0.125
+_FOUND_COLOR, _REST_COLOR = "#cc3377", "#d9d9d9"
+_PIXELS, _WEIGHT = 600, 0.04
+
+
+def one_class_legend(name: str) -> Legend:
+    """The class of that `name`, and the rest."""
+    found = MapClass(FOUND, name, _FOUND_COLOR)
+    return Legend((found, MapClass(REST, tr("the rest"), _REST_COLOR)))
 
 
 @dataclass(frozen=True)
 class Background:
-    """Pixels from all over the image. The map keeps the share `recall` of left-out presences."""
+    """Pixels from all over the image, which all count a little as the rest."""
 
     space: FeatureSpace
-    recall: float
 
     def pixels_beside(
         self, labelled: LabelledPixels | None, features: FeatureTile | None, progress: Progress
@@ -33,7 +38,11 @@ class Background:
         """They are the same for any labels."""
         pool = self.space.pool_features.channels
         chosen = np.random.default_rng(0).permutation(pool.shape[1])[:_PIXELS]
-        legend = Legend((MapClass(REST, tr("the rest"), REST_COLOR),))
-        codes, channels = np.full(len(chosen), REST), np.ascontiguousarray(pool[:, chosen].T)
-        prior = Prior(channels, codes, _WEIGHT, is_by_area=True, recall=self.recall)
-        return PriorPixels(legend, prior)
+        channels = np.ascontiguousarray(pool[:, chosen].T)
+        codes = np.full(len(chosen), REST)
+        prior = Prior(channels, codes, _WEIGHT, is_by_area=True, hides_classes=True)
+        return PriorPixels(Legend(one_class_legend("").classes[1:]), prior)
+
+    def steps_of(self, labelled: LabelledPixels) -> np.ndarray:
+        """Presences are typical, whenever they came. Absences are put on look-alikes."""
+        return np.where(labelled.codes == FOUND, 0, labelled.steps + 1)

@@ -88,7 +88,7 @@ class Prior:
         weight: how much one counts, against 1 for a pixel that a member of the chain is sure of.
         accuracy: the most of it that can be expected to be right.
         is_by_area: whether its pixels are a fair sample of the whole image.
-        recall: if it lacks a class, the share of its left-out labels that the map is to find.
+        hides_classes: whether its pixels also hold the classes that only the labels name.
     """
 
     channels: np.ndarray
@@ -96,7 +96,7 @@ class Prior:
     weight: float
     accuracy: float = 1.0
     is_by_area: bool = False
-    recall: float | None = None
+    hides_classes: bool = False
 
     def seen_in(self, view: View, class_count: int) -> Samples:
         """With the features of one `view`."""

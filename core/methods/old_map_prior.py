@@ -8,14 +8,16 @@ import numpy as np
 
 from ..features.at_pixels import features_at
 from ..features.extraction import FeatureTile
+from ..features.space import FeatureSpace
 from ..features.views import View, joined_view
+from ..imagery.sampling.scene import Scene
 from ..labels.labelled_pixels import LabelledPixels
 from ..labels.old_map import OldMap
+from ..legend import Legend
 from ..model.old_classes import OldClasses
 from ..runtime.arrays import distances
 from ..runtime.feedback import Progress
 from .evidence import Prior
-from .prepared import Learned, PreparedImage
 from .prior_map import PriorPixels
 
 _PIXELS, _WEIGHT, _ACCURACY = 1500, 0.25, 0.85
@@ -29,6 +31,7 @@ _LEAD = 2.4
 class OldMapPrior:
     """Pixels of the old map, by area. The `view` is that in which they are compared with labels."""
 
+    old: OldMap
     pixels: PriorPixels
     view: View
 
@@ -50,25 +53,23 @@ class OldMapPrior:
         kept = replace(prior, channels=prior.channels[is_kept], classes=prior.classes[is_kept])
         return PriorPixels(pixels.legend, kept)
 
+    def steps_of(self, labelled: LabelledPixels) -> np.ndarray:
+        """Even the first batch was put where the old map is wrong."""
+        return labelled.steps + 1
 
-def learn_from_old_map(
-    image: PreparedImage, old: OldMap, labels: LabelledPixels | None, progress: Progress
-) -> Learned:
-    """Each pixel keeps its old class, unless the image or a label clearly says otherwise."""
-    sampling, learning = progress.split(1, 8)
-    if labels:  # they were put where the old map is wrong
-        labels = replace(labels, steps=labels.steps + 1)
-    learned = replace(image, prior=_prior(image, old, sampling)).learn(labels, learning)
-    if learned.model is None:
-        return learned
-    positions = np.append(-1, np.searchsorted(learned.model.legend.codes, old.codes))
-    labelled = labels.rows * old.numbers.shape[1] + labels.columns if labels else np.empty(0, int)
-    held = OldClasses(old.numbers, positions, labelled, _LEAD)
-    return replace(learned, model=replace(learned.model, old_classes=held))
+    def classes_for(self, legend: Legend, labelled: LabelledPixels | None) -> OldClasses:
+        """What lets a model of that `legend` keep each pixel's old class."""
+        positions = np.append(-1, np.searchsorted(legend.codes, self.old.codes))
+        overruled = np.empty(0, int)
+        if labelled:
+            overruled = labelled.rows * self.old.numbers.shape[1] + labelled.columns
+        return OldClasses(self.old.numbers, positions, overruled, _LEAD)
 
 
-def _prior(image: PreparedImage, old: OldMap, progress: Progress) -> OldMapPrior:
-    scene, space = image.scene, image.space
+def sample_old_map(
+    scene: Scene, space: FeatureSpace, old: OldMap, progress: Progress
+) -> OldMapPrior:
+    """The pool's pixels with their old classes, and a few more of each rare class."""
     numbers = old.numbers[space.pool.rows, space.pool.columns]
     chosen = np.random.default_rng(0).permutation(np.flatnonzero(numbers))[:_PIXELS]
     numbers, channels = numbers[chosen], space.pool_features.channels[:, chosen]
@@ -86,4 +87,4 @@ def _prior(image: PreparedImage, old: OldMap, progress: Progress) -> OldMapPrior
     channels = np.ascontiguousarray(channels.T)
     pixels = PriorPixels(old.legend, Prior(channels, codes, _WEIGHT, _ACCURACY, is_by_area=True))
     equal = np.ones(len(space.views)) / len(space.views)
-    return OldMapPrior(pixels, joined_view(space.views, equal, space.pool_features.channels))
+    return OldMapPrior(old, pixels, joined_view(space.views, equal, space.pool_features.channels))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Union
 
 import numpy as np
@@ -13,17 +13,21 @@ from ..features.space import FeatureSpace, fit_feature_space
 from ..imagery.sampling.scene import Scene
 from ..labels.grouping import touching_groups
 from ..labels.labelled_pixels import LabelledPixels
+from ..labels.old_map import OldMap
 from ..legend import Legend
 from ..model.model import Model
 from ..runtime.feedback import Progress
-from ..settings import BaggingSettings, ChangeSettings
+from ..settings import BaggingSettings, ChangeSettings, OneClassSettings
+from .background import Background
 from .bagging.fit import Fit, fit
 from .change.prior import find_change
+from .class_bias import ClassBias, with_class_bias
 from .evidence import Labelled, Pool, Prior
 from .fitted import model_of
+from .old_map_prior import OldMapPrior, sample_old_map
 from .prior_map import PriorMap, PriorPixels
 
-Settings = Union[BaggingSettings, ChangeSettings]
+Settings = Union[BaggingSettings, ChangeSettings, OneClassSettings]
 
 
 @dataclass(frozen=True)
@@ -36,24 +40,35 @@ class Learned:
     model: Model | None = None
 
 
-def prepare(scene: Scene, settings: Settings, progress: Progress) -> PreparedImage:
-    """Fits the features. For a pair of dates, it also finds the change that needs no labels."""
+def prepare(
+    scene: Scene, settings: Settings, progress: Progress, old_map: OldMap | None = None
+) -> PreparedImage:
+    """Fits the features, and finds the prior map that the job has."""
     is_pair = isinstance(settings, ChangeSettings)
-    fitting, finding = progress.split(2, is_pair)
+    fitting, finding = progress.split(2, 1 if is_pair else 0.1)
     space = fit_feature_space(scene, settings.chain.context, settings.encoder, fitting)
+    prior: PriorMap | None = None
     if isinstance(settings, ChangeSettings):
-        return PreparedImage(scene, space, settings, find_change(scene, space, settings, finding))
-    return PreparedImage(scene, space, settings)
+        prior = find_change(scene, space, settings, finding)
+    elif isinstance(settings, OneClassSettings):
+        prior = Background(space)
+    elif old_map:
+        prior = sample_old_map(scene, space, old_map, finding)
+    return PreparedImage(scene, space, settings, prior)
 
 
 @dataclass(frozen=True)
 class PreparedImage:
-    """A `scene`, the feature `space` that was fitted to it, and any `prior` map of it."""
+    """A `scene`, the feature `space` that was fitted to it, and any `prior` map of it.
+
+    Its models give less or more of a class by the `class_bias`.
+    """
 
     scene: Scene
     space: FeatureSpace
     settings: Settings
     prior: PriorMap | None = None
+    class_bias: ClassBias = field(default_factory=dict)
 
     @property
     def pool(self) -> Pool:
@@ -77,7 +92,8 @@ class PreparedImage:
             return Learned(pixels, features)
         labelled = Labelled.none(self.space.extractor.channel_count, len(legend))
         if pixels and features:
-            labelled = _as_labelled(pixels, features, legend)
+            steps = self.prior.steps_of(pixels) if self.prior else pixels.steps
+            labelled = _as_labelled(replace(pixels, steps=steps), features, legend)
         found = fit(
             labelled,
             self.pool,
@@ -87,13 +103,16 @@ class PreparedImage:
             threads=self.scene.threads,
             advance=fitting.advance,
         )
-        return Learned(pixels, features, found, self.model_of(found, legend))
+        return Learned(pixels, features, found, self.model_of(found, legend, pixels))
 
-    def model_of(self, found: Fit, legend: Legend) -> Model:
-        """The model that maps its image by a fit."""
+    def model_of(self, found: Fit, legend: Legend, pixels: LabelledPixels | None) -> Model:
+        """The model that maps its image by a fit to those `pixels`."""
         settings, extractor = asdict(self.settings), self.space.extractor
         model = model_of(self.scene, "bagging", settings, extractor, found.ensemble, legend)
-        return replace(model, calibration=found.calibration, anchors=found.anchors)
+        model = replace(model, calibration=found.calibration, anchors=found.anchors)
+        if isinstance(self.prior, OldMapPrior):
+            model = replace(model, old_classes=self.prior.classes_for(legend, pixels))
+        return with_class_bias(model, self.class_bias, pixels.labels.legend if pixels else ())
 
     def _features_at(
         self, pixels: LabelledPixels, earlier: Learned, progress: Progress

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from ..features.extraction import FeatureTile
 from ..labels.labelled_pixels import LabelledPixels
 from ..legend import Legend
@@ -27,3 +29,6 @@ class PriorMap(Protocol):
         self, labelled: LabelledPixels | None, features: FeatureTile | None, progress: Progress
     ) -> PriorPixels | None:
         """Its pixels, with the codes that the `labelled` have. None if it has no opinion."""
+
+    def steps_of(self, labelled: LabelledPixels) -> np.ndarray:
+        """The step at which each label counts. Those above 0 can be corrections."""

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...features.space import FeatureSpace
@@ -51,9 +49,7 @@ def describe_bagging(image: PreparedImage, learned: Learned, progress: Progress)
         notes,
         suspects=suspects,
         members=len(fit.first.chain),
-        smaller_model=lambda count: replace(
-            image.model_of(fit.with_members(count), legend), old_classes=model.old_classes
-        ),
+        smaller_model=lambda count: image.model_of(fit.with_members(count), legend, pixels),
     )
 
 

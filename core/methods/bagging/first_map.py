@@ -19,11 +19,11 @@ from .class_shares import shift_to_true_shares
 from .confidence import expected_accuracy
 from .cross_validation import LeftOut, leave_out, weigh_views
 from .distillation import distil
+from .hidden_classes import shift_to_midpoint
 from .kernel_ridge import MOST_LABELS, fair_choice
 from .learners import learner_for
 from .nearness import nearness_scores
 from .prior_weight import borne_out
-from .recall import shift_to_recall
 from .side_layers import with_side_layers
 
 # The variance of the error that a typical label shares with those near it.
@@ -169,9 +169,9 @@ def _voters(
     if prior and not prior.is_by_area:
         shift = shift_to_true_shares(chain, learned, prior_samples)
         scores = [each + shift for each in scores]
-    if prior and prior.recall is not None:
+    if prior and prior.hides_classes:
         weight = prior.weight * float(prior_samples.weights[0])
-        shift = shift_to_recall(learned, prior_samples, weight, chain[-1].scores, prior.recall)
+        shift = shift_to_midpoint(learned, prior_samples, weight, chain[-1].scores)
         scores = [each + shift for each in scores]
     votes = [np.mean(scores, axis=0)] if settings.voting == "soft" else scores
     return [distil(pool, known, each) for each in votes]

@@ -84,6 +84,10 @@ class ChangePrior:
         legend = Legend(tuple(classes.values()))
         return PriorPixels(legend, Prior(self.channels, codes, weight, accuracy))
 
+    def steps_of(self, labelled: LabelledPixels) -> np.ndarray:
+        """Their own."""
+        return labelled.steps
+
     def _legend(self) -> Legend:
         numbers = range(1, self.kinds.max() + 1)
         if len(numbers) == 1:

@@ -12,19 +12,24 @@ _TESTED_LABELS = 300
 _FIRST_SHARE = 0.03
 
 
-def shift_to_recall(
-    labelled: Samples, prior: Samples, weight: float, pool_scores: np.ndarray, recall: float
+def shift_to_midpoint(
+    labelled: Samples, prior: Samples, weight: float, pool_scores: np.ndarray
 ) -> np.ndarray:
-    """(classes, 1) scores to add. The `prior`'s pixels have that `weight`."""
+    """(classes, 1) scores to add. The `prior`'s pixels have that `weight`.
+
+    The threshold then lies halfway between a left-out label and a pixel of the image, on average.
+    A quantile of ten labels would vary far more from draw to draw.
+    """
     tested = labelled.take(fair_choice(labelled.classes, labelled.groups, _TESTED_LABELS))
     left_out = left_out_scores(tested, Semilabeled.of(prior, weight))
     shift = np.zeros((labelled.class_count, 1), np.float32)
     for each in np.setdiff1d(tested.classes, prior.classes):
         is_own = tested.classes == each
+        in_image = _leads(pool_scores, each)
         if len(np.unique(tested.groups[is_own])) > 1:
-            shift[each] = -np.quantile(_leads(left_out[:, is_own], each), 1 - recall)
+            shift[each] = -(_leads(left_out[:, is_own], each).mean() + in_image.mean()) / 2
         else:
-            shift[each] = -np.quantile(_leads(pool_scores, each), 1 - _FIRST_SHARE)
+            shift[each] = -np.quantile(in_image, 1 - _FIRST_SHARE)
     return shift
 
 
