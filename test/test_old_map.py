@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scenery import TRUTH, UTM, VALUES, box, labels, point, read, write_raster
+from scenery import TRUTH, UTM, VALUES, Listener, box, labels, point, read, write_raster
 
 from semilabel.core import Image, MapFiles, SemilabelError, classify_by_bagging
 
@@ -77,3 +77,22 @@ def test_the_toolbox_needs_no_labels_with_an_old_map(toolbox, clean):
     run = toolbox.run("bagging", INPUT=[toolbox.image], OLD_MAP=clean["OUTPUT"], **outputs)
     assert run.legend == clean.legend
     assert (read(run["DIFFERENCE"]) > 0).mean() < 0.01
+
+
+def test_polygons_that_cover_the_ground_train_by_their_area(tmp_path):
+    """Many slivers, which only look like forest, must not outvote the forest itself."""
+    slivers = [(row, column) for row in range(1, 28, 3) for column in range(1, 34, 3)]
+    ring = ", ".join(box(r, c, r + 1, c + 1)[9:-1] for r, c in slivers)
+    forest = f"{box(0, 0, 30, 36)[:-1]}, {ring})"
+    polygons = [
+        (forest, 1),
+        (box(30, 0, 40, 72), 1),
+        (box(0, 36, 30, 72), 2),
+        (box(40, 0, 60, 72), 3),
+    ]
+    polygons += [(box(r, c, r + 1, c + 1), 2) for r, c in slivers]
+    image, heard = Image([write_raster(tmp_path / "image.tif")]), Listener()
+    classify_by_bagging(image, labels(polygons), tmp_path / "map.tif", feedback=heard)
+    assert (read(tmp_path / "map.tif") == TRUTH).mean() > 0.95
+    assert "drawn by area" in heard.log
+    assert "gave no pixel" not in heard.log

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields, replace
+from itertools import compress
+from typing import Callable
 
 import numpy as np
 
@@ -17,6 +19,11 @@ from .rasterised import RasterisedLabels
 # Further pixels of one polygon tell little. Thousands of polygons give fewer, but at least one.
 PIXELS_PER_SHAPE, _MOST_SHAPE_PIXELS = 24, 24_000
 MAX_VALIDATION_PIXELS = 20_000
+# Of polygons that cover the ground: so many in all, and at least so many of each class.
+_PIXELS_BY_AREA, _FEWEST_PER_CLASS = 1200, 5
+
+# From the shapes of pixels in a random order, which of those pixels to keep.
+Choice = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -59,26 +66,44 @@ class LabelledPixels:
 def training_pixels(
     stack: Learnable, gaps: GapModel | None, rasterised: RasterisedLabels, progress: Progress
 ) -> LabelledPixels:
-    """Every shape gives pixels, whatever the others give."""
-    large = sum(shape.geometry is not None for shape in rasterised.shapes)
+    """Every shape gives pixels. Only polygons that cover the ground give them by their area."""
+    is_cover = rasterised.is_cover
+    large = sum(shape.geometry is not None for shape in compress(rasterised.shapes, ~is_cover))
     per_shape = PIXELS_PER_SHAPE
     while per_shape > 1 and per_shape * large > _MOST_SHAPE_PIXELS:
         per_shape //= 2
-    return _gather(stack, gaps, rasterised, per_shape, progress)
+
+    def choose(shapes: np.ndarray) -> np.ndarray:
+        is_chosen = places_in_group(shapes) < per_shape
+        by_area = np.flatnonzero(is_cover[shapes])
+        is_chosen[by_area] = (
+            places_in_group(rasterised.classes[shapes[by_area]]) < _FEWEST_PER_CLASS
+        )
+        is_chosen[by_area[:_PIXELS_BY_AREA]] = True
+        return is_chosen
+
+    pixels = _gather(stack, gaps, rasterised, choose, progress)
+    # Each pixel that was drawn by area is a label of its own.
+    own_numbers = len(rasterised.shapes) + np.arange(len(pixels))
+    return replace(pixels, shapes=np.where(is_cover[pixels.shapes], own_numbers, pixels.shapes))
 
 
 def validation_pixels(
     stack: Learnable, gaps: GapModel | None, rasterised: RasterisedLabels, progress: Progress
 ) -> LabelledPixels:
     """Every pixel is as likely to be chosen as any other."""
-    return _gather(stack, gaps, rasterised, None, progress)
+
+    def choose(shapes: np.ndarray) -> np.ndarray:
+        return np.arange(len(shapes)) < MAX_VALIDATION_PIXELS
+
+    return _gather(stack, gaps, rasterised, choose, progress)
 
 
 def _gather(
     stack: Learnable,
     gaps: GapModel | None,
     rasterised: RasterisedLabels,
-    per_shape: int | None,
+    choose: Choice,
     progress: Progress,
 ) -> LabelledPixels:
     rows = columns = shapes = np.empty(0, int)
@@ -91,11 +116,7 @@ def _gather(
         shapes = np.append(shapes, tile.shapes[new])
         # What is dropped here could not come back: later tiles only push a pixel further down.
         order = np.argsort(_scrambled(rows, columns))
-        if per_shape is None:
-            order = order[:MAX_VALIDATION_PIXELS]
-        else:
-            order = order[places_in_group(shapes[order]) < per_shape]
-        order = np.sort(order)
+        order = np.sort(order[choose(shapes[order])])
         rows, columns, shapes = rows[order], columns[order], shapes[order]
         added = order >= earlier
         fresh = block[:, rows[added] - tile.window.row, columns[added] - tile.window.column]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -16,6 +18,9 @@ from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from .classes import SortedLabels
+
+# So many polygons are a map, if they fill this share of the rectangle around them.
+_FEWEST_COVERING, _COVERED = 30, 0.4
 
 
 @dataclass(frozen=True)
@@ -35,8 +40,10 @@ class LabelTile:
 class RasterisedLabels:
     """The labels' shapes on a grid. `features`, `classes` and `steps` have an entry for each."""
 
-    def __init__(self, labels: SortedLabels, grid: Grid, image_name: str) -> None:
-        self.labels, self._grid = labels, grid
+    def __init__(
+        self, labels: SortedLabels, grid: Grid, image_name: str, may_cover: bool = True
+    ) -> None:
+        self.labels, self._grid, self._may_cover = labels, grid, may_cover
         if not labels.labels:
             raise LabelError(
                 tr(
@@ -56,6 +63,20 @@ class RasterisedLabels:
         self.classes = np.array(labels.classes)[self.features]
         self.steps = np.array(steps)[self.features]
         self.all_points = all(shape.dimension == 0 for shape in self.shapes)
+
+    @cached_property
+    def is_cover(self) -> np.ndarray:
+        """Which shapes are polygons that cover the ground, as those of a map do."""
+        is_polygon = np.array([shape.dimension == 2 for shape in self.shapes]) & (self.steps == 0)
+        polygons = list(compress(self.shapes, is_polygon)) if self._may_cover else []
+        windows = [shape.window.intersection(self._grid.window) for shape in polygons]
+        area = 0.0
+        for shape, window in zip(polygons, windows):
+            whole = shape.geometry.GetArea() if shape.geometry else 1
+            area += whole * window.size / shape.window.size
+        if len(polygons) < _FEWEST_COVERING or area < _COVERED * Window.enclosing(windows).size:
+            return np.zeros(len(self.shapes), bool)
+        return is_polygon
 
     def tiles(self, size: int, progress: Progress, report: bool = True) -> Iterator[LabelTile]:
         """Each claimed pixel once. Of two classes that claim one, that of the later step gets it.

@@ -27,6 +27,14 @@ def explain_unused(
     """Warns of the features that are not among `pixels`, by cause."""
     labels = rasterised.labels
     unused = np.setdiff1d(np.arange(len(labels.labels)), pixels.features)
+    if rasterised.is_cover.any():
+        unused = np.setdiff1d(unused, rasterised.features[rasterised.is_cover])
+        progress.info(
+            tr(
+                "The polygons cover the ground, so their pixels were drawn by area, and a small "
+                "one may give none. To keep their classes in place, give them as OLD_MAP."
+            )
+        )
     placed = np.isin(unused, rasterised.features)
     causes = defaultdict(list, {tr("they lie off the image"): unused[~placed].tolist()})
     boxes = np.array([shape.window.box for shape in rasterised.shapes])
