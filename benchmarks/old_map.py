@@ -1,6 +1,7 @@
 """Updating a coarse old map, of which a quarter was given other classes, without any label."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +11,11 @@ from scipy import ndimage
 
 from semilabel.core import Image, classify_by_bagging
 
-CELLS, COARSENING, DENSE = 200, 3, 0.4
+CELLS, DENSE = 200, 0.4
 
 
-def aged(truth, rng):
-    coarse = truth[::COARSENING, ::COARSENING].repeat(COARSENING, 0).repeat(COARSENING, 1)
+def aged(truth, step, rng):
+    coarse = truth[::step, ::step].repeat(step, 0).repeat(step, 1)
     coarse = coarse[: truth.shape[0], : truth.shape[1]]
     seeds = np.zeros(truth.shape, int)
     seeds.flat[rng.choice(truth.size, CELLS, replace=False)] = np.arange(1, CELLS + 1)
@@ -23,9 +24,9 @@ def aged(truth, rng):
     return np.where((others[cells] > 0) & (coarse > 0), others[cells], coarse)
 
 
-def trial(folder, seed):
+def trial(step, folder, seed):
     scene = load(folder)
-    old = aged(scene.truth, np.random.default_rng(seed))
+    old = aged(scene.truth, step, np.random.default_rng(seed))
     with tempfile.TemporaryDirectory() as work:
         old_path, new_path = Path(work, "old.tif"), Path(work, "new.tif")
         raster = gdal.Translate(str(old_path), str(folder / "truth.tif"), noData=0)
@@ -39,7 +40,9 @@ def trial(folder, seed):
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__).parse_args()
+    parser = arguments(__doc__)
+    parser.add_argument("--coarsening", type=int, default=3)
+    options = parser.parse_args()
     folders = [each for each in scene_folders(options) if (load(each).truth > 0).mean() > DENSE]
-    results = over_draws(trial, folders, options)
+    results = over_draws(partial(trial, options.coarsening), folders, options)
     print_table("Overall accuracy", {**results, "mean": means(results)})

@@ -20,11 +20,11 @@ from ..runtime.feedback import Progress
 from .evidence import Prior
 from .prior_map import PriorPixels
 
-_PIXELS, _WEIGHT, _ACCURACY = 1500, 0.25, 0.85
+_PIXELS, _WEIGHT, _ACCURACY = 1500, 0.35, 0.85
 # A class with fewer pixels in the sample gets more, so that it is not forgotten.
 _FEWEST_PIXELS = 5
 # The lead in log odds that another class needs, for a pixel to lose its old one.
-_LEAD = 2.4
+_LEAD = 2.0
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ _ERROR_FLOOR = 0.1
 _GROUPS_PER_POWER = 3
 # Labels lie inside fields, and so do not show what a wider view loses at their edges.
 _WIDER_VIEW_ODDS = 0.75
+# Hundreds of pixels from all over the image can bear a wider view than a few labels can.
+_WIDER_ODDS_WITH_DENSE_PRIOR = 3.0
 
 
 @dataclass(frozen=True)
@@ -64,12 +66,15 @@ def leave_out(labelled: Samples) -> LeftOut:
     return LeftOut(rows[testable], used.take(testable), left_out_scores(used)[:, testable])
 
 
-def weigh_views(views: Sequence[Samples], threads: int | None = 1) -> np.ndarray:
+def weigh_views(
+    views: Sequence[Samples], threads: int | None = 1, has_dense_prior: bool = False
+) -> np.ndarray:
     """A weight for each view of the same labels, from the narrowest. They add up to 1."""
     if len(views) == 1:
         return np.ones(1)
     trials = [*map_in_order(leave_out, views, threads)]
-    weights = odds_by_error(trials) * _WIDER_VIEW_ODDS ** np.arange(len(views))
+    wider_odds = _WIDER_ODDS_WITH_DENSE_PRIOR if has_dense_prior else _WIDER_VIEW_ODDS
+    weights = odds_by_error(trials) * wider_odds ** np.arange(len(views))
     return weights / weights.sum()
 
 

@@ -96,7 +96,10 @@ def fit_first_map(
     """Weighs the views, trains the chain, and distils its vote."""
     rows = fair_choice(typical.classes, typical.groups, _MOST_LABELS[settings.learner])
     chosen = typical.take(rows)
-    view_weights = weigh_views([chosen.seen_in(view) for view in pool.views], threads)
+    has_dense_prior = prior is not None and prior.is_by_area
+    view_weights = weigh_views(
+        [chosen.seen_in(view) for view in pool.views], threads, has_dense_prior
+    )
     view = joined_view(pool.views, view_weights, pool.channels.T, chosen.channels.T)
     view, side_shares = with_side_layers(view, chosen, pool)
     learned, x = chosen.seen_in(view), pool.seen_in(view)
@@ -109,7 +112,7 @@ def fit_first_map(
         prior_samples = replace(prior_samples, weights=np.array([prior_share]))
         opinion = Semilabeled.of(prior_samples, prior.weight * prior_share)
 
-    if prior and prior.is_by_area:  # it has labelled the pool, and further members only blur that
+    if has_dense_prior:  # it has labelled the pool, and further members only blur that
         settings = replace(settings, members=1)
 
     hint: np.ndarray | float = 0.0
