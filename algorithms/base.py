@@ -36,6 +36,7 @@ _LABEL_PARAMETERS = (
     "EDITS",
     "PRESENCE",
     "ABSENCE",
+    "PARCELS",
 )
 
 Results = dict[str, Any]

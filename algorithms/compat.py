@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from datetime import date, datetime, time
 from typing import Any, Callable
 
 import numpy as np
@@ -17,6 +19,7 @@ from qgis.core import (
     QgsProcessingParameterDefinition,
     QgsProcessingParameterFile,
     QgsProcessingParameterNumber,
+    QgsSymbolLayer,
     QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QMetaType, QVariant
@@ -63,8 +66,14 @@ POLYGON_LAYER = _member("GeometryType", "Polygon", lambda: QgsWkbTypes.GeometryT
 RASTER_FILTER = _member(
     "LayerFilter", "RasterLayer", lambda: QgsMapLayerProxyModel.Filter.RasterLayer
 )
+POLYGON_FILTER = _member(
+    "LayerFilter", "PolygonLayer", lambda: QgsMapLayerProxyModel.Filter.PolygonLayer
+)
 GEOMETRY_FILTER = _member(
     "LayerFilter", "HasGeometry", lambda: QgsMapLayerProxyModel.Filter.HasGeometry
+)
+LAYER_ENABLED = getattr(QgsSymbolLayer.Property, "LayerEnabled", None) or (
+    QgsSymbolLayer.Property.PropertyLayerEnabled
 )
 SKIP_VALIDITY_CHECKS = _member(
     "ProcessingFeatureSourceFlag",
@@ -73,20 +82,36 @@ SKIP_VALIDITY_CHECKS = _member(
 )
 
 
-def new_field(name: str, kind: type) -> QgsField:
-    """A field for a table's column of int, np.int64, float or str."""
+def _variant_types() -> dict[type, Any]:
+    names = {
+        int: "Int",
+        np.int64: "LongLong",
+        float: "Double",
+        bool: "Bool",
+        str: "QString",
+        bytes: "QByteArray",
+        date: "QDate",
+        time: "QTime",
+        datetime: "QDateTime",
+    }
     if Qgis.QGIS_VERSION_INT >= 33800:
-        types, text = QMetaType.Type, QMetaType.Type.QString
-    else:
-        types, text = QVariant, QVariant.String
-    by_kind = {int: types.Int, np.int64: types.LongLong, float: types.Double, str: text}
-    return QgsField(name, by_kind[kind])
+        return {kind: getattr(QMetaType.Type, name) for kind, name in names.items()}
+    return {kind: getattr(QVariant, name.removeprefix("Q")) for kind, name in names.items()}
 
 
-def field_type(field: QgsField) -> type:
-    """The reverse of `new_field`, with str for any other type."""
-    same = (kind for kind in (int, np.int64, float) if new_field("", kind).type() == field.type())
-    return next(same, str)
+def new_field(name: str, kind: type) -> QgsField:
+    """A field for a table's column of that `kind`."""
+    return QgsField(name, _variant_types()[kind])
+
+
+def field_type(field: QgsField, among: Iterable[type] = (int, np.int64, float)) -> type:
+    """The reverse of `new_field`, with str for any type that is not `among` these."""
+    return next((kind for kind in among if new_field("", kind).type() == field.type()), str)
+
+
+def geometry_type(number: int) -> Any:
+    """The type that WKB gives that `number`."""
+    return type(POINT_GEOMETRY)(number)
 
 
 def raster_format(driver: str, extension: str) -> object:

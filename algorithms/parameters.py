@@ -107,6 +107,14 @@ def point_output(name: str, label: str, help_text: str, optional: bool = False) 
     )
 
 
+def polygon_output(name: str, label: str, help_text: str, optional: bool = False) -> Parameter:
+    """A polygon layer to write."""
+    return explained(
+        QgsProcessingParameterFeatureSink(name, label, POLYGONS, None, optional, not optional),
+        help_text,
+    )
+
+
 def report_output(help_text: str) -> Parameter:
     """`REPORT`, an HTML page to write."""
     html = tr("HTML files") + " (*.html)"
@@ -196,7 +204,7 @@ def csv_filter() -> str:
 
 
 def image_limits() -> list[Parameter]:
-    """The parameters that say which bands and pixels of the image count."""
+    """The parameters that say which bands and pixels of the image count. EXTENT is the first."""
     mask = area(
         "MASK",
         tr("Mask"),

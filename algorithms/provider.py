@@ -13,6 +13,7 @@ from .apply_model import ApplyModel
 from .bagging import Bagging
 from .base import ICONS
 from .bkm_svm import BkmSvm
+from .classify_parcels import ClassifyParcels
 from .compat import raster_format
 from .detect_change import DetectChange
 from .download_encoder import DownloadEncoder
@@ -33,6 +34,7 @@ ENTRIES = (
     OpenImagery,
     Bagging,
     FindClass,
+    ClassifyParcels,
     BkmSvm,
     ApplyModel,
     RunRecipe,

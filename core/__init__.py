@@ -5,6 +5,7 @@ from .jobs.accuracy import assess_accuracy
 from .jobs.apply_model import apply_model, fit_correction
 from .jobs.bagging import classify_by_bagging
 from .jobs.bkm_svm import classify_by_bkm_svm
+from .jobs.classify_parcels import classify_parcels
 from .jobs.detect_change import detect_change
 from .jobs.download_encoder import download_encoder
 from .jobs.fetch_imagery import fetch_imagery
@@ -16,6 +17,7 @@ from .jobs.reference_sample import draw_reference_sample
 from .jobs.sieve import sieve
 from .jobs.suggest_labels import suggest_labels
 from .jobs.transitions import find_transitions
+from .labels.parcels import read_parcels
 from .labels.vector_files import read_labels
 from .mapping.live_map import LiveMap
 from .model.model import Model
@@ -23,7 +25,7 @@ from .model.model_file import load_model, save_model
 from .output.map_files import MapFiles
 from .runtime.errors import CanceledError, SemilabelError
 from .runtime.feedback import Feedback
-from .settings import BaggingSettings, BkmSvmSettings, ChangeSettings
+from .settings import BaggingSettings, BkmSvmSettings, ChangeSettings, OneClassSettings
 
 __all__ = [
     "BaggingSettings",
@@ -38,6 +40,7 @@ __all__ = [
     "LiveMap",
     "MapFiles",
     "Model",
+    "OneClassSettings",
     "Polygons",
     "Raster",
     "SemilabelError",
@@ -45,6 +48,7 @@ __all__ = [
     "assess_accuracy",
     "classify_by_bagging",
     "classify_by_bkm_svm",
+    "classify_parcels",
     "detect_change",
     "download_encoder",
     "draw_reference_sample",
@@ -56,6 +60,7 @@ __all__ = [
     "merge_classes",
     "open_imagery",
     "read_labels",
+    "read_parcels",
     "save_model",
     "sieve",
     "suggest_labels",

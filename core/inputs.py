@@ -40,7 +40,7 @@ class Raster:
 class Polygons:
     """An area, as WKB `geometries` in `crs`."""
 
-    geometries: Sequence[bytes]  # WKB
+    geometries: Sequence[bytes | None]  # WKB
     name: str = "polygons"
     crs: str = ""
     path: str = ""

@@ -27,7 +27,12 @@ from ..algorithms.layers.recipes import (
     open_layer,
     read_recipe_labels,
 )
-from ..algorithms.layers.vector_styles import categorize, cross_out_the_rest, offer_choices
+from ..algorithms.layers.vector_styles import (
+    categorize,
+    cross_out_the_rest,
+    offer_choices,
+    save_style,
+)
 from ..core.labels.class_list import LabelClass, checked_name, with_class, with_classes
 from ..core.labels.class_values import class_key
 from ..core.labels.revisions import LABEL_FIELD
@@ -55,7 +60,6 @@ from .label_layers import (
     last_step_in,
     let_go,
     new_layer,
-    save_style,
     step_column_of,
 )
 

@@ -13,7 +13,6 @@ from qgis.core import (
     QgsMapLayer,
     QgsPalettedRasterRenderer,
     QgsProject,
-    QgsSettings,
     QgsVectorFileWriter,
     QgsVectorLayer,
 )
@@ -38,7 +37,6 @@ TABLES = {
     (EDITS, compat.POLYGON_LAYER): ("edits", compat.POLYGON_GEOMETRY),
     (REVISIONS, compat.POINT_LAYER): ("revisions", compat.POINT_GEOMETRY),
 }
-_STYLE_NAME = "semilabel"
 
 
 def own_layers(path: str, field: str) -> list[LabelLayer]:
@@ -144,21 +142,6 @@ def in_legend_order(
     if any(isinstance(each.value, int) for each in classes):
         return ordered
     return [LabelClass(c.value, c.name, c.color, code) for code, c in enumerate(ordered, 1)]
-
-
-def save_style(layer: QgsVectorLayer) -> None:
-    """Into its GeoPackage, which then opens styled."""
-    # Without this setting, QGIS 3.22 asks before it replaces the style.
-    settings, key = QgsSettings(), "qgis/overwriteStyle"
-    users_own = settings.value(key)
-    settings.setValue(key, True)
-    try:
-        layer.saveStyleToDatabase(_STYLE_NAME, "", True, "")
-    finally:
-        if users_own is None:
-            settings.remove(key)
-        else:
-            settings.setValue(key, users_own)
 
 
 def hold_open(layer: QgsVectorLayer) -> None:

@@ -10,6 +10,7 @@ from typing import Callable
 
 from qgis.core import (
     QgsApplication,
+    QgsCoordinateReferenceSystem,
     QgsExpressionContextUtils,
     QgsFeature,
     QgsFeatureRequest,
@@ -42,7 +43,7 @@ def read_training(request: Request) -> list[Labels]:
     if request.has("TRAINING"):
         found.append(
             describe_labels(
-                request.context, *_open(request, "TRAINING", fields[0]), fields, rasters
+                request.context, *open_features(request, "TRAINING", fields[0]), fields, rasters
             )
         )
     for given in request.layers("MORE_TRAINING"):
@@ -68,7 +69,7 @@ def read_edits(request: Request) -> Labels | None:
 
 def read_places(request: Request, name: str) -> Labels:
     """The features of `name`, without any class."""
-    source, layer = _open(request, name, "")
+    source, layer = open_features(request, name, "")
     return describe_labels(request.context, source, layer, (None, "", ""), image_layers(request))
 
 
@@ -76,14 +77,16 @@ def _read_optional(request: Request, name: str, usual_field: str) -> Labels | No
     if not request.has(name):
         return None
     field, rasters = request.text(f"{name}_FIELD") or usual_field, image_layers(request)
-    return describe_labels(request.context, *_open(request, name, field), (field, "", ""), rasters)
+    return describe_labels(
+        request.context, *open_features(request, name, field), (field, "", ""), rasters
+    )
 
 
 def read_reference(request: Request) -> Labels:
     """REFERENCE, in the CRS of MAP where the project names a way to it."""
     field, rasters = request.text("CLASS_FIELD"), [request.raster_layer("MAP")]
     return describe_labels(
-        request.context, *_open(request, "REFERENCE", field), (field, "", ""), rasters
+        request.context, *open_features(request, "REFERENCE", field), (field, "", ""), rasters
     )
 
 
@@ -110,9 +113,10 @@ def image_layers(request: Request) -> list[QgsMapLayer]:
     return [each for each in next(given, []) if not isinstance(each, str)]
 
 
-def _open(
+def open_features(
     request: Request, name: str, field: str
 ) -> tuple[QgsProcessingFeatureSource, QgsVectorLayer]:
+    """The features of the parameter `name`, and their layer."""
     source, given = request.source(name), request.vector_layer(name)
     if source is None or given is None:
         raise LabelError(
@@ -130,19 +134,17 @@ def describe_labels(
     layer: QgsVectorLayer,
     wanted: Sequence[str | None],
     rasters: Sequence[QgsMapLayer],
+    ids: Sequence[int] | None = None,
 ) -> Labels:
     """The features of `source`, with the class, name and colour fields `wanted`.
 
     `layer` gives the style, and `rasters` are those that the labels will be laid over.
+    With `ids`, only those features are read.
     """
     title, has_geometry = layer_title(layer), source.wkbType() != NO_GEOMETRY
-    query, crs = QgsFeatureRequest(), source.sourceCrs()
-    # Where the project names a datum transformation to a raster's CRS, QGIS applies it.
-    choices = context.transformContext()
-    chosen = [each.crs() for each in rasters if choices.hasTransform(crs, each.crs())]
-    if chosen and has_geometry:
-        crs = chosen[0]
-        query.setDestinationCrs(crs, choices)
+    query, crs = query_towards(context, source, rasters if has_geometry else ())
+    if ids is not None:
+        query.setFilterFids(ids)
     features = list(source.getFeatures(query, SKIP_VALIDITY_CHECKS))
     rows = [[plain(value) for value in feature.attributes()] for feature in features]
     fields, skipped = find_header(source.fields().names(), rows, wanted[0] or "")
@@ -176,6 +178,19 @@ def describe_labels(
         str if column is None else field_type(source.fields().at(column)),
         joined_files(layer),
     )
+
+
+def query_towards(
+    context: QgsProcessingContext,
+    source: QgsProcessingFeatureSource,
+    rasters: Sequence[QgsMapLayer],
+) -> tuple[QgsFeatureRequest, QgsCoordinateReferenceSystem]:
+    """A query and its CRS. Where the project names a way to a raster's CRS, QGIS takes it."""
+    query, choices = QgsFeatureRequest(), context.transformContext()
+    for raster in rasters:
+        if choices.hasTransform(source.sourceCrs(), raster.crs()):
+            return query.setDestinationCrs(raster.crs(), choices), raster.crs()
+    return query, source.sourceCrs()
 
 
 def _with_saved_style(context: QgsProcessingContext, layer: QgsVectorLayer) -> QgsVectorLayer:

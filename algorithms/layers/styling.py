@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Callable
 
 from qgis.core import (
@@ -9,6 +10,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
+    QgsVectorLayer,
 )
 from qgis.PyQt import sip
 from qgis.PyQt.QtXml import QDomDocument
@@ -19,7 +21,7 @@ from ...core.mapping.class_map import ClassMap
 from ...core.output.styles import class_style, ramp_style
 from ...core.table import Table
 from .placement import show_above_rasters
-from .vector_styles import categorize, style_numbered_points
+from .vector_styles import categorize, color_areas, save_style, style_numbered_points
 
 # QGIS keeps no Python reference to a post-processor, and a model outlives its steps.
 _waiting: list[_PostProcessor] = []
@@ -81,6 +83,22 @@ def style_by_code(context: QgsProcessingContext, source: str | None, legend: Leg
     """Colours a result's points by their field "code"."""
     classes = [(each.code, each.name, each.color) for each in legend]
     when_loaded(context, source, lambda layer: categorize(layer, "code", classes))
+
+
+def style_areas(
+    context: QgsProcessingContext,
+    source: str | None,
+    field: str,
+    legend: Legend,
+    flag_field: str = "",
+) -> None:
+    """Colours a result's polygons as they load. A GeoPackage also keeps the style."""
+    apply = partial(color_areas, field=field, legend=legend, flag_field=flag_field)
+    when_loaded(context, source, apply, visible=True)
+    if source and source.partition("|")[0].lower().endswith(".gpkg"):
+        layer = QgsVectorLayer(source, "", "ogr")
+        apply(layer)
+        save_style(layer)
 
 
 def style_to_visit(context: QgsProcessingContext, source: str | None, table: Table) -> None:

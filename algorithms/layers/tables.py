@@ -3,25 +3,33 @@
 from __future__ import annotations
 
 import re
+from datetime import date, datetime, time
 from pathlib import Path
+from typing import Any, Callable
 
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsFeature,
     QgsFields,
     QgsGeometry,
-    QgsPointXY,
     QgsProcessingContext,
 )
+from qgis.PyQt.QtCore import QByteArray, QDate, QDateTime, Qt, QTime
 
 from ...core.labels.vector_files import layer_sizes
 from ...core.output.publishing import unwritable
 from ...core.output.table_file import LAYER_MARK
 from ...core.table import Table
-from ..compat import NO_GEOMETRY, POINT_GEOMETRY, new_field
+from ..compat import geometry_type, new_field
 from ..request import Request
 
 _OGR_DESTINATION = re.compile(r"""ogr:(?:dbname='(.+)' table="(.+?)"|(.+))""")
+_TO_QT: dict[type, Callable[[Any], object]] = {
+    bytes: QByteArray,
+    date: lambda text: QDate.fromString(text, Qt.DateFormat.ISODate),
+    time: lambda text: QTime.fromString(text, Qt.DateFormat.ISODateWithMs),
+    datetime: lambda text: QDateTime.fromString(text, Qt.DateFormat.ISODateWithMs),
+}
 
 
 class TableOutput:
@@ -54,18 +62,26 @@ class TableOutput:
         fields = QgsFields()
         for name, kind in table.fields.items():
             fields.append(new_field(name, kind))
-        features = []
-        for index, row in enumerate(table.rows):
-            features.append(QgsFeature(fields))
-            features[-1].setAttributes(list(row))
-            if table.points is not None:
-                point = QgsPointXY(*table.points[index].tolist())
-                features[-1].setGeometry(QgsGeometry.fromPointXY(point))
-        geometry = NO_GEOMETRY if table.points is None else POINT_GEOMETRY
         crs = QgsCoordinateReferenceSystem.fromWkt(table.crs)
-        sink, source = self._request.sink(self._name, fields, geometry, crs)
-        if sink is None or not sink.addFeatures(features):
-            raise unwritable(source, sink.lastError() if sink else "")
+        sink, source = self._request.sink(
+            self._name, fields, geometry_type(table.geometry_type), crs
+        )
+        if sink is None:
+            raise unwritable(source, "")
+        converted = [
+            (at, _TO_QT[kind]) for at, kind in enumerate(table.fields.values()) if kind in _TO_QT
+        ]
+        for row, wkb in zip(table.rows, table.geometries()):
+            feature, values = QgsFeature(fields), list(row)
+            for at, convert in converted:
+                values[at] = None if values[at] is None else convert(values[at])
+            feature.setAttributes(values)
+            if wkb:
+                shape = QgsGeometry()
+                shape.fromWkb(wkb)
+                feature.setGeometry(shape)
+            if not sink.addFeature(feature):
+                raise unwritable(source, sink.lastError())
         return str(source)
 
 

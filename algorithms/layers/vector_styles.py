@@ -7,11 +7,15 @@ from collections.abc import Iterable, Mapping
 from qgis.core import (
     QgsCategorizedSymbolRenderer,
     QgsEditorWidgetSetup,
+    QgsExpression,
     QgsFillSymbol,
     QgsLineSymbol,
     QgsMarkerSymbol,
     QgsPalLayerSettings,
+    QgsProperty,
     QgsRendererCategory,
+    QgsSettings,
+    QgsSimpleLineSymbolLayer,
     QgsSingleSymbolRenderer,
     QgsSymbol,
     QgsTextBufferSettings,
@@ -19,10 +23,14 @@ from qgis.core import (
     QgsVectorLayer,
     QgsVectorLayerSimpleLabeling,
 )
+from qgis.PyQt.QtGui import QColor
 
 from ...core.labels.fields import STRATUM_FIELDS
+from ...core.legend import Legend
 from ...core.runtime.translation import tr
-from ..compat import LINE_LAYER, POINT_LAYER
+from ..compat import LAYER_ENABLED, LINE_LAYER, POINT_LAYER
+
+_STYLE_NAME = "semilabel"
 
 
 def categorize(
@@ -98,3 +106,40 @@ def cross_out_the_rest(layer: QgsVectorLayer) -> None:
     cross = {"name": "cross_fill", "angle": "45", "color": "#000000", "outline_color": "#ffffff"}
     symbol = QgsMarkerSymbol.createSimple(cross | {"size": "4"})
     layer.renderer().addCategory(QgsRendererCategory("", symbol, tr("erased")))
+
+
+def save_style(layer: QgsVectorLayer) -> None:
+    """Into its GeoPackage, which then opens styled."""
+    # Without this setting, QGIS 3.22 asks before it replaces the style.
+    settings, key = QgsSettings(), "qgis/overwriteStyle"
+    users_own = settings.value(key)
+    settings.setValue(key, True)
+    try:
+        layer.saveStyleToDatabase(_STYLE_NAME, "", True, "")
+    finally:
+        if users_own is None:
+            settings.remove(key)
+        else:
+            settings.setValue(key, users_own)
+
+
+def color_areas(layer: QgsVectorLayer, field: str, legend: Legend, flag_field: str = "") -> None:
+    """Fills polygons by the code in `field`. Those with a 1 in `flag_field` get a red outline."""
+    entries: list[tuple[object, str, str]] = [(each.code, each.name, each.color) for each in legend]
+    if flag_field:
+        entries.append(("", tr("not seen"), "#ffffff"))
+    categories = []
+    for value, name, color in entries:
+        outline = QColor(color).darker(150).name()
+        symbol = QgsFillSymbol.createSimple(
+            {"color": color, "outline_color": outline, "outline_width": "0.1"}
+        )
+        if flag_field:
+            flagged = QgsExpression.quotedColumnRef(flag_field)
+            line = QgsSimpleLineSymbolLayer(QColor("#ff0000"), 0.8)
+            line.setDrawInsidePolygon(True)
+            line.setDataDefinedProperty(LAYER_ENABLED, QgsProperty.fromExpression(f"{flagged} = 1"))
+            symbol.appendSymbolLayer(line)
+        categories.append(QgsRendererCategory(value, symbol, name))
+    layer.setRenderer(QgsCategorizedSymbolRenderer(field, categories))
+    layer.triggerRepaint()

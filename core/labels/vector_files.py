@@ -6,6 +6,7 @@ import codecs
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date, datetime, time
 
 import numpy as np
 from osgeo import gdal, ogr
@@ -21,7 +22,18 @@ from ..runtime.translation import tr
 from .class_values import class_key
 from .fields import LabelColumns, find_header
 
-_FIELD_TYPES = {ogr.OFTInteger: int, ogr.OFTInteger64: np.int64, ogr.OFTReal: float}
+# For each kind of a table's column, OGR's type and subtype.
+FIELD_TYPES: dict[type, tuple[int, int]] = {
+    int: (ogr.OFTInteger, ogr.OFSTNone),
+    np.int64: (ogr.OFTInteger64, ogr.OFSTNone),
+    float: (ogr.OFTReal, ogr.OFSTNone),
+    str: (ogr.OFTString, ogr.OFSTNone),
+    bool: (ogr.OFTInteger, ogr.OFSTBoolean),
+    bytes: (ogr.OFTBinary, ogr.OFSTNone),
+    date: (ogr.OFTDate, ogr.OFSTNone),
+    time: (ogr.OFTTime, ogr.OFSTNone),
+    datetime: (ogr.OFTDateTime, ogr.OFSTNone),
+}
 # QGIS keeps these in a GeoPackage beside the user's layers.
 _QGIS_TABLES = ("layer_styles", "qgis_projects")
 
@@ -55,8 +67,16 @@ def read_labels(
         labels.append(replace(label, name=label.name or names.get(class_key(label.value))))
     reference = source.GetSpatialRef()
     crs = WGS84 if columns.in_degrees else reference.ExportToWkt() if reference else ""
-    kind = _FIELD_TYPES.get(definition.GetType(), str)
+    kind = kind_of(definition)
+    kind = kind if kind in (int, np.int64, float) else str
     return Labels(labels, title, columns.class_field, crs, os.fspath(path), kind)
+
+
+def kind_of(field: ogr.FieldDefn) -> type:
+    """The key of `FIELD_TYPES` that fits it, or else str."""
+    if field.GetSubType() == ogr.OFSTBoolean and field.GetType() == ogr.OFTInteger:
+        return bool
+    return next((kind for kind, (own, _) in FIELD_TYPES.items() if own == field.GetType()), str)
 
 
 def open_labels(path: FilePath) -> gdal.Dataset:
@@ -72,7 +92,7 @@ def open_labels(path: FilePath) -> gdal.Dataset:
             raise LabelError(
                 tr(
                     "“{path}” is a raster, and labels must be points, lines or polygons. "
-                    "Convert it with Raster > Conversion > Polygonize."
+                    "To learn from a class map, give it as the old map (OLD_MAP)."
                 ).format(path=path)
             )
     raise _unreadable(path, "; ".join(failures))

@@ -7,12 +7,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 from osgeo import gdal, ogr
 
 from ..geometry.crs import spatial_reference
 from ..inputs import FilePath
-from ..labels.vector_files import layer_sizes
+from ..labels.vector_files import FIELD_TYPES, layer_sizes
 from ..runtime.errors import OutputError
 from ..runtime.gdal_closing import close, closing
 from ..runtime.gdal_errors import gdal_failures, raising
@@ -22,11 +21,12 @@ from .publishing import Outputs, also_an_input, unwritable
 
 POINT_SUFFIXES = (".gpkg", ".shp", ".geojson", ".csv", ".fgb", ".kml", ".gml", ".sqlite")
 TABLE_SUFFIXES = (".gpkg", ".csv", ".xlsx", ".ods", ".geojson", ".sqlite")
+POLYGON_SUFFIXES = tuple(each for each in POINT_SUFFIXES if each != ".csv")
 LAYER_MARK = "|layername="
 
 # Each format's OGR driver and layer options.
 _FORMATS = {
-    ".gpkg": ("GPKG", ["SPATIAL_INDEX=NO"]),
+    ".gpkg": ("GPKG", []),
     ".sqlite": ("SQLite", ["LAUNDER=NO"]),
     ".shp": ("ESRI Shapefile", ["ENCODING=UTF-8"]),
     ".geojson": ("GeoJSON", []),
@@ -41,12 +41,6 @@ _DATABASES = (".gpkg", ".sqlite")
 _UNFINISHED_LAYER = "semilabel_unfinished"
 # Text that a spreadsheet would run as a formula.
 _FORMULAS = {".csv": r"[=+@-](?!\d+$)", ".ods": r"of:="}
-_FIELD_TYPES = {
-    int: ogr.OFTInteger,
-    np.int64: ogr.OFTInteger64,
-    float: ogr.OFTReal,
-    str: ogr.OFTString,
-}
 
 
 class TableFile:
@@ -88,7 +82,7 @@ class TableFile:
         with raising(self._failure):
             driver = ogr.GetDriverByName(_FORMATS[self._suffix][0])
             # With its metadata tables, SQLite would hide a table that has no geometry.
-            is_plain = self._suffix == ".sqlite" and table.points is None
+            is_plain = self._suffix == ".sqlite" and table.geometry_type == ogr.wkbNone
             options = ["METADATA=NO"] * is_plain
             with closing(driver.CreateDataSource(str(self._staged), options)) as dataset:
                 if dataset is not None:
@@ -163,33 +157,56 @@ class TableFile:
             raise
 
     def _add_layer(self, dataset: gdal.Dataset, name: str, *options: str) -> None:
-        table, formula = self._table, _FORMULAS.get(self._suffix)
-        has_points = table.points is not None
-        layer = dataset.CreateLayer(
-            name,
-            spatial_reference(table.crs) if table.crs else None,
-            ogr.wkbPoint if has_points else ogr.wkbNone,
-            [*(_FORMATS[self._suffix][1] if has_points else []), *options],
-        )
+        table = self._table
+        if table.geometry_type != ogr.wkbNone:
+            options = (*_FORMATS[self._suffix][1], *options)
+        if table.points is not None and self._suffix == ".gpkg":
+            options = ("SPATIAL_INDEX=NO", *options)
+        reference = spatial_reference(table.crs) if table.crs else None
+        layer = dataset.CreateLayer(name, reference, table.geometry_type, list(options))
         if layer is None:  # the failure is on record
             return
-        for field, kind in table.fields.items():
-            layer.CreateField(ogr.FieldDefn(field, _FIELD_TYPES[kind]))
-        # KML puts two fields of its own first.
-        first = layer.GetLayerDefn().GetFieldCount() - len(table.fields)
-        for index, row in enumerate(table.rows):
-            feature = ogr.Feature(layer.GetLayerDefn())
-            for column, value in enumerate(row, first):
-                is_formula = formula and isinstance(value, str) and re.match(formula, value)
-                feature[column] = f"'{value}" if is_formula else value
-            if table.points is not None:
-                point = ogr.Geometry(ogr.wkbPoint)
-                point.AddPoint_2D(*table.points[index].tolist())
-                feature.SetGeometry(point)
+        columns = [_new_column(layer, field, kind) for field, kind in table.fields.items()]
+        definition = layer.GetLayerDefn()
+        for row, wkb in zip(table.rows, table.geometries()):
+            feature = ogr.Feature(definition)
+            for column, value in zip(columns, row):
+                self._set(feature, column, value)
+            if wkb:
+                geometry = ogr.CreateGeometryFromWkb(wkb)
+                if geometry.GetGeometryType() != table.geometry_type:
+                    geometry = ogr.ForceTo(geometry, table.geometry_type)
+                feature.SetGeometryDirectly(geometry)
             layer.CreateFeature(feature)
+
+    def _set(self, feature: ogr.Feature, column: int, value: object) -> None:
+        if value is None:
+            feature.SetFieldNull(column)
+        elif isinstance(value, str):
+            formula = _FORMULAS.get(self._suffix)
+            feature.SetFieldString(
+                column, f"'{value}" if formula and re.match(formula, value) else value
+            )
+        elif isinstance(value, bytes):
+            feature.SetFieldBinaryFromHexString(column, value.hex())
+        elif isinstance(value, int):
+            feature.SetFieldInteger64(column, value)
+        else:
+            feature.SetField(column, value)
 
     def _failure(self, reason: str) -> OutputError:
         return unwritable(self._path, reason)
+
+
+def _new_column(layer: ogr.Layer, name: str, kind: type) -> int:
+    """Its number, which KML's own fields move."""
+    field_type, subtype = FIELD_TYPES[kind]
+    definition = ogr.FieldDefn(name, field_type)
+    definition.SetSubType(subtype)
+    count = layer.GetLayerDefn().GetFieldCount()
+    layer.CreateField(definition)
+    is_new = layer.GetLayerDefn().GetFieldCount() > count
+    return count if is_new else layer.GetLayerDefn().GetFieldIndex(name)
 
 
 def _delete_layer(dataset: gdal.Dataset, name: str) -> None:

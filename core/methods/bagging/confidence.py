@@ -15,6 +15,8 @@ _FAMILIAR_REACH = 1.3
 # Labels of very unlike classes have a wide spread. So the distance is also at most so many times
 # the one within which this share of the image has a label.
 _TIMES_THE_USUAL, _USUAL_QUANTILE, _MOST_COMPARED = 2.0, 0.8, 500
+# A pool of parcels holds the labels themselves, which say nothing of how far the others are.
+_SAME_SAMPLE = 0.002
 # An example stands for the labels within this share of that distance.
 _EXAMPLE_GAP, _MOST_EXAMPLES = 0.3, 48
 
@@ -42,8 +44,10 @@ def fit_calibration(
         _TEMPERATURES, key=lambda each: abs(_mean_confidence(scores, each) - accuracy)
     )
     reach = max(_FAMILIAR_REACH * float(np.sqrt(labelled.var(axis=0).sum())), 1e-3)
-    usual = np.quantile(distances(pool, labelled[:_MOST_COMPARED]).min(axis=1), _USUAL_QUANTILE)
-    reach = min(reach, max(_TIMES_THE_USUAL * float(usual), 1e-3))
+    gaps = distances(pool, labelled[:_MOST_COMPARED]).min(axis=1)
+    gaps = gaps[gaps > _SAME_SAMPLE * reach]
+    if len(gaps):
+        reach = min(reach, _TIMES_THE_USUAL * float(np.quantile(gaps, _USUAL_QUANTILE)))
     examples = labelled[_farthest_first(labelled, _EXAMPLE_GAP * reach)]
     return Calibration(temperature, 0, examples, reach)
 

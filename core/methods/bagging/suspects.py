@@ -13,6 +13,12 @@ from .kernel_ridge import SHARPNESS
 _TYPICAL_MARGIN, _CORRECTION_MARGIN = 0.5, 0.9
 
 
+def is_contradicted(scores: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """For which typical samples another class clearly leads the (classes, samples) `scores`."""
+    margins = scores.max(axis=0) - scores[classes, np.arange(len(classes))]
+    return margins > _TYPICAL_MARGIN * SHARPNESS
+
+
 def suspect_samples(fit: Fit, features: np.ndarray) -> list[tuple[int, int]]:
     """(sample, likelier class) for each map feature that the others contradict, worst first.
 

@@ -1,0 +1,1 @@
+"""A class for each parcel: the same chain, with parcels in place of pixels."""

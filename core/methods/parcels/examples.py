@@ -1,0 +1,130 @@
+"""The parcels' given classes, from their own field and from labels that lie in them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...features.at_pixels import features_at
+from ...geometry.grid import Window
+from ...labels.classes import SortedLabels
+from ...labels.labelled_pixels import LabelledPixels, training_pixels
+from ...labels.parcels import Parcels
+from ...labels.placed_parcels import NO_PARCEL, PlacedParcels
+from ...labels.rasterised import RasterisedLabels
+from ...labels.unused import explain_unused
+from ...runtime.feedback import Progress
+from ...runtime.translation import tr
+from ..prepared import PreparedImage
+
+UNKNOWN = -1
+# A parcel takes a label's class if it holds this share of the label's pixels.
+_HELD_SHARE = 0.25
+_TILE = 256
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Each array has an entry for every parcel, and then for every label that lies in none.
+
+    Attributes:
+        means: (entries, channels), NaN where the image shows nothing.
+        classes: places in the labels' legend, or `UNKNOWN`.
+        steps: as those of labels.
+    """
+
+    means: np.ndarray
+    classes: np.ndarray
+    steps: np.ndarray
+
+
+def gather_examples(
+    image: PreparedImage,
+    parcels: Parcels,
+    placed: PlacedParcels,
+    means: np.ndarray,
+    known: SortedLabels,
+    progress: Progress,
+) -> Examples:
+    """The first layer of the `known` labels is that of the parcels."""
+    number_of = {each: number for number, each in enumerate(parcels.ids)}
+    classes, steps = np.full(len(means), UNKNOWN), np.zeros(len(means), int)
+    others = []
+    for label, place in zip(known.labels, known.classes):
+        if label.layer:
+            others.append((label, place))
+        else:
+            classes[number_of[label.feature.id]] = place
+            steps[number_of[label.feature.id]] = label.feature.step
+    examples = Examples(means, classes, steps)
+    if not others:
+        return examples
+    labels, places = zip(*others)
+    stack, gaps = image.scene.stack, image.scene.gaps
+    beside = replace(known, labels=labels, classes=places)
+    rasterised = RasterisedLabels(beside, stack.grid, stack.title, may_cover=False)
+    reading, extracting = progress.split(1, 2)
+    pixels = training_pixels(stack, gaps, rasterised, reading)
+    explain_unused(stack, gaps, rasterised, pixels, progress)
+    in_no_parcel = _give_to_parcels(examples, pixels, _owners(placed, pixels), progress)
+    if not in_no_parcel.any():
+        return examples
+    return _with_labels(examples, image, pixels.take(in_no_parcel), extracting)
+
+
+def _owners(placed: PlacedParcels, pixels: LabelledPixels) -> np.ndarray:
+    owners = np.full(len(pixels), NO_PARCEL)
+    tiles = np.column_stack([pixels.rows, pixels.columns]) // _TILE
+    for tile in np.unique(tiles, axis=0):
+        own = np.flatnonzero((tiles == tile).all(axis=1))
+        window = Window.around(pixels.rows[own], pixels.columns[own])
+        for near, places, _ in placed.burn(window):
+            found = places[pixels.rows[own] - window.row, pixels.columns[own] - window.column]
+            owners[own[found != NO_PARCEL]] = near[found[found != NO_PARCEL]]
+    return owners
+
+
+def _give_to_parcels(
+    examples: Examples, pixels: LabelledPixels, owners: np.ndarray, progress: Progress
+) -> np.ndarray:
+    """Changes the `examples`. Returns which pixels are of labels that no parcel took."""
+    is_left, disputed = np.zeros(len(pixels), bool), set()
+    shapes, firsts = np.unique(pixels.shapes, return_index=True)
+    for shape, first in zip(shapes, firsts):  # which come in the order of their steps
+        is_own = pixels.shapes == shape
+        holders, counts = np.unique(owners[is_own], return_counts=True)
+        holders = holders[(holders != NO_PARCEL) & (counts >= _HELD_SHARE * counts.sum())]
+        is_left[is_own] = not len(holders)
+        for parcel in holders.tolist():
+            if examples.classes[parcel] == pixels.classes[first]:
+                continue
+            is_later = pixels.steps[first] > examples.steps[parcel]
+            if examples.classes[parcel] == UNKNOWN or is_later:
+                examples.classes[parcel] = pixels.classes[first]
+                examples.steps[parcel] = pixels.steps[first]
+            else:
+                disputed.add(int(pixels.features[first]))
+    if disputed:
+        warning = tr(
+            "{count} label(s) were left out, since their parcel has another class: {labels}."
+        )
+        progress.warn(warning.format(count=len(disputed), labels=pixels.labels.describe(disputed)))
+    return is_left
+
+
+def _with_labels(
+    examples: Examples, image: PreparedImage, pixels: LabelledPixels, progress: Progress
+) -> Examples:
+    """Each shape counts as one more parcel."""
+    scene, extractor = image.scene, image.space.extractor
+    features = features_at(
+        scene.stack, extractor, pixels.rows, pixels.columns, scene.threads, progress
+    )
+    shapes, firsts = np.unique(pixels.shapes, return_index=True)
+    means = [features.channels[:, pixels.shapes == shape].mean(axis=1) for shape in shapes]
+    return Examples(
+        np.vstack([examples.means, means]),
+        np.append(examples.classes, pixels.classes[firsts]),
+        np.append(examples.steps, pixels.steps[firsts]),
+    )

@@ -1,0 +1,137 @@
+"""Learns from the parcels that have a class, and says what each parcel is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...features.extraction import FeatureTile
+from ...labels.grouping import spread_evenly
+from ...legend import Legend
+from ...model.model import Model
+from ...runtime.arrays import softmax
+from ...runtime.errors import LabelError
+from ...runtime.feedback import Progress
+from ...runtime.translation import tr
+from ..bagging.cross_validation import leave_out
+from ..bagging.fit import Fit, fit
+from ..bagging.kernel_ridge import MOST_LABELS
+from ..bagging.suspects import is_contradicted
+from ..class_bias import ClassBias, with_class_bias
+from ..evidence import Labelled
+from ..prepared import PreparedImage
+from .examples import UNKNOWN, Examples
+from .measuring import Measured
+
+_MOST_SEMILABELED = 3000
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """Each array is (parcels,). Where the image shows nothing, only a given class is known.
+
+    Attributes:
+        classes, runners_up: places in the labels' legend, or `UNKNOWN`. A given class stays.
+        confidence: the probability of that class. No parcel vouches for itself.
+        agreement: the share of its pixels that are that class by themselves.
+        is_flagged: whether the image contradicts its given class.
+    """
+
+    classes: np.ndarray
+    runners_up: np.ndarray
+    confidence: np.ndarray
+    agreement: np.ndarray
+    is_flagged: np.ndarray
+
+
+def judge_parcels(
+    image: PreparedImage,
+    measured: Measured,
+    examples: Examples,
+    legend: Legend,
+    class_bias: ClassBias,
+    progress: Progress,
+) -> Verdicts:
+    """The parcels without a class are the semilabeled samples."""
+    count = len(measured.means)
+    seen = np.flatnonzero(~np.isnan(examples.means[:, 0]))
+    means, given = examples.means[seen], examples.classes[seen]
+    learned = _learned_classes(given, legend, progress)
+    # From here on, a class is a place among those that are learned.
+    own = np.where(given == UNKNOWN, UNKNOWN, np.searchsorted(learned, given))
+    found, trained = _fit(image, means, own, examples.steps[seen], progress)
+    learned_legend = replace(legend, classes=tuple(legend[at] for at in learned))
+    model = with_class_bias(image.model_of(found, learned_legend, None), class_bias, legend)
+
+    scores = model.ensemble.vote(means.T).scores
+    probabilities = _probabilities(model, means.T)
+    left_out = leave_out(found.labelled.seen_in(found.first.view))
+    tested = trained[left_out.rows]
+    scores[:, tested] = left_out.scores
+    temperature = model.calibration.temperature if model.calibration else 1
+    probabilities[:, tested] = softmax(left_out.scores / temperature)
+
+    best = np.where(own == UNKNOWN, scores.argmax(axis=0), own)
+    is_best = best == np.arange(len(learned))[:, None]
+
+    def for_parcels(values: np.ndarray, unseen: object) -> np.ndarray:
+        spread = np.full(len(examples.classes), unseen, values.dtype)
+        spread[seen] = values
+        return spread[:count]
+
+    return Verdicts(
+        for_parcels(learned[best], examples.classes),
+        for_parcels(learned[np.where(is_best, -np.inf, scores).argmax(axis=0)], UNKNOWN),
+        for_parcels((probabilities * is_best).sum(axis=0), np.nan),
+        _agreement(model, measured, for_parcels(best, UNKNOWN)),
+        for_parcels((own != UNKNOWN) & is_contradicted(scores, best), False),
+    )
+
+
+def _learned_classes(given: np.ndarray, legend: Legend, progress: Progress) -> np.ndarray:
+    learned = np.unique(given[given != UNKNOWN])
+    if len(learned) < 2:
+        problem = tr(
+            "The parcels on the image have {count} class(es), and two are needed. Fill in the "
+            "class field of a few parcels of each class, or give labels. To map one class against "
+            "the rest, use “Find one class”."
+        )
+        raise LabelError(problem.format(count=len(learned)))
+    for place in np.setdiff1d(np.arange(len(legend)), learned).tolist():
+        warning = tr("The image shows no parcel of class “{name}”, so no other can get that class.")
+        progress.warn(warning.format(name=legend[place].name))
+    return learned
+
+
+def _fit(
+    image: PreparedImage, means: np.ndarray, own: np.ndarray, steps: np.ndarray, progress: Progress
+) -> tuple[Fit, np.ndarray]:
+    """The fit, and the rows of `means` that were its labels."""
+    # By their looks, so that the order of the layer's features plays no part.
+    by_looks = np.lexsort(means[:, :2].T)
+    order = np.random.default_rng(image.settings.seed).permutation(by_looks)
+    classed = order[own[order] != UNKNOWN]
+    trained = classed[spread_evenly(own[classed], classed, MOST_LABELS)]
+    groups = np.arange(len(trained))
+    # Unlike pixels, parcels are no likelier to share a class with their neighbours.
+    labelled = Labelled(means[trained], own[trained], groups, steps[trained], None, own.max() + 1)
+    pool = replace(image.pool, channels=means[order[:_MOST_SEMILABELED]], places=None)
+    threads = image.scene.threads
+    return fit(
+        labelled, pool, image.settings.chain, threads=threads, advance=progress.advance
+    ), trained
+
+
+def _probabilities(model: Model, channels: np.ndarray) -> np.ndarray:
+    whole = np.ones((1, channels.shape[1]), np.float32)
+    return model.probabilities(FeatureTile(channels, whole))[:, 0]
+
+
+def _agreement(model: Model, measured: Measured, classes: np.ndarray) -> np.ndarray:
+    agreeing, weights = np.zeros(len(classes)), np.zeros(len(classes))
+    for pixels in measured.kept:
+        agrees = model.ensemble.vote(pixels.channels).classes() == classes[pixels.owners]
+        agreeing += np.bincount(pixels.owners, pixels.weights * agrees, len(classes))
+        weights += np.bincount(pixels.owners, pixels.weights, len(classes))
+    return agreeing / np.where(weights > 0, weights, np.nan)
