@@ -22,6 +22,7 @@ from .find_class import FindClass
 from .load_sample import LoadSample
 from .merge_classes import MergeClasses
 from .open_imagery import OpenImagery
+from .polygons import Polygons
 from .reference_sample import ReferenceSample
 from .run_recipe import RunRecipe
 from .sieve import Sieve
@@ -45,6 +46,7 @@ ENTRIES = (
     SuggestLabels,
     ReferenceSample,
     Accuracy,
+    Polygons,
     DownloadEncoder,
 )
 

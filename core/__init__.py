@@ -13,6 +13,7 @@ from .jobs.find_class import find_class
 from .jobs.merge_classes import merge_classes
 from .jobs.mosaic import write_mosaic
 from .jobs.open_imagery import open_imagery
+from .jobs.polygons import make_polygons
 from .jobs.reference_sample import draw_reference_sample
 from .jobs.sieve import sieve
 from .jobs.suggest_labels import suggest_labels
@@ -57,6 +58,7 @@ __all__ = [
     "find_transitions",
     "fit_correction",
     "load_model",
+    "make_polygons",
     "merge_classes",
     "open_imagery",
     "read_labels",

@@ -46,6 +46,7 @@ LIMITS: dict[str, tuple[float, float]] = {
     "minimum_per_class": (0, 10_000),
     "minimum_pixels": (2, 1_000_000),
     "smallest_patch": (0, 1_000_000),
+    "minimum_area": (0, 1e12),
     "max_dates": (1, 100),
     "threads": (1, 4096),
 }

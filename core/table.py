@@ -3,11 +3,22 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
+from typing import Protocol, TypeVar
 
 import numpy as np
+
+Item = TypeVar("Item", covariant=True)
+
+
+class Counted(Protocol[Item]):
+    """A list, or anything else that can be counted and gone through more than once."""
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Item]: ...
 
 
 @dataclass(frozen=True)
@@ -21,12 +32,12 @@ class Table:
     # int, np.int64, float, str, bool or bytes; or date, time or datetime, given as ISO text.
     # Any value may also be None.
     fields: Mapping[str, type]
-    rows: Sequence[Sequence[object]]
+    rows: Counted[Sequence[object]]
     points: np.ndarray | None = None  # (rows, 2) map coordinates
     crs: str = ""
     to_fill_in: str = ""
     choices: Mapping[str, object] = field(default_factory=dict)
-    polygons: Sequence[bytes | None] | None = None  # WKB
+    polygons: Counted[bytes | None] | None = None  # WKB
     polygon_type: int = 3  # as WKB numbers it
 
     @property

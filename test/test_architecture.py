@@ -23,6 +23,7 @@ ORDER = [
     "core.mapping",
     "core.assessment",
     "core.output",
+    "core.outlines",
     "core.catalogue",
     "core.jobs",
     "algorithms",

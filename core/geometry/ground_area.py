@@ -43,6 +43,21 @@ class GroundArea:
         last = len(self._nodes) - 1
         return interpolate(self._nodes, rows * last, columns * last)
 
+    def at(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Those of single pixels."""
+        if self._nodes is None:
+            return np.full(len(rows), self._nominal)
+        from scipy.ndimage import map_coordinates
+
+        shares = rows / max(self._grid.rows - 1, 1), columns / max(self._grid.columns - 1, 1)
+        places = np.array(shares) * (len(self._nodes) - 1)
+        return map_coordinates(self._nodes, places, order=1, mode="nearest")
+
+    @property
+    def smallest(self) -> float:
+        """That of the smallest pixel."""
+        return self._nominal if self._nodes is None else float(self._nodes.min())
+
 
 def _on_ellipsoid(grid: Grid, nodes: int) -> np.ndarray:
     """Areas on a lattice from the first pixel to the last, as cross products of their sides."""

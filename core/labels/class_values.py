@@ -8,8 +8,8 @@ from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from typing import Union
 
-from ..legend import name_key
-from ..runtime.errors import LabelError
+from ..legend import MapClass, name_key
+from ..runtime.errors import LabelError, SettingError
 from ..runtime.translation import tr
 from .fields import MISSING
 
@@ -69,3 +69,15 @@ def alike_names(names: Sequence[str]) -> list[tuple[str, str]]:
         for other in get_close_matches(name, words[at + 1 :], 1, _ALIKE)
         if abs(len(name) - len(other)) <= 1
     ]
+
+
+def class_named(name: str | int, classes: Sequence[MapClass], parameter: str) -> MapClass:
+    """The class whose code or name a user typed in that `parameter`."""
+    key = class_key(name)
+    fitting = [each for each in classes if key in (each.code, class_key(each.label))]
+    fitting += [each for each in classes if key == class_key(each.name)]
+    if key is not None and fitting:
+        return fitting[0]
+    problem = tr("{parameter} names “{name}”, which is no class of the map. Choose from: {names}.")
+    names = ", ".join(dict.fromkeys(each.name for each in classes))
+    raise SettingError(problem.format(parameter=parameter, name=name, names=names))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Union
 
-from ..labels.class_values import class_key
+from ..labels.class_values import class_named
 from ..legend import MapClass
 from ..model.model import Model
 from ..model.radial_basis import RadialBasis
@@ -29,7 +29,7 @@ def with_class_bias(model: Model, class_bias: ClassBias, labelled: Iterable[MapC
     applied = []
     for name, amount in class_bias.items():
         check_settings(class_bias=amount)
-        named = _named(name, [*model.legend, *labelled])
+        named = class_named(name, [*model.legend, *labelled], "CLASS_BIAS")
         if named.code in model.legend.codes:
             output[model.legend.codes.index(named.code), -1] += amount
             applied.append(f"{named.name} {amount:+g}")
@@ -39,14 +39,3 @@ def with_class_bias(model: Model, class_bias: ClassBias, labelled: Iterable[MapC
         ensemble=replace(model.ensemble, members=(member,)),
         settings={**model.settings, "class_bias": ", ".join(applied)},
     )
-
-
-def _named(name: str | int, classes: list[MapClass]) -> MapClass:
-    key = class_key(name)
-    for texts_of in (lambda each: (each.code, each.label), lambda each: (each.name,)):
-        for each in classes:
-            if key is not None and key in map(class_key, texts_of(each)):
-                return each
-    problem = tr("CLASS_BIAS names “{name}”, which is no class of the map. Choose from: {names}.")
-    names = ", ".join(dict.fromkeys(each.name for each in classes))
-    raise SettingError(problem.format(name=name, names=names))

@@ -93,7 +93,13 @@ class RasterWriter:
             stored = self.dataset.ReadAsArray(*window.box).reshape(-1, *window.shape)
         self.write(window, np.where(where, layers, stored).astype(self.dtype))
 
-    def write_sieved(self, source: RasterWriter, minimum_pixels: int, progress: Progress) -> None:
+    def write_sieved(
+        self,
+        source: RasterWriter,
+        minimum_pixels: int,
+        progress: Progress,
+        connectedness: int = CONNECTEDNESS,
+    ) -> None:
         """Writes all of `source`, with each patch under `minimum_pixels` given to a neighbour."""
         self._written += source._written
         band, target = source.dataset.GetRasterBand(1), self.dataset.GetRasterBand(1)
@@ -104,7 +110,7 @@ class RasterWriter:
                     band.GetMaskBand(),
                     target,
                     minimum_pixels,
-                    CONNECTEDNESS,
+                    connectedness,
                     callback=lambda fraction, *_: progress.show(fraction),
                 )
         finally:

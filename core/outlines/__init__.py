@@ -1,0 +1,1 @@
+"""From a class map to valid polygons with smooth, shared borders."""

@@ -1,0 +1,125 @@
+"""Many polygons' rings as flat arrays, so that numpy can work on all of them at once."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+_POLYGON_HEADER, _RING_HEADER = struct.Struct("<BII"), struct.Struct("<I")
+_LITTLE_ENDIAN, _POLYGON = 1, 3
+
+
+@dataclass(frozen=True)
+class Rings:
+    """A polygon's outer ring comes before its holes.
+
+    Attributes:
+        vertices: (vertices, 2), ring after ring, and none closed by its first vertex.
+        sizes: (rings,), how many vertices each has.
+        polygons: (rings,), the rising number of each one's polygon.
+    """
+
+    vertices: np.ndarray
+    sizes: np.ndarray
+    polygons: np.ndarray
+
+    @classmethod
+    def from_wkb(cls, polygons: Sequence[bytes], first_number: int) -> Rings:
+        """From flat, little-endian polygons."""
+        rings, numbers = [], []
+        for number, wkb in enumerate(polygons, first_number):
+            offset = _POLYGON_HEADER.size
+            for _ in range(_POLYGON_HEADER.unpack_from(wkb)[2]):
+                (size,) = _RING_HEADER.unpack_from(wkb, offset)
+                offset += _RING_HEADER.size
+                rings.append(np.frombuffer(wkb, "<f8", 2 * (size - 1), offset))
+                numbers.append(number)
+                offset += 16 * size
+        sizes = np.array([len(ring) // 2 for ring in rings])
+        return cls(np.concatenate(rings).reshape(-1, 2), sizes, np.array(numbers))
+
+    def to_wkb(self) -> Iterator[bytes]:
+        """One for each polygon."""
+        ends = self.starts + self.sizes
+        closed = np.insert(self.vertices, ends, self.vertices[self.starts], axis=0)
+        data, offset = closed.astype("<f8").tobytes(), 0
+        for sizes in np.split(self.sizes + 1, self.outer[1:]):
+            parts = [_POLYGON_HEADER.pack(_LITTLE_ENDIAN, _POLYGON, len(sizes))]
+            for size in sizes.tolist():
+                parts += [_RING_HEADER.pack(size), data[offset : offset + 16 * size]]
+                offset += 16 * size
+            yield b"".join(parts)
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """(rings,): each one's first vertex."""
+        return np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def outer(self) -> np.ndarray:
+        """(polygons,): each one's first ring."""
+        return np.flatnonzero(np.diff(self.polygons, prepend=-1))
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """(polygons,): each one's number."""
+        return self.polygons[self.outer]
+
+    @cached_property
+    def following(self) -> np.ndarray:
+        """(vertices,): the next on the same ring."""
+        following = np.arange(1, len(self.vertices) + 1)
+        following[self.starts + self.sizes - 1] = self.starts
+        return following
+
+    @cached_property
+    def preceding(self) -> np.ndarray:
+        """(vertices,): the one before on the same ring."""
+        preceding = np.arange(-1, len(self.vertices) - 1)
+        preceding[self.starts] = self.starts + self.sizes - 1
+        return preceding
+
+    @property
+    def sides(self) -> np.ndarray:
+        """(vertices, 2): the step from each to the next."""
+        return self.vertices[self.following] - self.vertices
+
+    @cached_property
+    def signs(self) -> np.ndarray:
+        """(vertices,): 1 or -1, so that by Green's theorem outer rings add, and holes take away."""
+        signs = -np.sign(np.add.reduceat(self._strips(), self.starts))
+        signs[self.outer] *= -1
+        return np.repeat(signs, self.sizes)
+
+    def areas(self) -> np.ndarray:
+        """(polygons,)."""
+        return self.summed(self.signs * self._strips())
+
+    def summed(self, values: np.ndarray) -> np.ndarray:
+        """(polygons, ...): the sums of values that each vertex has."""
+        return np.add.reduceat(values, self.starts[self.outer])
+
+    def spread(self, values: np.ndarray) -> np.ndarray:
+        """(rings,): the values that each polygon has."""
+        return np.repeat(values, np.diff(self.outer, append=len(self.sizes)))
+
+    def only(self, is_kept: np.ndarray) -> Rings:
+        """The polygons that are flagged."""
+        kept = self.spread(is_kept)
+        return Rings(
+            self.vertices[np.repeat(kept, self.sizes)], self.sizes[kept], self.polygons[kept]
+        )
+
+    def thinned(self, is_kept: np.ndarray) -> Rings:
+        """With only the vertices that are flagged."""
+        sizes = np.add.reduceat(is_kept.astype(int), self.starts)
+        return Rings(self.vertices[is_kept], sizes, self.polygons)
+
+    def _strips(self) -> np.ndarray:
+        """The signed area between each side and the vertical axis."""
+        sides = self.sides
+        return (self.vertices[:, 0] + sides[:, 0] / 2) * sides[:, 1]
