@@ -11,13 +11,13 @@ from qgis.core import (
     QgsProcessingParameterRasterLayer,
 )
 
-from ..core import Feedback, assess_accuracy
+from ..core import Feedback, Image, assess_accuracy
 from ..core.runtime.translation import tr
 from . import parameters as p
 from .base import Entry, Results, Work
 from .compat import ANY_TABLE
 from .layers.labels import read_reference
-from .layers.rasters import read_class_map
+from .layers.rasters import read_class_map, read_rasters
 from .layers.tables import TableOutput
 from .request import Request
 
@@ -85,11 +85,23 @@ class Accuracy(Entry):
             ),
             tr("A row a class, with its accuracies, area and intervals."),
         )
-        report = p.report_output(tr("One HTML page with the map, the estimates and the matrix."))
+        report = p.report_output(
+            tr("One HTML page with the map, the estimates and the methods."), by_default=True
+        )
+        image = p.imagery(
+            "IMAGE", tr("The map's image"), tr("The report shows it beside the map."), optional=True
+        )
+        later_image = p.imagery(
+            "LATER_IMAGE", tr("Its later date"), tr("For a map of change."), optional=True
+        )
         self.add(
             p.class_map(),
             reference,
             class_field,
+            image,
+            p.advanced(later_image),
+            p.bands_from(),
+            p.after_bands_from("LATER_IMAGE"),
             p.advanced(matching),
             p.advanced(sampled_map),
             class_table,
@@ -109,6 +121,13 @@ class Accuracy(Entry):
         sampled_map = (
             read_class_map(request, "SAMPLED_MAP")[0] if request.has("SAMPLED_MAP") else None
         )
+        tables = {"IMAGE": request.file("BANDS_FROM")}
+        tables["LATER_IMAGE"] = request.file("AFTER_BANDS_FROM") or tables["IMAGE"]
+        images = [
+            Image(read_rasters(request, name), bands_from=table or None)
+            for name, table in tables.items()
+            if request.has(name)
+        ]
 
         def work(request: Request, feedback: Feedback) -> Results:
             report = request.file_output("REPORT")
@@ -119,6 +138,7 @@ class Accuracy(Entry):
                 report,
                 class_table=class_table.file,
                 sampled_map=sampled_map,
+                images=images,
                 matching=request.choice("MATCHING"),
                 shown_legend=shown,
                 feedback=feedback,

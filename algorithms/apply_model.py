@@ -56,7 +56,7 @@ class ApplyModel(Entry):
         )
         report = p.report_output(tr("One HTML page with the map, its areas and the settings."))
         self.add(p.image(), model, *p.image_limits(), p.advanced(adapt), *p.edits())
-        self.add(*p.map_outputs(), report)
+        self.add(p.place(), *p.map_outputs(), report)
 
     def plan(self, request: Request) -> Work:
         image, model_file = read_image(request), request.file("MODEL")
@@ -68,6 +68,7 @@ class ApplyModel(Entry):
                 confidence=request.raster_output("CONFIDENCE"),
                 probabilities=request.raster_output("PROBABILITIES"),
                 report=request.file_output("REPORT"),
+                place=request.text("PLACE"),
             )
             apply_model(
                 image,

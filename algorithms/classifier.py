@@ -38,7 +38,7 @@ def validation_accuracy_output() -> QgsProcessingOutputNumber:
 def map_results(files: MapFiles) -> Results:
     """The paths of `files`, under the names of their parameters."""
     paths = {("output" if name == "map" else name): path for name, path in vars(files).items()}
-    return {name.upper(): path for name, path in paths.items() if path}
+    return {name.upper(): path for name, path in paths.items() if path and name != "place"}
 
 
 def read_class_bias(request: Request) -> ClassBias:
@@ -81,6 +81,7 @@ def run_classification(
         samples=samples_output.file,
         suspects=suspects_output.file,
         difference=request.raster_output("DIFFERENCE"),
+        place=request.text("PLACE"),
     )
     result = classify(
         *inputs, files, settings, **options, feedback=feedback, threads=thread_count()

@@ -69,7 +69,8 @@ class FindClass(Entry):
             tr("From 0 to 1. Above 0.5, a pixel is mapped as the class."),
         )
         self.add(p.image(), presence, absence, name, bias, p.encoder(), *p.image_limits())
-        self.add(p.seed(), output, likeness)
+        report = p.report_output(tr("One HTML page with the map, its area and the methods."))
+        self.add(p.seed(), p.place(), output, likeness, report)
 
     def plan(self, request: Request) -> Work:
         image, presence = read_image(request), read_places(request, "PRESENCE")
@@ -77,7 +78,10 @@ class FindClass(Entry):
 
         def work(request: Request, feedback: Feedback) -> Results:
             files = MapFiles(
-                request.layer_output("OUTPUT"), likeness=request.raster_output("LIKENESS")
+                request.layer_output("OUTPUT"),
+                likeness=request.raster_output("LIKENESS"),
+                report=request.file_output("REPORT"),
+                place=request.text("PLACE"),
             )
             find_class(
                 image,

@@ -115,12 +115,22 @@ def polygon_output(name: str, label: str, help_text: str, optional: bool = False
     )
 
 
-def report_output(help_text: str) -> Parameter:
+def report_output(help_text: str, by_default: bool = False) -> Parameter:
     """`REPORT`, an HTML page to write."""
     html = tr("HTML files") + " (*.html)"
     return explained(
-        QgsProcessingParameterFileDestination("REPORT", tr("Report"), html, None, True, False),
+        QgsProcessingParameterFileDestination("REPORT", tr("Report"), html, None, True, by_default),
         help_text,
+    )
+
+
+def place() -> Parameter:
+    """PLACE."""
+    parameter = QgsProcessingParameterString("PLACE", tr("Name of the place"), optional=True)
+    return advanced(
+        explained(
+            parameter, tr("For the titles of the map's reports. By default, the image's name.")
+        )
     )
 
 
@@ -179,12 +189,13 @@ def unchanged_class() -> Parameter:
     )
 
 
-def after_bands_from() -> Parameter:
-    """AFTER_BANDS_FROM."""
+def after_bands_from(image: str = "AFTER") -> Parameter:
+    """AFTER_BANDS_FROM, for the parameter that holds the later `image`."""
     help_text = tr(
-        "For AFTER, where it has a table of its own. By default, BANDS_FROM serves both."
+        "For {image}, where it has a table of its own. By default, BANDS_FROM serves both."
     )
-    return _band_table("AFTER_BANDS_FROM", tr("Corrected band table of AFTER"), help_text)
+    label = tr("Corrected band table of the later date")
+    return _band_table("AFTER_BANDS_FROM", label, help_text.format(image=image))
 
 
 def bands_from() -> Parameter:
@@ -373,5 +384,5 @@ def training_outputs() -> list[Parameter]:
         ),
         tr("Saves what was learned, to apply it to another date or tile."),
     )
-    report = report_output(tr("One HTML page with the map, areas, labels, settings and papers."))
-    return [advanced(samples), model, report]
+    report = report_output(tr("One HTML page with the map, areas, methods and settings."))
+    return [place(), advanced(samples), model, report]

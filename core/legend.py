@@ -6,7 +6,7 @@ import colorsys
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 import numpy as np
@@ -54,12 +54,37 @@ class LabelDigests:
 
 
 @dataclass(frozen=True)
+class Provenance:
+    """How a map was made, in the words of its report.
+
+    Attributes:
+        job, place: such as "Land cover" and "Lake Ohrid".
+        methods: a paragraph for a paper.
+        credits: what the makers of its imagery ask to be said.
+        papers: keys of the papers that it cites.
+        settings: pairs of a name and a value.
+    """
+
+    job: str = ""
+    place: str = ""
+    methods: str = ""
+    credits: str = ""
+    papers: Sequence[str] = ()
+    settings: Sequence[Sequence[str]] = ()
+
+    def followed_by(self, step: str) -> Provenance:
+        """With one more sentence in its methods, if it has any."""
+        return replace(self, methods=f"{self.methods} {step}") if self.methods else self
+
+
+@dataclass(frozen=True)
 class Legend:
     """A map's classes, and what else travels with the map through every later step."""
 
     classes: tuple[MapClass, ...]  # in code order
     clusters: bool = False  # the codes mean nothing until they are matched to real classes
     trained_on: LabelDigests = LabelDigests()
+    provenance: Provenance = field(default=Provenance(), compare=False)
 
     def __len__(self) -> int:
         return len(self.classes)

@@ -154,7 +154,7 @@ apply_model(image, "m.json", MapFiles("d.tif", report="d.html"))
 suggest_labels(image, labels)
 draw_reference_sample("a.tif")
 assess_accuracy("b.tif", labels, "e.html")
-assert "Map and class areas" in open("d.html", encoding="utf-8").read()
+assert "Class areas" in open("d.html", encoding="utf-8").read()
 assert state() == before
 assert not started, started
 assert "qgis" not in sys.modules and "dask" not in sys.modules

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..assessment.assessment import Assessment
 from ..assessment.comparison import compare
-from ..inputs import FilePath, Labels, Raster, as_raster, sources_of
+from ..imagery.opening import open_image
+from ..inputs import FilePath, Image, Labels, Raster, as_raster, sources_of
 from ..labels.class_values import class_key
 from ..labels.classes import sort_into_classes
 from ..legend import MapClass
@@ -26,6 +28,7 @@ def assess_accuracy(
     *,
     class_table: FilePath | None = None,
     sampled_map: Raster | FilePath | None = None,
+    images: Sequence[Image] = (),
     matching: str = "auto",
     shown_legend: Sequence[MapClass] = (),
     feedback: Feedback | None = None,
@@ -34,15 +37,16 @@ def assess_accuracy(
 
     `report` and `class_table` are files to write. `sampled_map` is the map on which points that
     carry no strata were drawn. `matching` is the rule that pairs the classes, and `shown_legend`
-    overrules the legend in the map's file.
+    overrules the legend in the map's file. The report shows the `images`, one or two dates, beside
+    the map.
     """
     check_type("reference", reference, Labels)
     check_settings(matching=matching)
-    inputs = sources_of(class_map, reference, sampled_map)
+    inputs = sources_of(class_map, reference, sampled_map, *images)
     with running(feedback) as progress, Outputs(inputs, progress) as outputs:
         page = outputs.stage_if(report, HTML_SUFFIXES)
         table_file = TableFile(outputs, class_table, TABLE_SUFFIXES)
-        counting, comparing = progress.split(3, 1)
+        counting, comparing, opening, reporting = progress.split(3, 1, len(images), 1 + len(images))
         has_class_0 = any(class_key(feature.value) == 0 for feature in reference.features)
         source = ClassMap(as_raster(class_map), shown_legend, has_class_0)
         sampled = ClassMap(as_raster(sampled_map), (), has_class_0) if sampled_map else None
@@ -53,5 +57,7 @@ def assess_accuracy(
             progress.info(line)
         table_file.write(assessment.class_table())
         if page:
-            write_report(page, assessment, source, census.legend, reference, progress.warnings)
+            # What there is to say of the images was said when they were mapped.
+            stacks = [open_image(image, replace(opening, warnings=[])) for image in images]
+            write_report(page, assessment, source, census.legend, reference, stacks, reporting)
     return assessment

@@ -90,4 +90,7 @@ def classify_by_bagging(
         if learned.model is None:
             raise LabelError(tr("The old map has one class on the image. Add labels of another."))
         fitted = describe_bagging(prepared, learned, progress)
-        return write_classification(inputs, fitted, (), staged, finishing, writing)
+        job = tr("Updated map") if old else ""
+        if isinstance(settings, OneClassSettings):
+            job = tr("Extent of {name}").format(name=fitted.model.legend[0].name)
+        return write_classification(inputs, fitted, (), staged, finishing, writing, job)

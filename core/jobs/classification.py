@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from ..assessment.validation import validate
 from ..imagery.description import describe_rare_fill
 from ..imagery.mappable import Mappable
 from ..inputs import Raster
-from ..labels.classes import SortedLabels
-from ..legend import Legend
+from ..legend import Legend, Provenance
 from ..mapping.class_map import ClassMap
 from ..methods.fitted import Fitted
 from ..methods.label_checks import label_counts
@@ -22,8 +21,8 @@ from ..output.finishing import Finishing
 from ..output.map_files import RasterPaths, StagedFiles
 from ..output.rasters import write_rasters
 from ..output.reports import classification as report
-from ..output.reports.bands import bands_section, image_section
-from ..output.reports.change import dates_beside
+from ..output.reports.bands import bands_section
+from ..output.reports.provenance import provenance_of
 from ..runtime.errors import SettingError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
@@ -57,8 +56,12 @@ def write_classification(
     files: StagedFiles,
     finishing: Finishing,
     progress: Progress,
+    job: str = "",
 ) -> Classification:
-    """Validates the model and writes `files`. `sections` are the method's part of the report."""
+    """Validates the model and writes `files`. The report has the method's `sections`.
+
+    The `job` titles it, if that is neither land cover nor change.
+    """
     scene, pixels, held_out, model = inputs.scene, inputs.pixels, inputs.held_out, fitted.model
     validating, clustering, mapping = progress.split(bool(held_out), 2 * bool(files.clusters), 8)
     for note in fitted.notes:
@@ -90,7 +93,9 @@ def write_classification(
             report.validation_section(confusions, held_out.trained_on) if held_out else "",
         ]
     labels = pixels.labels if pixels else None
-    write_map_files(model, scene.stack, labels, sections, files, finishing, scene.threads, mapping)
+    job = job or (tr("Change") if model.pair else tr("Land cover"))
+    made = provenance_of(model, scene.stack, labels, finishing, files.place, job)
+    write_map_files(model, scene.stack, made, sections, files, finishing, scene.threads, mapping)
     accuracy = confusions[max(confusions)].overall if confusions else None
     clusters = fitted.cluster_model.legend if fitted.cluster_model else None
     return Classification(model, fitted.samples, accuracy, clusters, fitted.suspects)
@@ -99,7 +104,7 @@ def write_classification(
 def write_map_files(
     model: Model,
     stack: Mappable,
-    labels: SortedLabels | None,
+    provenance: Provenance,
     sections: Sequence[str],
     files: StagedFiles,
     finishing: Finishing,
@@ -110,7 +115,7 @@ def write_map_files(
     mapping, reporting = progress.split(5, bool(files.report))
     if any(files.rasters):
         counts = write_rasters(
-            model,
+            replace(model, legend=replace(model.legend, provenance=provenance)),
             stack,
             files.rasters,
             finishing,
@@ -125,9 +130,4 @@ def write_map_files(
     if files.model:
         save_model(model, files.model)
     if files.report and files.map:
-        mapped = ClassMap(Raster(files.map))
-        dates = dates_beside(stack, mapped, reporting) if model.pair else ""
-        titles = [tr("The earlier date"), tr("The later date")] if dates else [tr("The image")]
-        images = [image_section(*each, reporting) for each in zip(titles, stack.parts)]
-        body = [report.map_section(mapped, dates, reporting), *images, *sections]
-        report.write_report(files.report, model, stack.title, labels, body, progress.warnings)
+        report.write_report(files.report, ClassMap(Raster(files.map)), stack, sections, reporting)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -143,7 +144,7 @@ def _columns(verdicts: Verdicts, legend: Legend) -> list[list[object]]:
     names: list[object] = [*(each.name for each in legend), None]
 
     def shares(values: np.ndarray) -> list[object]:
-        return list(np.where(np.isnan(values), None, values.astype(float).round(3)))
+        return [None if math.isnan(each) else round(each, 3) for each in values.tolist()]
 
     return [
         [codes[each] for each in verdicts.classes.tolist()],

@@ -14,6 +14,7 @@ from ..output.publishing import RASTER_SUFFIXES, Outputs
 from ..output.raster_writer import class_writer
 from ..runtime.feedback import Feedback
 from ..runtime.running import running
+from ..runtime.translation import tr
 
 
 def merge_classes(
@@ -39,6 +40,8 @@ def merge_classes(
             codes = ", ".join(str(part.code) for part in (each, *each.joined))
             progress.info(f"{each.name}: {codes} → {each.code}")
         legend = as_final(census.legend, source.stored)
+        provenance = legend.provenance.followed_by(tr("Classes were then renamed or merged."))
+        legend = replace(legend, provenance=provenance)
         table = code_table(legend.codes)
         with class_writer(path, source.grid, legend) as writer:
             for window, values in source.chunks(copying):

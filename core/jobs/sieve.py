@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ..legend import Legend, MapClass
 from ..mapping.class_map import ClassMap
 from ..output.publishing import RASTER_SUFFIXES, Outputs
 from ..output.raster_writer import class_writer, unsieved_path
+from ..output.reports.provenance import sieving_sentence
 from ..runtime.feedback import Feedback
 from ..runtime.running import running
 from ..settings import check_settings
@@ -34,6 +36,8 @@ def sieve(
         with Outputs(sources_of(class_map), progress) as outputs:
             path = outputs.stage(output, RASTER_SUFFIXES)
             legend = source.census(counting).legend
+            provenance = legend.provenance.followed_by(sieving_sentence(minimum_pixels))
+            legend = replace(legend, provenance=provenance)
             with class_writer(unsieved_path(path), source.grid, legend) as copy:
                 for window, codes in source.chunks(copying):
                     copy.write(

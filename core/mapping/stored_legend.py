@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import json
+from dataclasses import asdict
+
 from osgeo import gdal
 
-from ..legend import LabelDigests, Legend, MapClass, hex_color, tidy
+from ..legend import LabelDigests, Legend, MapClass, Provenance, hex_color, tidy
 
 _CLUSTERS_KEY = "SEMILABEL_CLUSTERS"
 _TRAINING_KEYS = ("SEMILABEL_TRAINING_CRS", "SEMILABEL_TRAINING_STEP", "SEMILABEL_TRAINING")
+_PROVENANCE_KEY = "SEMILABEL_PROVENANCE"
 _RGB_USAGES = (gdal.GFU_Red, gdal.GFU_Green, gdal.GFU_Blue)
 _LABEL_COLUMN = "Label"
 
@@ -34,6 +38,8 @@ def write_legend(dataset: gdal.Dataset, legend: Legend) -> None:
             names[each.code] = each.name
         band.SetColorTable(colors)
         band.SetCategoryNames(names)
+    if legend.provenance.methods:
+        dataset.SetMetadataItem(_PROVENANCE_KEY, json.dumps(asdict(legend.provenance)))
     if legend.clusters:
         dataset.SetMetadataItem(_CLUSTERS_KEY, "YES")
     if (training := legend.trained_on).digests:
@@ -58,7 +64,8 @@ def read_legend(dataset: gdal.Dataset) -> Legend:
     clusters = dataset.GetMetadataItem(_CLUSTERS_KEY) == "YES"
     crs, step, digests = (dataset.GetMetadataItem(key) or "" for key in _TRAINING_KEYS)
     training = LabelDigests(crs, float(step or 1), tuple(digests.split()))
-    return Legend(tuple(classes[code] for code in sorted(classes)), clusters, training)
+    provenance = Provenance(**json.loads(dataset.GetMetadataItem(_PROVENANCE_KEY) or "{}"))
+    return Legend(tuple(classes[code] for code in sorted(classes)), clusters, training, provenance)
 
 
 def _table_classes(table: gdal.RasterAttributeTable | None) -> list[MapClass]:

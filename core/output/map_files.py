@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..inputs import FilePath
+from ..legend import tidy
 from ..runtime.errors import SettingError
 from ..runtime.translation import tr
 from .publishing import HTML_SUFFIXES, RASTER_SUFFIXES, Outputs
@@ -15,7 +16,7 @@ from .table_file import TableFile
 
 @dataclass(frozen=True)
 class MapFiles:
-    """Where results go. With no `map`, a method only trains."""
+    """Where results go. With no `map`, a method only trains. The `place` titles the report."""
 
     map: FilePath | None = None
     confidence: FilePath | None = None
@@ -27,6 +28,7 @@ class MapFiles:
     suspects: FilePath | None = None
     difference: FilePath | None = None
     likeness: FilePath | None = None
+    place: str = ""
 
 
 class RasterPaths(NamedTuple):
@@ -45,6 +47,7 @@ class StagedFiles:
     def __init__(self, files: MapFiles, outputs: Outputs) -> None:
         if files.report and not files.map:
             raise SettingError(tr("A report shows the map. Name a file for the map too."))
+        self.place = tidy(files.place)
         self.map = outputs.stage_if(files.map, RASTER_SUFFIXES)
         self.confidence = outputs.stage_if(files.confidence, RASTER_SUFFIXES)
         self.probabilities = outputs.stage_if(files.probabilities, RASTER_SUFFIXES)

@@ -13,6 +13,7 @@ from .sentinel2 import MSI_BANDS
 
 HLS_S30 = Product(
     "HLS S30",
+    credit="Harmonized Landsat and Sentinel-2 data courtesy of NASA.",
     scenes=(r"hls[._]?s30",),
     collections=r"hls2?[-._]?s30",
     tile=MGRS_TILE,

@@ -26,6 +26,7 @@ def _in_item(origin: Origin, properties: Json) -> Origin:
 
 LANDSAT_8 = Product(
     "Landsat 8-9",
+    credit="Landsat imagery courtesy of the U.S. Geological Survey.",
     scenes=(r"l[cot]?0[89]", r"landsat.?[89]"),
     collections=r"landsat.?[89]",
     tile=r"(\d{6})(?=_\d{8})",

@@ -7,6 +7,7 @@ from .product import Product, numbered_bands
 
 MODIS = Product(
     "MODIS",
+    credit="MODIS data courtesy of NASA.",
     scenes=(r"m[oy]d(09|13)[agq][aq1-3]",),
     tile=r"(h\d\dv\d\d)",
     code=r"(?:sur_refl_)?b0(?P<number>[1-7])(?:_1)?",

@@ -58,6 +58,7 @@ class Product:
     """Patterns are regular expressions for whole words, in lower case.
 
     Attributes:
+        credit: what a report says of its makers, with {years} for those of the scenes.
         scenes: patterns of a scene's name. The groups Y or y, m or month, and d give its date.
         signature: whether these band descriptions can only be its own.
         collections: the pattern of its STAC items' collection, id and platform.
@@ -75,6 +76,7 @@ class Product:
     """
 
     name: str
+    credit: str = ""
     scenes: Sequence[str] = ()
     signature: Callable[[Sequence[str]], bool] | None = None
     collections: str = ""

@@ -20,6 +20,7 @@ def _in_names(origin: Origin, names: str) -> Origin:
 
 SENTINEL_1 = Product(
     "Sentinel-1 RTC",
+    credit="Contains modified Copernicus Sentinel data {years}.",
     scenes=(_HYP3, r"opera_l2_rtc-s1", r"s1[a-d]_iw_grdh_1s[ds][vh]_\w+_rtc"),
     tile=r"(t\d{3}-\d{6}-iw\d)",
     kind=RADAR,

@@ -106,6 +106,7 @@ def _has_band_8a(descriptions: Sequence[str]) -> bool:
 
 SENTINEL_2 = Product(
     "Sentinel-2",
+    credit="Contains modified Copernicus Sentinel data {years}.",
     scenes=(_GRANULE, _AWS, _MISSION),
     signature=_has_band_8a,
     collections=r"sentinel.?2[a-d]",

@@ -17,6 +17,7 @@ def _mask_folders(band_file: str) -> list[str]:
 
 THEIA = Product(
     "Theia Sentinel-2",
+    credit="Contains modified Copernicus Sentinel data {years}.",
     scenes=(r"sentinel2[a-dx]_\d{8}-\d{6}-\d{3}_l[23]a_t\d\d[a-z]{3}_[cd]_v\d-\d",),
     tile=MGRS_TILE,
     bands=MSI_BANDS,

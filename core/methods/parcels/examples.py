@@ -90,12 +90,11 @@ def _give_to_parcels(
 ) -> np.ndarray:
     """Changes the `examples`. Returns which pixels are of labels that no parcel took."""
     is_left, disputed = np.zeros(len(pixels), bool), set()
-    shapes, firsts = np.unique(pixels.shapes, return_index=True)
-    for shape, first in zip(shapes, firsts):  # which come in the order of their steps
-        is_own = pixels.shapes == shape
-        holders, counts = np.unique(owners[is_own], return_counts=True)
+    for own in _by_shape(pixels):  # which come in the order of their steps
+        first = own[0]
+        holders, counts = np.unique(owners[own], return_counts=True)
         holders = holders[(holders != NO_PARCEL) & (counts >= _HELD_SHARE * counts.sum())]
-        is_left[is_own] = not len(holders)
+        is_left[own] = not len(holders)
         for parcel in holders.tolist():
             if examples.classes[parcel] == pixels.classes[first]:
                 continue
@@ -121,10 +120,16 @@ def _with_labels(
     features = features_at(
         scene.stack, extractor, pixels.rows, pixels.columns, scene.threads, progress
     )
-    shapes, firsts = np.unique(pixels.shapes, return_index=True)
-    means = [features.channels[:, pixels.shapes == shape].mean(axis=1) for shape in shapes]
+    shapes = _by_shape(pixels)
+    firsts = [own[0] for own in shapes]
+    means = [features.channels[:, own].mean(axis=1) for own in shapes]
     return Examples(
         np.vstack([examples.means, means]),
         np.append(examples.classes, pixels.classes[firsts]),
         np.append(examples.steps, pixels.steps[firsts]),
     )
+
+
+def _by_shape(pixels: LabelledPixels) -> list[np.ndarray]:
+    order = np.argsort(pixels.shapes, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(pixels.shapes[order])) + 1) if len(order) else []

@@ -3,20 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...assessment.assessment import Assessment
 from ...assessment.confusion import Confusion
+from ...geometry.ground_area import SQUARE_METRES_PER_HECTARE
+from ...imagery.reading.stack import Stack
 from ...inputs import Labels
 from ...intervals import accuracy_range
 from ...legend import Legend
 from ...mapping.class_map import ClassMap
+from ...runtime.feedback import Progress
 from ...runtime.translation import tr
-from .charts import class_picture, color_key
-from .page import Html, number, paragraphs, percent, section, swatch, table, write_page
-
-PREVIEW_SIZE = 800
+from .opening import opening_figure, report_title, whereabouts
+from .page import (
+    Html,
+    Page,
+    hectare_decimals,
+    number,
+    paragraphs,
+    percent,
+    section,
+    swatch,
+    table,
+    write_page,
+)
 
 
 def summary(assessment: Assessment) -> list[str]:
@@ -55,22 +68,47 @@ def write_report(
     class_map: ClassMap,
     legend: Legend,
     reference: Labels,
-    warnings: Sequence[str],
+    images: Sequence[Stack],
+    progress: Progress,
 ) -> None:
-    """Writes the page of an assessment."""
-    preview = class_picture(class_map.overview(PREVIEW_SIZE), legend, tr("The map"))
-    sections = [
-        section(tr("Summary"), paragraphs(summary(assessment)), preview, color_key(legend)),
-        section(tr("Area-adjusted accuracy and class areas"), _class_table(assessment)),
-        section(tr("Confusion matrix"), confusion_table(assessment.confusion)),
+    """Writes the page of an assessment. The `images` are shown beside the map."""
+    made = class_map.stored.provenance
+    inputs = [
+        (tr("Map"), class_map.title),
+        (tr("Reference"), f"{reference.name} ({reference.field})"),
     ]
-    settings = {
-        tr("Map"): class_map.title,
-        tr("Reference"): f"{reference.name} ({reference.field})",
-    }
-    title = tr("Accuracy of {map}").format(map=class_map.title)
-    papers = ["accuracy", "strata", *["bkmsvm"] * legend.clusters]
-    write_page(path, title, sections, warnings, settings, papers)
+    made = replace(
+        made,
+        methods=f"{made.methods} {_methods(assessment)}".strip(),
+        papers=[*made.papers, "accuracy", "strata"],
+        settings=[*made.settings, *inputs],
+    )
+    figures, *explanations = summary(assessment)
+    results = [
+        opening_figure(class_map, legend, images, progress),
+        section(tr("Class areas"), _area_table(assessment)),
+        section(
+            tr("Accuracy"),
+            paragraphs([figures]),
+            _accuracy_table(assessment),
+            paragraphs(explanations, "note"),
+        ),
+    ]
+    matrix = section(tr("Confusion matrix"), confusion_table(assessment.confusion))
+    title, subtitle = report_title(class_map), whereabouts(class_map.grid)
+    write_page(path, Page(title, subtitle, results, made, progress.warnings, [matrix]))
+
+
+def _methods(assessment: Assessment) -> str:
+    sentence = tr(
+        "Its accuracy and class areas were estimated from {count:,} reference pixels, each "
+        "weighted by the area that it stands for (Olofsson et al. 2014; Stehman 2014)."
+    ).format(count=assessment.confusion.matrix.sum())
+    return (
+        f"{sentence} {tr('Intervals are at 95% confidence.')}"
+        if assessment.has_intervals
+        else sentence
+    )
 
 
 def confusion_table(confusion: Confusion) -> str:
@@ -98,7 +136,30 @@ def confusion_table(confusion: Confusion) -> str:
     return paragraphs([note]) + table(("", *names, tr("Total"), tr("User's")), rows)
 
 
-def _class_table(assessment: Assessment) -> str:
+def _area_table(assessment: Assessment) -> str:
+    records: list[dict[str, Any]] = assessment.class_table().records()
+    decimals = hectare_decimals(assessment.mapped_areas.sum() / SQUARE_METRES_PER_HECTARE)
+    rows = [
+        (
+            swatch(each.color, each.name),
+            number(
+                record["area_ha"],
+                (record["area_low_ha"], record["area_high_ha"]),
+                decimals=decimals,
+            ),
+            percent(record["area_share"]),
+            number(record["mapped_area_ha"], decimals=decimals),
+        )
+        for each, record in zip(assessment.confusion.classes, records)
+    ]
+    header = tr("Class"), tr("Estimated area (ha)"), tr("Estimated share"), tr("Mapped area (ha)")
+    note = tr("Quote the estimated areas, which are corrected for the map's errors.")
+    if assessment.has_intervals:
+        note += " " + tr("Their 95% intervals are in brackets.")
+    return table(header, rows) + paragraphs([note], "note")
+
+
+def _accuracy_table(assessment: Assessment) -> str:
     records: list[dict[str, Any]] = assessment.class_table().records()
     rows = [
         (
@@ -108,19 +169,16 @@ def _class_table(assessment: Assessment) -> str:
                 record["producers_accuracy"], record["producers_ci95"], record["reference_samples"]
             ),
             percent(record["f1"]),
-            number(record["mapped_area_ha"]),
-            number(record["area_ha"], (record["area_low_ha"], record["area_high_ha"])),
-            percent(record["area_share"]),
         )
         for each, record in zip(assessment.confusion.classes, records)
     ]
-    accuracies = tr("User's"), tr("Producer's"), "F1"
-    areas = tr("Mapped area (ha)"), tr("Estimated area (ha)"), tr("Estimated share")
     note = tr(
         "User's accuracy is how much of a mapped class really is that class. "
         "Producer's accuracy is how much of a real class the map found."
     )
-    return table((tr("Class"), *accuracies, *areas), rows) + paragraphs([note])
+    return table((tr("Class"), tr("User's"), tr("Producer's"), "F1"), rows) + paragraphs(
+        [note], "note"
+    )
 
 
 def _accuracy(share: float | None, half_width: float | None, samples: int) -> str:

@@ -14,6 +14,7 @@ from osgeo import gdal, gdal_array
 from ...legend import Legend
 from .page import swatch
 
+PREVIEW_SIZE = 800
 _WIDTH, _HEIGHT = 440, 290
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 12, 28, 42
 
@@ -45,7 +46,7 @@ def class_picture(
 
 def captioned(caption: str, picture: str) -> str:
     """A `picture` under its `caption`, for `side_by_side`."""
-    return f"<div><p>{escape(caption)}</p>{picture}</div>"
+    return f"<figure><figcaption>{escape(caption)}</figcaption>{picture}</figure>"
 
 
 def colour_picture(pixels: np.ndarray, description: str, overlay: str = "") -> str:

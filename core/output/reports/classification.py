@@ -9,60 +9,74 @@ import numpy as np
 
 from ...assessment.confusion import Confusion
 from ...geometry.ground_area import SQUARE_METRES_PER_HECTARE
-from ...labels.classes import SortedLabels
+from ...imagery.mappable import Mappable
 from ...legend import Legend
-from ...mapping.class_map import ClassMap
+from ...mapping.class_map import Census, ClassMap
 from ...model.model import Model
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
-from .accuracy import PREVIEW_SIZE, confusion_table
-from .charts import class_picture, color_key, line_chart, side_by_side
-from .page import number, paragraphs, percent, section, swatch, table, write_page
+from .accuracy import confusion_table
+from .bands import image_section
+from .charts import color_key, line_chart, side_by_side
+from .opening import opening_figure, report_title, whereabouts
+from .page import (
+    Page,
+    hectare_decimals,
+    number,
+    paragraphs,
+    percent,
+    section,
+    swatch,
+    table,
+    write_page,
+)
 
 
 def write_report(
-    path: Path,
-    model: Model,
-    image_name: str,
-    labels: SortedLabels | None,
-    sections: Sequence[str],
-    warnings: Sequence[str],
+    path: Path, class_map: ClassMap, image: Mappable, details: Sequence[str], progress: Progress
 ) -> None:
-    """Writes the page of a classification."""
-    method = tr("Semilabeled bagging") if model.method == "bagging" else "BKM-SVM"
-    method = tr("Change") if model.pair else method
-    settings: dict[str, object] = {tr("Image"): image_name}
-    settings[tr("Bands used")] = f"{len(model.bands)} / {model.band_count}"
-    if labels:
-        settings[tr("Labels")] = f"{labels.name} ({labels.field})"
-    settings |= {
-        name.upper(): tr("automatic") if value is None else value
-        for name, value in model.settings.items()
-    }
-    write_page(path, f"{method}: {image_name}", sections, warnings, settings, [model.method])
+    """Writes the page of a classification. The `details` are HTML for its appendix."""
+    counting, drawing = progress.split(1, 3)
+    census = class_map.census(counting)
+    figure = opening_figure(class_map, census.legend, image.parts, drawing)
+    titles = (
+        [tr("The earlier date"), tr("The later date")] if image.parts[1:] else [tr("The image")]
+    )
+    images = [image_section(title, part, progress) for title, part in zip(titles, image.parts)]
+    if image.notes:
+        images.append(section(tr("How the image was adjusted"), paragraphs(image.notes)))
+    page = Page(
+        report_title(class_map),
+        whereabouts(class_map.grid),
+        [figure, _areas_section(census)],
+        class_map.stored.provenance,
+        progress.warnings,
+        [*images, *details],
+    )
+    write_page(path, page)
 
 
-def map_section(class_map: ClassMap, pictures: str, progress: Progress) -> str:
-    """The HTML that shows the map, or else these `pictures` of it, and its classes."""
-    census = class_map.census(progress)
+def _areas_section(census: Census) -> str:
+    hectares = census.areas / SQUARE_METRES_PER_HECTARE
+    decimals = hectare_decimals(hectares.sum())
     rows = [
         (
             swatch(each.color, each.name),
             each.code,
             f"{pixels:,}",
-            number(area / SQUARE_METRES_PER_HECTARE if census.has_area else None),
-            percent(area / census.areas.sum()),
+            number(area if census.has_area else None, decimals=decimals),
+            percent(area / hectares.sum()),
         )
-        for each, pixels, area in zip(census.legend, census.pixels, census.areas)
+        for each, pixels, area in zip(census.legend, census.pixels, hectares)
     ]
     note = tr(
-        "These areas count the map's pixels, errors and all. A reference sample corrects them."
+        "The map has not been assessed. These areas count its pixels, errors and all. A reference "
+        "sample corrects them, and gives each an interval."
     )
     return section(
-        tr("Map and class areas"),
-        pictures or class_picture(class_map.overview(PREVIEW_SIZE), census.legend, tr("The map")),
+        tr("Class areas"),
         table((tr("Class"), tr("Code"), tr("Pixels"), tr("Area (ha)"), tr("Share")), rows),
-        paragraphs([note]),
+        paragraphs([note], "note"),
     )
 
 
@@ -80,7 +94,8 @@ def notes_section(notes: Sequence[str]) -> str:
 def signatures_section(model: Model, values: np.ndarray, classes: np.ndarray) -> str:
     """The HTML that charts each class's band values."""
     members = classes == np.arange(len(model.legend))[:, None]
-    means = members @ values.astype(float) / members.sum(axis=1, keepdims=True)
+    sizes = members.sum(axis=1, keepdims=True)
+    means = members @ values.astype(float) / np.where(sizes, sizes, np.nan)
     low, high = model.appearance.percentiles[:, [0, -1]].T
     views = {
         tr("Mean value"): means,

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...legend import Legend
+from ...legend import Legend, Provenance
 from ...mapping.class_map import ClassMap
 from ...mapping.transitions import Transitions
 from ...runtime.translation import tr
-from .accuracy import PREVIEW_SIZE
-from .charts import captioned, class_picture, color_key, side_by_side
-from .page import number, paragraphs, section, swatch, table, write_page
+from ...runtime.version import version
+from .charts import captioned, color_key, side_by_side
+from .opening import map_picture, whereabouts
+from .page import Page, number, paragraphs, section, swatch, table, write_page
 
 
 def write_report(
@@ -27,9 +28,7 @@ def write_report(
         tr("ha") if found.has_area else tr("pixels"),
     )
     pictures = [
-        captioned(
-            title, class_picture(each.overview(PREVIEW_SIZE), legend, title) + color_key(legend)
-        )
+        captioned(title, map_picture(each, legend, title) + color_key(legend))
         for title, (each, legend) in zip(titles, maps)
     ]
     names = [swatch(each.color, each.name) for each in found.classes]
@@ -40,7 +39,7 @@ def write_report(
         "change corrects them, and gives each an interval."
     )
     sections = [
-        section(tr("Maps"), side_by_side(*pictures)),
+        side_by_side(*pictures),
         section(
             tr("Gains and losses ({unit})").format(unit=unit),
             table(
@@ -58,4 +57,10 @@ def write_report(
     ]
     inputs = {"BEFORE": maps[0][0].title, "AFTER": maps[1][0].title, "CHANGE": change_title or "—"}
     title = f"{tr('Transitions')}: {maps[0][0].title} → {maps[1][0].title}"
-    write_page(path, title, sections, warnings, inputs, ["accuracy"])
+    methods = tr("The two maps were compared pixel by pixel with Semilabel {version}.").format(
+        version=version()
+    )
+    if change_title:
+        methods += " " + tr("A transition counted only where a map of change showed one.")
+    made = Provenance(methods=methods, settings=[*inputs.items()])
+    write_page(path, Page(title, whereabouts(maps[2][0].grid), sections, made, warnings))

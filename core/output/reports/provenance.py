@@ -1,0 +1,132 @@
+"""Says how a map was made, in a paragraph that can be pasted into a paper."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...geometry.ground_area import distance_text
+from ...imagery.mappable import Mappable
+from ...imagery.products.known import PRODUCTS
+from ...imagery.reading.stack import Stack
+from ...labels.classes import SortedLabels
+from ...legend import Provenance
+from ...model.model import Model
+from ...runtime.translation import tr
+from ...runtime.version import version
+from ..finishing import Finishing
+
+
+def provenance_of(
+    model: Model,
+    image: Mappable,
+    labels: SortedLabels | None,
+    finishing: Finishing,
+    place: str,
+    job: str,
+) -> Provenance:
+    """Without a `job`, the `model` is one that was saved, and is being applied."""
+    sentences = [
+        tr("The map was made with Semilabel {version} from {image}, in pixels of {size}.").format(
+            version=version(),
+            image=tr(" and ").join(map(_describe_image, image.parts)),
+            size=distance_text(image.grid, 1),
+        ),
+        *_describe_learning(model, labels, job),
+    ]
+    papers = [model.method]
+    if model.extractor.encoder:
+        sentences.append(tr("Its features included those of DINOv2-small (Oquab et al. 2023)."))
+        papers.append("encoder")
+    if bias := model.settings.get("class_bias"):
+        sentences.append(
+            tr("The log odds of classes were shifted by eye ({bias}).").format(bias=bias)
+        )
+    if finishing.smallest_patch > 1:
+        sentences.append(sieving_sentence(finishing.smallest_patch))
+    if finishing.edits and finishing.edits.features:
+        sentence = tr("In {count} place(s), the class was then set by hand.")
+        sentences.append(sentence.format(count=len(finishing.edits.features)))
+    return Provenance(
+        job or (tr("Change") if model.pair else tr("Land cover")),
+        place or image.title,
+        " ".join(sentences),
+        _credits(image.parts),
+        papers,
+        _used_settings(model, image, labels),
+    )
+
+
+def sieving_sentence(smallest_patch: int) -> str:
+    """For the methods of a map whose small patches are gone."""
+    sentence = tr("Patches of under {count} pixels were given to their largest neighbour.")
+    return sentence.format(count=smallest_patch)
+
+
+def _describe_image(stack: Stack) -> str:
+    dates = sorted({str(band.date) for band in stack.bands if band.date})
+    text = tr("{count} band(s) of “{title}”").format(count=len(stack.bands), title=stack.title)
+    if len(dates) > 1:
+        span = tr("{text} ({count} dates, from {first} to {last})")
+        return span.format(text=text, count=len(dates), first=dates[0], last=dates[-1])
+    return f"{text} ({dates[0]})" if dates and dates[0] not in stack.title else text
+
+
+def _describe_learning(model: Model, labels: SortedLabels | None, job: str) -> list[str]:
+    method = tr("semilabeled bagging (Chi and Bruzzone 2005)")
+    if model.method != "bagging":
+        method = tr("BKM-SVM (Bian et al. 2011)")
+    if not job:
+        return [
+            tr("The classifier was a saved model, trained earlier by {method}.").format(
+                method=method
+            )
+        ]
+    sources = []
+    if labels:
+        source = tr("{count} labelled feature(s) of {classes} class(es)")
+        sources.append(source.format(count=len(labels.labels), classes=len(set(labels.classes))))
+    if model.old_classes:
+        sources.append(tr("an earlier map, whose classes were kept where the image allowed"))
+    if model.pair:
+        sources.append(tr("a comparison of the two dates"))
+    sources.append(tr("the image's unlabelled pixels"))
+    sentence = tr("The classifier was trained by {method}, on {sources}.")
+    return [sentence.format(method=method, sources=tr(" and ").join(sources))]
+
+
+def _credits(stacks: Sequence[Stack]) -> str:
+    """A product's name is a part of its acquisitions' titles."""
+    rows = [row for stack in stacks for each in stack.acquisitions for row in each.data]
+    credits = []
+    for product in PRODUCTS:
+        own = [
+            row
+            for row in rows
+            if any(part.startswith(product.name) for part in row.acquisition.split(", "))
+        ]
+        if own and product.credit:
+            years = ", ".join(sorted({str(row.date.year) for row in own if row.date}))
+            credits.append(product.credit.format(years=years).replace(" .", "."))
+    return " ".join(dict.fromkeys(credits))
+
+
+def _used_settings(
+    model: Model, image: Mappable, labels: SortedLabels | None
+) -> list[tuple[str, str]]:
+    facts = [
+        (tr("Image"), image.title),
+        (tr("Bands used"), f"{len(model.bands)} / {model.band_count}"),
+    ]
+    if labels:
+        facts.append(
+            (tr("Labels"), f"{labels.name} ({labels.field})" if labels.field else labels.name)
+        )
+    idle = set()
+    if model.settings.get("learner") != "mlp":
+        idle.add("hidden_units")
+    if model.old_classes:
+        idle.update(("members", "ratio", "threshold"))
+    for name, value in model.settings.items():
+        if name not in idle:
+            facts.append((name.upper(), tr("automatic") if value is None else str(value)))
+    return facts
