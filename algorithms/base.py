@@ -21,6 +21,7 @@ from qgis.PyQt.QtGui import QIcon
 from ..core import Feedback, SemilabelError
 from ..core.labels.vector_files import open_labels
 from ..core.runtime.sources import without_secrets
+from ..core.runtime.translation import tr
 from .layers.placement import name_results
 from .layers.refreshing import refresh_layers
 from .layers.releasing import Releaser
@@ -38,6 +39,22 @@ _LABEL_PARAMETERS = (
     "ABSENCE",
     "PARCELS",
 )
+# In the order of the work.
+_GROUPS = {
+    "imagery": ("loadsample", "fetchimagery", "openimagery", "downloadencoder"),
+    "map": (
+        "bagging",
+        "findclass",
+        "classifyparcels",
+        "bkmsvm",
+        "detectchange",
+        "applymodel",
+        "runrecipe",
+    ),
+    "improve": ("suggestlabels", "mergeclasses", "sieve"),
+    "assess": ("referencesample", "accuracy"),
+    "deliver": ("polygons", "transitions"),
+}
 
 Results = dict[str, Any]
 Work = Callable[[Request, Feedback], Results]
@@ -92,6 +109,20 @@ class Entry(QgsProcessingAlgorithm):
     def add(self, *parameters: Any) -> None:
         for parameter in parameters:
             self.addParameter(parameter)
+
+    def groupId(self) -> str:
+        return next(key for key, names in _GROUPS.items() if self.name() in names)
+
+    def group(self) -> str:
+        """Numbered, since QGIS sorts the groups by name."""
+        titles = {
+            "imagery": tr("Get ready"),
+            "map": tr("Make a map"),
+            "improve": tr("Improve it"),
+            "assess": tr("Assess it"),
+            "deliver": tr("Deliver it"),
+        }
+        return f"{list(_GROUPS).index(self.groupId()) + 1} {titles[self.groupId()]}"
 
     def createInstance(self) -> Entry:
         return type(self)()

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from qgis.core import (
     QgsProcessingParameterDateTime,
+    QgsProcessingParameterEnum,
     QgsProcessingParameterExtent,
     QgsProcessingParameterString,
 )
+from qgis.PyQt.QtCore import QDate
 
 from ..core import Feedback, fetch_imagery
 from ..core.catalogue.client import host_of
@@ -55,20 +57,29 @@ class FetchImagery(Entry):
         )
 
     def initAlgorithm(self, configuration: object = None) -> None:
+        start = QgsProcessingParameterDateTime("START", tr("From"), DATE)
+        start.setGuiDefaultValueOverride(QDate.currentDate().addYears(-1))
+        end = QgsProcessingParameterDateTime("END", tr("To"), DATE)
+        end.setGuiDefaultValueOverride(QDate.currentDate())
+        listed = QgsProcessingParameterEnum(
+            "LISTED_CATALOG",
+            tr("Catalogue"),
+            list(PRESETS),
+            defaultValue=DEFAULT_CATALOG,
+            usesStaticStrings=True,
+        )
         self.add(
             p.explained(
                 QgsProcessingParameterExtent("EXTENT", tr("Extent")),
                 tr("The site. Without a CRS, it is in the project's, or else in degrees."),
             ),
+            p.explained(start, tr("The period's first day, such as 2024-05-01.")),
+            p.explained(end, tr("Its last day.")),
+            p.explained(listed, tr("Both have Sentinel-2. Planetary Computer has Landsat too.")),
             p.explained(
-                QgsProcessingParameterDateTime("START", tr("From"), DATE),
-                tr("The period's first day, such as 2024-05-01."),
-            ),
-            p.explained(QgsProcessingParameterDateTime("END", tr("To"), DATE), tr("Its last day.")),
-            p.explained(
-                QgsProcessingParameterString("CATALOG", tr("Catalogue"), DEFAULT_CATALOG),
+                QgsProcessingParameterString("CATALOG", tr("Or another catalogue"), optional=True),
                 tr(
-                    "Earth Search (default), Planetary Computer, an API's address, or an item file."
+                    "An API's address, an item file or a name from the list. It overrules the list."
                 ),
             ),
             p.explained(
@@ -94,7 +105,8 @@ class FetchImagery(Entry):
 
     def plan(self, request: Request) -> Work:
         extent, start, end = read_extent(request), request.date("START"), request.date("END")
-        catalog, collection = request.text("CATALOG"), request.text("COLLECTION")
+        catalog = request.text("CATALOG").strip() or request.choice("LISTED_CATALOG")
+        collection = request.text("COLLECTION")
         max_dates, composite = request.integer("MAX_DATES"), request.choice("COMPOSITE")
 
         def work(request: Request, feedback: Feedback) -> Results:
