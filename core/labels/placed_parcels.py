@@ -96,6 +96,12 @@ class PlacedParcels:
             crs = crs_name(parcels.outlines.crs)
             raise LabelError(problem.format(layer=name, crs=crs, image=image_name))
 
+    @property
+    def middles(self) -> np.ndarray:
+        """(parcels, 2): the row and column in the middle of each one's bounds."""
+        middles = np.nan_to_num(self._boxes[:, :2] + self._boxes[:, 2:] // 2)
+        return middles[:, ::-1].astype(int)
+
     def near(self, window: Window) -> np.ndarray:
         """The numbers of those that may lie in `window`."""
         return np.flatnonzero(window.touches(self._boxes))

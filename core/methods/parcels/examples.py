@@ -30,11 +30,13 @@ class Examples:
 
     Attributes:
         means: (entries, channels), NaN where the image shows nothing.
+        places: (entries, 2), the row and column of the middle of each.
         classes: places in the labels' legend, or `UNKNOWN`.
         steps: as those of labels.
     """
 
     means: np.ndarray
+    places: np.ndarray
     classes: np.ndarray
     steps: np.ndarray
 
@@ -57,7 +59,7 @@ def gather_examples(
         else:
             classes[number_of[label.feature.id]] = place
             steps[number_of[label.feature.id]] = label.feature.step
-    examples = Examples(means, classes, steps)
+    examples = Examples(means, placed.middles, classes, steps)
     if not others:
         return examples
     labels, places = zip(*others)
@@ -125,6 +127,7 @@ def _with_labels(
     means = [features.channels[:, own].mean(axis=1) for own in shapes]
     return Examples(
         np.vstack([examples.means, means]),
+        np.vstack([examples.places, np.column_stack([pixels.rows, pixels.columns])[firsts]]),
         np.append(examples.classes, pixels.classes[firsts]),
         np.append(examples.steps, pixels.steps[firsts]),
     )

@@ -24,7 +24,8 @@ from ..prepared import PreparedImage
 from .examples import UNKNOWN, Examples
 from .measuring import Measured
 
-_MOST_SEMILABELED = 3000
+# Where the parcels are too few to show what the ground is like, pixels fill up their pool.
+_SMALLEST_POOL, _LARGEST_POOL = 300, 3000
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,9 @@ def judge_parcels(
     learned = _learned_classes(given, legend, progress)
     # From here on, a class is a place among those that are learned.
     own = np.where(given == UNKNOWN, UNKNOWN, np.searchsorted(learned, given))
-    found, trained = _fit(image, means, own, examples.steps[seen], progress)
+    found, trained = _fit(
+        image, Examples(means, examples.places[seen], own, examples.steps[seen]), progress
+    )
     learned_legend = replace(legend, classes=tuple(legend[at] for at in learned))
     model = with_class_bias(image.model_of(found, learned_legend, None), class_bias, legend)
 
@@ -104,19 +107,29 @@ def _learned_classes(given: np.ndarray, legend: Legend, progress: Progress) -> n
     return learned
 
 
-def _fit(
-    image: PreparedImage, means: np.ndarray, own: np.ndarray, steps: np.ndarray, progress: Progress
-) -> tuple[Fit, np.ndarray]:
-    """The fit, and the rows of `means` that were its labels."""
+def _fit(image: PreparedImage, seen: Examples, progress: Progress) -> tuple[Fit, np.ndarray]:
+    """The fit, and those of the examples that were its labels."""
     # By their looks, so that the order of the layer's features plays no part.
-    by_looks = np.lexsort(means[:, :2].T)
-    order = np.random.default_rng(image.settings.seed).permutation(by_looks)
-    classed = order[own[order] != UNKNOWN]
-    trained = classed[spread_evenly(own[classed], classed, MOST_LABELS)]
-    groups = np.arange(len(trained))
-    # Unlike pixels, parcels are no likelier to share a class with their neighbours.
-    labelled = Labelled(means[trained], own[trained], groups, steps[trained], None, own.max() + 1)
-    pool = replace(image.pool, channels=means[order[:_MOST_SEMILABELED]], places=None)
+    by_looks = np.lexsort(seen.means[:, :2].T)
+    rng = np.random.default_rng(image.settings.seed)
+    order = rng.permutation(by_looks)
+    classed = order[seen.classes[order] != UNKNOWN]
+    trained = classed[spread_evenly(seen.classes[classed], classed, MOST_LABELS)]
+    labelled = Labelled(
+        seen.means[trained],
+        seen.classes[trained],
+        np.arange(len(trained)),
+        seen.steps[trained],
+        seen.places[trained],
+        seen.classes.max() + 1,
+    )
+    parcels, pixel_pool = order[:_LARGEST_POOL], image.pool
+    pixels = rng.permutation(len(pixel_pool.channels))[: max(_SMALLEST_POOL - len(parcels), 0)]
+    pool = replace(
+        pixel_pool,
+        channels=np.vstack([seen.means[parcels], pixel_pool.channels[pixels]]),
+        places=np.vstack([seen.places[parcels], np.asarray(pixel_pool.places)[pixels]]),
+    )
     threads = image.scene.threads
     return fit(
         labelled, pool, image.settings.chain, threads=threads, advance=progress.advance
