@@ -122,11 +122,6 @@ class Bagging(Entry):
             ),
             tr("For polygons. By default, the class field, or else “class”."),
         )
-        difference = p.raster_output(
-            "DIFFERENCE",
-            tr("Difference from the old map"),
-            tr("0 where the old class stays, and elsewhere the confidence in the new one."),
-        )
         self.add(p.image(), *p.training(optional=True), old_map, p.advanced(old_map_field))
         self.add(p.encoder(), *p.image_limits(), *p.validation())
         self.add(*p.edits(), p.class_bias())
@@ -137,7 +132,7 @@ class Bagging(Entry):
             tr("A point on each label that looks more like another class, the worst first."),
             optional=True,
         )
-        self.add(p.advanced(suspects), p.advanced(difference))
+        self.add(p.advanced(suspects), p.difference())
         self.addOutput(validation_accuracy_output())
 
     def plan(self, request: Request) -> Work:

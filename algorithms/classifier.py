@@ -68,6 +68,7 @@ def run_classification(
     inputs: Sequence[object],
     settings: object,
     options: Mapping[str, object],
+    place: str = "",
 ) -> Results:
     """Calls `classify` with the files that are asked for, and styles those as they load."""
     samples_output, suspects_output = (TableOutput(request, n) for n in ("SAMPLES", "SUSPECTS"))
@@ -81,7 +82,7 @@ def run_classification(
         samples=samples_output.file,
         suspects=suspects_output.file,
         difference=request.raster_output("DIFFERENCE"),
-        place=request.text("PLACE"),
+        place=request.text("PLACE") or place,
     )
     result = classify(
         *inputs, files, settings, **options, feedback=feedback, threads=thread_count()

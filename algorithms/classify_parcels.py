@@ -104,7 +104,7 @@ class ClassifyParcels(Entry):
             field = "" if is_of_the_labels else field
         options = {
             "image": read_image(request),
-            "parcels": describe_parcels(context, source, layer, field, rasters),
+            "parcels": describe_parcels(context, source, layer, (field or None, "", ""), rasters),
             "labels": labels,
             "class_bias": read_class_bias(request),
             "encoder": request.choice("ENCODER"),

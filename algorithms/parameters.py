@@ -218,7 +218,7 @@ def image_limits() -> list[Parameter]:
     """The parameters that say which bands and pixels of the image count. EXTENT is the first."""
     mask = area(
         "MASK",
-        tr("Mask"),
+        tr("Study area (mask)"),
         tr(
             "Only pixels inside these polygons, or where this raster is neither 0 nor nodata, "
             "are learned from and mapped. An SCL, QA_PIXEL or Fmask band masks its clouds."
@@ -368,6 +368,12 @@ def map_outputs() -> list[Parameter]:
             )
         ),
     ]
+
+
+def difference() -> Parameter:
+    """DIFFERENCE."""
+    help_text = tr("0 where the old class stays, and elsewhere the confidence in the new one.")
+    return advanced(raster_output("DIFFERENCE", tr("Difference from the old map"), help_text))
 
 
 def training_outputs() -> list[Parameter]:

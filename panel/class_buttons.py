@@ -7,14 +7,17 @@ from functools import partial
 from typing import Callable
 
 from qgis.core import QgsProject
-from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtGui import QColor, QIcon, QPixmap
 from qgis.PyQt.QtWidgets import (
     QColorDialog,
+    QFrame,
+    QGridLayout,
     QInputDialog,
     QLabel,
     QMenu,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -25,7 +28,9 @@ from ..core.labels.class_list import HIGHEST_CODE, LabelClass
 from ..core.runtime.translation import tr
 from .document import Document
 from .label_layers import shown_classes
-from .widgets import as_text, button, row
+from .widgets import as_text, button, column, row
+
+_LEAST_ROWS = 3
 
 
 def key_numbers(classes: Sequence[LabelClass]) -> list[int]:
@@ -43,16 +48,35 @@ class ClassButtons(QWidget):
     def __init__(self, project: QgsProject) -> None:
         super().__init__()
         self._project, self._classes = project, list[LabelClass]()
-        self._rows: list[QWidget] = []
+        self.menus: list[QToolButton] = []
         self.buttons: list[QPushButton] = []
-        self.figures: list[QLabel] = []
+        self.counts: list[QLabel] = []
+        self.areas: list[QLabel] = []
         self.add = button(tr("Add a class…"))
         self.load = button(tr("From a layer"), tr("Adds the classes of another layer's legend"))
         self.load.setMenu(QMenu(self.load))
-        self._list = QVBoxLayout(self)
-        self._list.setContentsMargins(0, 0, 0, 0)
-        self._list.setSpacing(1)
-        self._list.addLayout(row(self.add, self.load))
+        self.adding = column(row(self.add, self.load))
+        self.area_heading = _figure()
+        self._table = QWidget()
+        self._grid = QGridLayout(self._table)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(1)
+        self._grid.setColumnStretch(0, 1)
+        self._grid.setAlignment(Qt.AlignmentFlag.AlignTop)
+        for at, heading in enumerate(
+            (QLabel(tr("Class")), QLabel(tr("Labels")), self.area_heading)
+        ):
+            self._grid.addWidget(heading, 0, at)
+        self._scroll = QScrollArea()
+        self._scroll.setWidget(self._table)
+        self._scroll.setWidgetResizable(True)
+        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        whole = QVBoxLayout(self)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.setSpacing(2)
+        whole.addWidget(self._scroll)
+        whole.addWidget(self.adding)
         self.add.clicked.connect(self._ask_for_class)
         self.load.menu().aboutToShow.connect(self._offer_layers)
 
@@ -61,25 +85,34 @@ class ClassButtons(QWidget):
         classes: Sequence[LabelClass],
         current: int,
         counts: Mapping[object, int],
-        hectares: Mapping[int, float],
+        area_heading: str,
+        areas: Mapping[int, str],
     ) -> None:
-        """With the `current` one pressed. `counts` of labels and `hectares` are by code."""
-        if list(classes) != self._classes:
-            self._classes, self.buttons, self.figures = list(classes), [], []
-            while self._rows:
-                self._rows[-1].hide()
-                self._rows.pop().deleteLater()
-            for place, (each, key) in enumerate(zip(classes, key_numbers(classes))):
-                self._rows.append(self._row(place, each, key))
-                self._list.insertWidget(place, self._rows[-1])
-        for place, (each, own, figure) in enumerate(zip(classes, self.buttons, self.figures)):
-            own.setChecked(place == current)
-            area = hectares.get(each.code)
-            size = "" if area is None else f" · {area:,.{0 if area >= 10 else 2}f} " + tr("ha")
-            figure.setText(f"{counts.get(each.code, 0)}{size}")
-            figure.setToolTip(tr("Its count of labels, and its area in the view"))
+        """With the `current` one pressed. The `counts` of labels and the `areas` are by code."""
+        if [_look(each) for each in classes] != [_look(each) for each in self._classes]:
+            self._list(classes)
+        self._classes = list(classes)
+        self.area_heading.setText(area_heading)
+        for place, each in enumerate(classes):
+            self.buttons[place].setChecked(place == current)
+            self.counts[place].setText(str(counts.get(each.code, 0)))
+            self.areas[place].setText(areas.get(each.code, ""))
 
-    def _row(self, place: int, label: LabelClass, key: int) -> QWidget:
+    def _list(self, classes: Sequence[LabelClass]) -> None:
+        for widget in (*self.buttons, *self.counts, *self.areas, *self.menus):
+            self._grid.removeWidget(widget)
+            widget.hide()
+            widget.deleteLater()
+        self.buttons, self.counts, self.areas, self.menus = [], [], [], []
+        for place, (each, key) in enumerate(zip(classes, key_numbers(classes))):
+            self._add_row(place, each, key)
+        # A long list scrolls, and a short one takes no more room than it needs.
+        row_height = self.buttons[0].sizeHint().height() + 1 if self.buttons else 0
+        heading_height = self.area_heading.fontMetrics().height() + 4
+        self._scroll.setMinimumHeight(heading_height + min(len(classes), _LEAST_ROWS) * row_height)
+        self._scroll.setMaximumHeight(heading_height + len(classes) * row_height)
+
+    def _add_row(self, place: int, label: LabelClass, key: int) -> None:
         swatch = QPixmap(16, 16)
         swatch.fill(QColor(label.color))
         hint = tr(" (key {key})").format(key=key) if key != label.code and key < 10 else ""
@@ -89,20 +122,22 @@ class ClassButtons(QWidget):
         own.setStyleSheet("text-align: left; padding: 3px 6px")
         own.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         own.clicked.connect(lambda: self.picked.emit(place))
-        figure, more, whole = QLabel(), QToolButton(), QWidget(self)
-        figure.setToolTip(tr("Its labels, and its mapped area in the view"))
-        figure.setMinimumWidth(90)
+        more = QToolButton()
         more.setText("…")
-        more.setMenu(self._menu(label, more))
+        more.setFixedHeight(own.sizeHint().height())
+        more.setMenu(QMenu(more))
+        more.menu().aboutToShow.connect(partial(self._fill_menu, place))
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        whole.setLayout(row(own, figure, more))
-        whole.layout().setStretch(0, 1)
-        self.buttons.append(own)
-        self.figures.append(figure)
-        return whole
+        cells = own, _figure(), _figure(), more
+        for at, (cell, kept) in enumerate(
+            zip(cells, (self.buttons, self.counts, self.areas, self.menus))
+        ):
+            self._grid.addWidget(cell, place + 1, at)
+            kept.append(cell)
 
-    def _menu(self, label: LabelClass, parent: QWidget) -> QMenu:
-        menu = QMenu(parent)
+    def _fill_menu(self, place: int) -> None:
+        label, menu = self._classes[place], self.menus[place].menu()
+        menu.clear()
         menu.addAction(tr("Rename…"), partial(self._ask_for_name, label))
         menu.addAction(tr("Colour…"), partial(self._ask_for_color, label))
         menu.addAction(tr("Code…"), partial(self._ask_for_code, label))
@@ -115,7 +150,6 @@ class ClassButtons(QWidget):
                 targets.addAction(
                     as_text(other.name), partial(self._change, Document.merge, label, other)
                 )
-        return menu
 
     def _change(self, method: Callable[..., None], *arguments: object) -> None:
         self.changed.emit(lambda document: method(document, *arguments))
@@ -153,3 +187,13 @@ class ClassButtons(QWidget):
         color = QColorDialog.getColor(QColor(label.color), self)
         if color.isValid():
             self._change(Document.recolor, label, color.name())
+
+
+def _look(label: LabelClass) -> tuple[int, str, str]:
+    return label.code, label.name, label.color
+
+
+def _figure() -> QLabel:
+    label = QLabel()
+    label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    return label

@@ -12,7 +12,9 @@ from qgis.PyQt.QtWidgets import QAbstractButton
 
 from .class_buttons import key_numbers
 from .document import Document
+from .label_page import BIAS_STEP
 from .session import Session
+from .state import STEPS
 
 _COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 
@@ -27,10 +29,10 @@ class Controls(QObject):
         self._keys: dict[int, Callable[[], None]] = {
             Qt.Key.Key_H: lambda: session.show_preview(not session.state.shows_preview),
             Qt.Key.Key_N: session.next_place,
-            Qt.Key.Key_D: partial(session.use_mode, "draw"),
-            Qt.Key.Key_G: partial(session.use_mode, "polygon"),
-            Qt.Key.Key_X: partial(session.use_mode, "erase"),
-            Qt.Key.Key_O: page.fixes.click,
+            Qt.Key.Key_D: partial(session.use_tool, "draw"),
+            Qt.Key.Key_G: partial(session.use_tool, "polygon"),
+            Qt.Key.Key_X: partial(session.use_tool, "erase"),
+            Qt.Key.Key_O: session.switch_editing,
             Qt.Key.Key_F: session.preview.flash,
             Qt.Key.Key_T: lambda: session.show_image(session.state.date + 1),
             Qt.Key.Key_Escape: session.end_walk,
@@ -38,8 +40,8 @@ class Controls(QObject):
             **{ord(str(number)): partial(self._pick, number) for number in range(1, 10)},
         }
         clicks: dict[QAbstractButton, Callable[[], None]] = {
-            **{button: partial(session.use_mode, mode) for mode, button in page.modes.items()},
-            page.fixes: self._back_to_the_canvas,
+            **{button: partial(session.use_tool, shape) for shape, button in page.tools.items()},
+            page.edits: session.switch_editing,
             page.snaps: self._back_to_the_canvas,
             page.bands: session.show_bands,
             page.undo: self._undo,
@@ -52,6 +54,7 @@ class Controls(QObject):
             page.make_map: session.make_map,
             page.save_as: partial(session.make_map, ask=True),
             page.assess: session.assess,
+            page.more_points: session.add_points,
             page.new_sample: session.forget_sample,
             page.cancel: session.cancel_run,
         }
@@ -63,6 +66,9 @@ class Controls(QObject):
         page.shows_preview.clicked.connect(session.show_preview)
         page.shows_doubt.clicked.connect(session.show_doubt)
         page.opacity.valueChanged.connect(session.fade)
+        page.steps.currentChanged.connect(lambda at: session.go_to_step(STEPS[at]))
+        page.bias.sliderMoved.connect(lambda steps: session.try_bias(steps * BIAS_STEP))
+        page.bias.valueChanged.connect(lambda steps: session.set_bias(steps * BIAS_STEP))
         page.classes.picked.connect(session.pick)
         page.classes.changed.connect(self._change_classes)
         session.finishing.runner.progressed.connect(
@@ -126,17 +132,19 @@ class Controls(QObject):
             self._session.pick(numbers.index(number))
 
     def _back_to_the_canvas(self) -> None:
-        self._session.use_mode(self._session.tool.mode)
+        self._session.use_tool(self._session.tool.shape)
 
     def _change_classes(self, change: Callable[[Document], None]) -> None:
         """The chosen class stays chosen wherever it moves, and a new one takes over."""
         session = self._session
         before = session.document.classes
-        chosen = before[session.state.current]
+        chosen = before[session.state.current] if before else None
         session.edit(change)
         after = session.document.classes
-        if len(after) > len(before) or chosen in after:
-            session.state.current = len(before) if len(after) > len(before) else after.index(chosen)
+        if len(after) > len(before):
+            session.state.current = len(before)
+        elif chosen and chosen in after:
+            session.state.current = after.index(chosen)
         session.refresh()
 
     def _undo(self) -> None:

@@ -11,7 +11,7 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ..core.runtime.translation import tr
 
-_HEIGHT, _MARGIN = 92, 6
+_HEIGHT, _MARGIN = 70, 6
 
 
 class CurvePlot(QWidget):

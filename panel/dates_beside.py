@@ -11,7 +11,7 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ..core.runtime.translation import tr
 
-_HEIGHT, _GAP = 140, 6
+_HEIGHT, _GAP = 120, 6
 
 
 class DatesBeside(QWidget):

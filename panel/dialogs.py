@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from qgis.gui import QgsFileWidget
+from qgis.gui import QgsCheckableComboBox, QgsFileWidget
 from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import (
     QCheckBox,
     QDialog,
     QDialogButtonBox,
+    QDoubleSpinBox,
     QFormLayout,
+    QLineEdit,
     QSpinBox,
     QWidget,
 )
 
-from ..core.mapping.recipe import Recipe
+from ..core.mapping.recipe import BY_PARCEL, UPDATE, Recipe
 from ..core.runtime.sources import same_file
 from ..core.runtime.translation import tr
 from .paths import result_files
@@ -23,7 +25,7 @@ from .widgets import text_label
 
 
 class SaveDialog(QDialog):
-    """`chosen` gives the recipe's new `map_path`, `extras` and `smallest_patch`."""
+    """`chosen` gives the fields of the recipe that say what is saved, and where."""
 
     chosen = pyqtSignal(dict)
 
@@ -44,24 +46,54 @@ class SaveDialog(QDialog):
         self.patch.setSpecialValueText(tr("keep all"))
         self.patch.setSuffix(tr(" pixels"))
         self.patch.setValue(recipe.smallest_patch)
+        self.place = QLineEdit(recipe.place)
+        self.place.setPlaceholderText(tr("for the report's title"))
         titles = {
+            "REPORT": tr("Report"),
+            "POLYGONS": tr("Polygons"),
             "CONFIDENCE": tr("Confidence"),
-            "MODEL": tr("The model"),
-            "REPORT": tr("A report"),
+            "MODEL": tr("Model"),
         }
+        if recipe.job == UPDATE:
+            titles["DIFFERENCE"] = tr("Difference from the old map")
+        if recipe.job == BY_PARCEL:
+            titles["CLASSIFIED_PARCELS"] = tr("Classified parcels")
         self.extras = {name: QCheckBox(title) for name, title in titles.items()}
+        self.minimum_area = QDoubleSpinBox()
+        self.minimum_area.setRange(0, 1e9)
+        self.minimum_area.setSuffix(" m²")
+        self.minimum_area.setValue(recipe.minimum_area)
+        self.polygon_classes = QgsCheckableComboBox()
+        self.polygon_classes.setDefaultText(tr("all"))
+        for each in recipe.classes:
+            is_chosen = each.code in recipe.polygon_codes
+            state = Qt.CheckState.Checked if is_chosen else Qt.CheckState.Unchecked
+            self.polygon_classes.addItemWithCheckState(each.name, state, each.code)
         kinds = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(kinds.Ok | kinds.Cancel)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         form = QFormLayout(self)
         form.addRow(tr("Save the map as"), self.file)
+        form.addRow(tr("Name of the place"), self.place)
         form.addRow(tr("Smallest patch"), self.patch)
         for at, (name, box) in enumerate(self.extras.items()):
             box.setChecked(name in recipe.extras)
             form.addRow("" if at else tr("Beside it"), box)
+        form.addRow(tr("Polygons of"), self.polygon_classes)
+        form.addRow(tr("Their minimum area"), self.minimum_area)
         form.addRow(self.warning)
         form.addRow(self.buttons)
+        self.extras["POLYGONS"].toggled.connect(self._offer_polygons)
+        self._offer_polygons("POLYGONS" in recipe.extras)
+
+    def _offer_polygons(self, are_wanted: bool) -> None:
+        """They get their mean confidence from that raster."""
+        self.polygon_classes.setEnabled(are_wanted)
+        self.minimum_area.setEnabled(are_wanted)
+        self.extras["CONFIDENCE"].setEnabled(not are_wanted)
+        if are_wanted:
+            self.extras["CONFIDENCE"].setChecked(True)
 
     def accept(self) -> None:
         """A file that is not the panel's own is replaced only at the second press."""
@@ -80,5 +112,12 @@ class SaveDialog(QDialog):
         else:
             super().accept()
             self.chosen.emit(
-                {"map_path": path, "extras": extras, "smallest_patch": self.patch.value()}
+                {
+                    "map_path": path,
+                    "extras": extras,
+                    "smallest_patch": self.patch.value(),
+                    "place": self.place.text(),
+                    "minimum_area": self.minimum_area.value(),
+                    "polygon_codes": tuple(map(int, self.polygon_classes.checkedItemsData())),
+                }
             )

@@ -14,7 +14,7 @@ from qgis.core import (
     QgsReferencedRectangle,
 )
 from qgis.gui import QgsDockWidget, QgsMapCanvas
-from qgis.PyQt.QtCore import QCoreApplication, QDate, QTimer
+from qgis.PyQt.QtCore import QCoreApplication, QTimer
 from qgis.PyQt.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from ..algorithms.layers.rasters import describe_raster
@@ -28,10 +28,11 @@ from .controls import Controls
 from .document import WRITTEN, Document
 from .group import Group
 from .image_chooser import ImageChooser
+from .new_recipe import new_recipe
 from .paths import imagery_path
 from .runner import wait_for_runs
 from .session import Session
-from .start_page import StartPage, new_recipe
+from .start_page import StartPage
 from .state import State, forget_state, load_state
 from .widgets import text_label
 
@@ -67,6 +68,7 @@ class LabellingDock(QgsDockWidget):
         self._connections = (
             (project.readProject, self.restore),
             (project.cleared, self._end),
+            (project.cleared, self.start_page.clear),
             (project.layersWillBeRemoved["QStringList"], self._before_removal),
             (QCoreApplication.instance().aboutToQuit, self._end),
         )
@@ -140,11 +142,8 @@ class LabellingDock(QgsDockWidget):
         view = QgsReferencedRectangle(
             self._canvas.extent(), self._canvas.mapSettings().destinationCrs()
         )
-        today = QDate.currentDate()
         proposed = {
             "EXTENT": view,
-            "START": today.addYears(-1),
-            "END": today,
             "OUTPUT": QgsProcessingOutputLayerDefinition(
                 imagery_path(self._project), self._project
             ),
@@ -160,12 +159,9 @@ class LabellingDock(QgsDockWidget):
             image, training = layers["IMAGE"], layers["TRAINING"]
             path = str(Path(layer_file(image)).with_name("sample-labels.gpkg"))
             imagery = Imagery((Source(describe_raster(image), image.id()),))
-            recipe, state = (
-                new_recipe(
-                    self._project, (imagery, None), path, entry_of(training, BROUGHT, "class")
-                ),
-                State(),
-            )
+            asked = Recipe(imagery, None, path, "")
+            recipe = new_recipe(self._project, asked, entry_of(training, BROUGHT, "class"))
+            state = State()
             if (reference := layers.get("REFERENCE")) and not recipe.having(REFERENCE):
                 # A thousand points would hide the image, and give the answers away.
                 Group(self._project).show(reference.id(), False)

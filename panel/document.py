@@ -33,15 +33,25 @@ from ..algorithms.layers.vector_styles import (
     offer_choices,
     save_style,
 )
-from ..core.labels.class_list import LabelClass, checked_name, with_class, with_classes
+from ..core.labels.class_list import (
+    LabelClass,
+    checked_name,
+    with_class,
+    with_classes,
+    with_old_classes,
+)
 from ..core.labels.class_values import class_key
 from ..core.labels.revisions import LABEL_FIELD
 from ..core.legend import MapClass
 from ..core.mapping.recipe import (
     BROUGHT,
     EDITS,
+    OLD_MAP,
+    ONE_CLASS,
+    PARCELS,
     REFERENCE,
     REVISIONS,
+    STUDY_AREA,
     TRAINING,
     LabelLayer,
     Recipe,
@@ -65,6 +75,7 @@ from .label_layers import (
 
 # The roles of the layers that the panel writes labels to.
 WRITTEN = TRAINING, EDITS, REVISIONS
+_GROUND = OLD_MAP, PARCELS, STUDY_AREA
 
 
 class Document:
@@ -170,11 +181,41 @@ class Document:
 
     def add_class(self, name: str) -> None:
         """A class with no labels yet."""
+        self._check_room()
         self._save([], with_class(self.classes, name, self._uses_codes))
 
     def add_classes(self, legend: Sequence[MapClass]) -> None:
         """Those whose names are new, with their colours, and their codes where those are free."""
+        self._check_room()
         self._save([], with_classes(self.classes, legend, self._uses_codes))
+
+    def adopt(self, old: Sequence[MapClass]) -> None:
+        """Takes in those classes of the old map that it has not met before."""
+        if new := [each for each in old if each.code not in self.recipe.old_codes]:
+            self._take_classes(with_old_classes(self.classes, new, self._uses_codes))
+            self.update(old_codes=(*self.recipe.old_codes, *(each.code for each in new)))
+            self.history = History(self._project)  # undoing must not take them away again
+
+    def set_bias(self, old: LabelClass, bias: float) -> None:
+        """Less or more of that class."""
+        if bias != old.bias:
+            self._save([], self._with(old, replace(old, bias=bias)))
+
+    def parcel_at(
+        self, point: QgsGeometry, crs: QgsCoordinateReferenceSystem
+    ) -> QgsGeometry | None:
+        """The smallest of its parcels that holds the `point`. Both are in `crs`."""
+        for layer in self.layers(PARCELS):
+            place = self._moved(point, crs, layer)
+            near = (
+                each.geometry()
+                for each in layer.getFeatures(QgsFeatureRequest(place.boundingBox()))
+            )
+            if holding := [each for each in near if each.intersects(place)]:
+                parcel = min(holding, key=QgsGeometry.area)
+                parcel.transform(QgsCoordinateTransform(layer.crs(), crs, self._project))
+                return parcel
+        return None
 
     def rename(self, old: LabelClass, name: str) -> None:
         """Also in its labels, where the field holds names."""
@@ -241,10 +282,11 @@ class Document:
         name = f"{Path(entry.path).stem}: {entry.options.rpartition('=')[2]}".strip(": ")
         found = find_layer(entry, self._project)
         layer = open_layer(entry, name) if found is None else found
-        if entry.role == BROUGHT:
-            check_field(layer, entry.field)
+        if entry.role in (BROUGHT, *_GROUND):
+            if entry.field:
+                check_field(layer, entry.field)
             if found is None:
-                self._group.add(layer, group.LABELS)
+                self._group.add(layer, group.LABELS, visible=entry.role == BROUGHT)
         elif entry.role != REFERENCE:
             check_writable(layer, entry.field)
             if found is None or same_file(entry.path, self.recipe.labels_path):
@@ -266,7 +308,11 @@ class Document:
         return max((last_step_in(layer) for layer in self.layers(BROUGHT, TRAINING)), default=0)
 
     def _field_of(self, layer: QgsVectorLayer) -> str:
-        return next(each.field for each in self.recipe.layers if each.layer_id == layer.id())
+        return next(
+            each.field
+            for each in self.recipe.having(BROUGHT, TRAINING)
+            if each.layer_id == layer.id()
+        )
 
     def _codes_in(self, layer: QgsVectorLayer) -> dict[int, object]:
         """For each label of a brought layer that is not erased, its class's code."""
@@ -296,10 +342,17 @@ class Document:
         return replace(new, brought_values=tuple(dict.fromkeys(values)))
 
     def _check_free(self, *classes: LabelClass) -> None:
-        if self.recipe.after and any(each.code in (1, 2) for each in classes):
-            raise LabelError(
-                tr("In a map of change, codes 1 and 2 stay. You can rename and recolour them.")
+        fixed = [str(code) for code in self.recipe.fixed_codes]
+        if any(str(each.code) in fixed for each in classes):
+            codes = tr(" and ").join([", ".join(fixed[:-1]), fixed[-1]]) if fixed[1:] else fixed[0]
+            problem = tr(
+                "In this kind of map, codes {codes} stay. You can rename and recolour them."
             )
+            raise LabelError(problem.format(codes=codes))
+
+    def _check_room(self) -> None:
+        if self.recipe.job == ONE_CLASS:
+            raise LabelError(tr("This map has one class. For more, start a map of land cover."))
 
     def _with(self, old: LabelClass, *new: LabelClass) -> list[LabelClass]:
         return [one for each in self.classes for one in (new if each == old else [each])]

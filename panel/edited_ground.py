@@ -1,4 +1,4 @@
-"""The ground that a click, a stroke or a polygon fixes."""
+"""The ground that a click, a stroke or a polygon edits."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .engine import Answer
 _STROKE_WIDTH, _LEAST_WIDTH = 0.006, 1.5
 
 
-def fixed_ground(shape: QgsGeometry, answer: Answer | None, snaps: bool) -> QgsGeometry:
+def edited_ground(shape: QgsGeometry, answer: Answer | None, snaps: bool) -> QgsGeometry:
     """A polygon, for a `shape` in the image's CRS. A click that `snaps` takes its whole patch."""
     if shape.type() == POLYGON_LAYER:
         return shape

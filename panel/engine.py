@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Callable
+from typing import Any, Callable
 
 import numpy as np
 from qgis.core import QgsMessageLog
@@ -20,7 +20,8 @@ from ..core.imagery.composites import curves, stretch
 from ..core.imagery.table.band_table import BandTable
 from ..core.jobs.open_imagery import band_table_of
 from ..core.jobs.survey_image import ShownDate, pictures_of_dates, shown_dates
-from ..core.mapping.recipe import Recipe
+from ..core.legend import Legend
+from ..core.methods.class_bias import ClassBias
 from ..core.methods.label_checks import Suspect
 from ..core.runtime.errors import ImageError
 from ..core.runtime.translation import tr
@@ -38,6 +39,9 @@ class Opened:
     log: Sequence[str]
     warnings: Sequence[str]
     encoder_note: str
+    uses_encoder: bool
+    lacks_encoder: bool
+    old_legend: Legend | None
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class Wish:
     doubt: bool
     passed_over: Sequence[tuple[float, float]] | None
     smallest_patch: int
+    class_bias: ClassBias
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ class Answer:
 
     wish: Wish
     warnings: Sequence[str] = ()
-    has_map: bool = False
+    mapped_codes: Sequence[int] = ()
     is_final: bool = True
     codes: np.ndarray | None = None
     doubt: np.ndarray | None = None
@@ -80,6 +85,11 @@ class Answer:
     curves: tuple[list[str], dict[int, np.ndarray]] = ([], {})
     suspects: Sequence[tuple[Suspect, tuple[float, float]]] = ()
     suggestion: tuple[float, float] | None = None
+
+    @property
+    def has_map(self) -> bool:
+        """Whether the labels make one."""
+        return bool(self.mapped_codes)
 
 
 class _Listener(Feedback):
@@ -108,11 +118,12 @@ class Engine(QObject):
     failed = pyqtSignal(object, str)
 
     def __init__(
-        self, images: Sequence[Image], recipe: Recipe, threads: int | None, parent: QObject
+        self, images: Sequence[Image], options: Mapping[str, Any], parent: QObject
     ) -> None:
+        """The `options` are further arguments of the `LiveMap`."""
         super().__init__(parent)
         after = images[1] if images[1:] else None
-        self._open = partial(LiveMap, images[0], recipe.settings, after=after, threads=threads)
+        self._open = partial(LiveMap, images[0], after=after, **options)
         self._images, self._worker = images, ThreadPoolExecutor(1)
         self.tables: Sequence[BandTable] = ()  # also of an image that could not be opened
         self.wish: Wish | None = None
@@ -162,12 +173,18 @@ class Engine(QObject):
             return
         live, feedback = self._opened(), _Listener(lambda: wish is not self.wish)
         learned = self._learned
-        if learned is None or wish.labels is not learned.wish.labels:
-            live.update(wish.labels, edits=wish.edits, feedback=feedback)
+        if learned is None or wish.labels != learned.wish.labels:
+            live.update(
+                wish.labels, edits=wish.edits, class_bias=wish.class_bias, feedback=feedback
+            )
             effects = self._effects(live, wish, learned)
             learned = replace(self._describe(live, wish, feedback.warnings), effects=effects)
-        elif wish.edits is not learned.wish.edits:
-            live.edit(wish.edits, feedback=feedback)
+        else:
+            if wish.edits != learned.wish.edits:
+                live.edit(wish.edits, feedback=feedback)
+            if wish.class_bias != learned.wish.class_bias:
+                live.bias(wish.class_bias)
+                self._sampled_codes = live.sampled_codes() if live.model else None
         answer = self._learned = replace(learned, wish=wish)
         if wish.passed_over is not None:
             answer = replace(answer, suggestion=live.suggest(wish.passed_over, feedback=feedback))
@@ -198,7 +215,16 @@ class Engine(QObject):
             dates = shown_dates(live.scene.stack, listener)
             self._live, self._ranges = live, stretch(live.scene.pixels)
             self.opened.emit(
-                Opened(live.grid, dates, listener.log, listener.warnings, live.encoder_note)
+                Opened(
+                    live.grid,
+                    dates,
+                    listener.log,
+                    listener.warnings,
+                    live.encoder_note,
+                    live.uses_encoder,
+                    live.lacks_encoder,
+                    live.old_legend,
+                )
             )
         return self._live
 
@@ -215,9 +241,9 @@ class Engine(QObject):
             else []
         )
         names, lines = curves(bands, self._ranges, np.reshape(means, (-1, len(bands))))
-        has_map = live.model is not None
+        mapped = live.model.legend.codes if live.model else []
         return Answer(
-            wish, warnings, has_map, curves=(names, dict(zip(codes, lines))), suspects=suspects
+            wish, warnings, mapped, curves=(names, dict(zip(codes, lines))), suspects=suspects
         )
 
     def _previews(self, live: LiveMap, answer: Answer, feedback: Feedback) -> Iterator[Answer]:
@@ -252,7 +278,7 @@ class Engine(QObject):
                 c: np.count_nonzero(codes == c) * pixel / SQUARE_METRES_PER_HECTARE for c in present
             }
         if shown and shown.grid == grid:
-            is_news = shown.wish.labels is not answer.wish.labels
+            is_news = shown.wish.labels != answer.wish.labels
             changed = codes != shown.codes if is_news else shown.changed
         return replace(answer, hectares=hectares, changed=changed)
 

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from html import escape
 from pathlib import Path
 from typing import Any, Callable
 
-from qgis.core import QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.core import QgsProcessingUtils, QgsProject, QgsRasterLayer, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, QUrl, pyqtSignal
 from qgis.PyQt.QtGui import QDesktopServices
 
-from ..algorithms.compat import plain
-from ..algorithms.layers.recipes import RecipeLabels
+from ..algorithms.layers.recipes import RecipeLabels, raster_layer
 from ..algorithms.layers.sources import layer_file
 from ..algorithms.layers.vector_styles import style_numbered_points
+from ..core import Raster, SemilabelError
 from ..core.jobs.reference_sample import DEFAULT_MINIMUM
-from ..core.labels.class_values import class_key
+from ..core.mapping.class_map import ClassMap
+from ..core.mapping.recipe import Imagery
 from ..core.runtime.sources import same_file
 from ..core.runtime.translation import tr
 from . import group
 from .document import Document
 from .paths import result_files, unused_path
+from .reference import add_points, describe_assessment, read_estimates
 from .runner import Runner
 from .state import State
 from .widgets import file_link
@@ -45,84 +48,161 @@ class Finishing(QObject):
         has_map = self._project.mapLayer(self._state.map) is not None
         return has_map and self._state.map_digest == self._digest(labels)
 
-    def make_map(self, labels: RecipeLabels, then: Callable[[], None] = lambda: None) -> None:
-        """Maps the whole image to the recipe's files, in place of the last ones."""
+    def make_map(self, labels: RecipeLabels, then: Callable[[], None] | None = None) -> None:
+        """Maps the whole image to the recipe's files, in place of the last ones.
+
+        Without anything to do `then`, a map that had been assessed is assessed again.
+        """
         recipe, digest = self._document.recipe, self._digest(labels)
         files = result_files(recipe.map_path, recipe.extras)
+        was_assessed = bool(self._state.estimates)
+
+        def finish() -> None:
+            self.said.emit(self._saved_files())
+            if then:
+                then()
+            elif was_assessed:
+                self.assess(opens_report=False)
 
         def load(results: dict[str, Any]) -> None:
-            layer = self._raster(files["OUTPUT"], group.MAP)
-            if (
-                self._state.map != layer.id()
-                and self._project.mapLayer(self._state.map) is not None
-            ):
-                self._project.removeMapLayer(self._state.map)
-            self._group.show(layer.id(), True, with_legend=True)
-            if "CONFIDENCE" in files:
-                self._raster(files["CONFIDENCE"], group.EXTRA)
-            self._state.map, self._state.map_digest = layer.id(), digest
+            self._load(results)
+            self._state.map_digest, self._state.estimates = digest, {}
             self.map_made.emit()
-            self.said.emit(
-                escape(tr("Saved in {folder}: {files}.")).format(
-                    folder=escape(str(Path(recipe.map_path).parent)),
-                    files=", ".join(map(file_link, files.values())),
-                )
-            )
-            then()
+            if "POLYGONS" in files:
+                self._make_polygons(files, finish)
+            else:
+                finish()
 
+        outputs = {name: path for name, path in files.items() if name != "POLYGONS"}
+        self.runner.run("runrecipe", {"RECIPE": self._document.path, **outputs}, load)
         self.said.emit(escape(tr("Making the map…")))
-        self.runner.run("runrecipe", {"RECIPE": self._document.path, **files}, load)
 
     def draw_sample(self, count: int, then: Callable[[], None]) -> None:
         """Draws `count` reference points on the map."""
-        classes = self._document.classes
-        parameters = {
-            "MAP": self._state.map,
-            "COUNT": count,
-            "MINIMUM_PER_CLASS": min(DEFAULT_MINIMUM, count // len(classes) // 2),
-            "OUTPUT": self._unused("reference.gpkg"),
-        }
 
         def load(results: dict[str, Any]) -> None:
             layer = QgsVectorLayer(results["OUTPUT"], Path(results["OUTPUT"]).stem, "ogr")
-            style_numbered_points(layer, "point", "reference", {c.name: c.name for c in classes})
+            choices = {each.name: each.name for each in self._document.classes}
+            style_numbered_points(layer, "point", "reference", choices)
             self._document.use_reference(self._group.add(layer, group.POINTS, False), "reference")
             self._state.reference_note = ""
             then()
 
-        self.runner.run("referencesample", parameters, load)
+        self._draw(count, {"OUTPUT": self._unused("reference.gpkg")}, load)
 
-    def report(self) -> None:
-        """Assesses the map on the reference points that are labelled, and opens the report."""
+    def enlarge_sample(self, count: int, then: Callable[[], None]) -> None:
+        """Adds `count` points to the reference sample."""
         if (reference := self._document.reference) is None:
             return
+
+        def add(results: dict[str, Any]) -> None:
+            try:
+                add_points(reference[0], QgsVectorLayer(results["OUTPUT"], "", "ogr"))
+            except SemilabelError as error:
+                self.runner.failed.emit(str(error))
+            else:
+                then()
+
+        scratch = QgsProcessingUtils.generateTempFilename("points.gpkg")
+        self._draw(count, {"OUTPUT": scratch, "SEED": len(reference[0])}, add)
+
+    def assess(self, opens_report: bool = True) -> None:
+        """Assesses the map on the reference points that are labelled, and writes its report."""
+        if (reference := self._document.reference) is None:
+            return
+        recipe = self._document.recipe
+        own_report = result_files(recipe.map_path, recipe.extras).get("REPORT")
         parameters = {
             "MAP": self._state.map,
             "REFERENCE": reference[0].id(),
             "CLASS_FIELD": reference[1],
-            "REPORT": self._unused("accuracy.html"),
+            "REPORT": own_report or self._unused("report.html"),
+            "CLASS_TABLE": QgsProcessingUtils.generateTempFilename("classes.gpkg"),
+            "IMAGE": self._sources(recipe.image),
+            "BANDS_FROM": recipe.image.bands_from,
+        }
+        if recipe.after:
+            parameters["LATER_IMAGE"] = self._sources(recipe.after)
+            parameters["AFTER_BANDS_FROM"] = recipe.after.bands_from
+
+        def show(results: dict[str, Any]) -> None:
+            self._state.estimates = read_estimates(results["CLASS_TABLE"])
+            lines = [describe_assessment(results, *reference), escape(self._state.reference_note)]
+            if not opens_report:
+                lines.insert(0, self._saved_files())
+            self.said.emit("<br>".join(filter(None, lines)))
+            if opens_report:
+                QDesktopServices.openUrl(QUrl.fromLocalFile(results["REPORT"]))
+
+        self.runner.run("accuracy", parameters, show)
+        self.said.emit(escape(tr("Assessing the map…")))
+
+    def _load(self, results: dict[str, Any]) -> None:
+        layer, earlier = self._raster(results["OUTPUT"], group.MAP), self._state.map
+        if earlier != layer.id() and self._project.mapLayer(earlier) is not None:
+            self._project.removeMapLayer(earlier)
+        self._state.map = layer.id()
+        self._group.show(layer.id(), True, with_legend=True)
+        for name in ("CONFIDENCE", "DIFFERENCE"):
+            if name in results:
+                self._raster(results[name], group.EXTRA)
+        if "CLASSIFIED_PARCELS" in results:
+            self._show_polygons(results["CLASSIFIED_PARCELS"])
+
+    def _make_polygons(self, files: dict[str, str], then: Callable[[], None]) -> None:
+        recipe, legend = self._document.recipe, ClassMap(Raster(files["OUTPUT"])).stored
+        codes = [code for code in recipe.polygon_codes if code in legend.codes]
+        if recipe.polygon_codes and not codes:
+            self.runner.failed.emit(
+                tr("The map has none of the classes that were chosen as polygons.")
+            )
+            return
+        parameters = {
+            "MAP": self._state.map,
+            "CONFIDENCE": files.get("CONFIDENCE"),
+            "CLASSES": ",".join(map(str, codes)),
+            "MINIMUM_AREA": recipe.minimum_area,
+            "OUTPUT": files["POLYGONS"],
         }
 
-        def open_report(results: dict[str, Any]) -> None:
-            accuracy, margin = results["OVERALL_ACCURACY"], results["OVERALL_ACCURACY_CI95"]
-            values = [plain(each[reference[1]]) for each in reference[0].getFeatures()]
-            found = escape(
-                tr(
-                    "The map is about {accuracy:.0%} right, ± {margin}, from {labelled} labelled "
-                    "points of {count}: see {report}."
-                )
-            ).format(
-                accuracy=accuracy,
-                margin="?" if margin is None else f"{margin:.0%}",
-                labelled=sum(class_key(each) is not None for each in values),
-                count=len(values),
-                report=file_link(results["REPORT"]),
-            )
-            self.said.emit(f"{found} {escape(self._state.reference_note)}")
-            QDesktopServices.openUrl(QUrl.fromLocalFile(results["REPORT"]))
+        def load(results: dict[str, Any]) -> None:
+            self._show_polygons(results["OUTPUT"])
+            then()
 
-        self.said.emit(escape(tr("Assessing the map…")))
-        self.runner.run("accuracy", parameters, open_report)
+        self.runner.run("polygons", parameters, load)
+        self.said.emit(escape(tr("Making the polygons…")))
+
+    def _show_polygons(self, source: str) -> None:
+        """They take the map's place, and that of the last ones, whose classes may be others."""
+        path = source.partition("|")[0]
+        earlier = self._project.mapLayer(self._state.polygons.get(Path(path).name, ""))
+        if earlier is not None:
+            self._project.removeMapLayer(earlier)
+        layer = self._group.add(QgsVectorLayer(source, Path(path).stem, "ogr"), group.MAP)
+        self._state.polygons[Path(path).name] = layer.id()
+        self._group.show(layer.id(), True, with_legend=True)
+        self._group.show(self._state.map, False)
+
+    def _saved_files(self) -> str:
+        recipe = self._document.recipe
+        return escape(tr("Saved in {folder}: {files}.")).format(
+            folder=escape(str(Path(recipe.map_path).parent)),
+            files=", ".join(map(file_link, result_files(recipe.map_path, recipe.extras).values())),
+        )
+
+    def _draw(
+        self, count: int, others: dict[str, Any], then: Callable[[dict[str, Any]], None]
+    ) -> None:
+        minimum = min(DEFAULT_MINIMUM, count // len(self._document.classes) // 2)
+        parameters = {"MAP": self._state.map, "COUNT": count, "MINIMUM_PER_CLASS": minimum}
+        self.runner.run("referencesample", parameters | others, then)
+
+    def _sources(self, imagery: Imagery) -> list[str]:
+        """Layers by their ids, since those know what was set on them in QGIS."""
+        return [
+            each.layer_id if raster_layer(each, self._project) else os.fspath(each.raster.path)
+            for each in imagery.sources
+        ]
 
     def _unused(self, ending: str) -> str:
         return unused_path(self._project, self._document.recipe.map_path, ending)

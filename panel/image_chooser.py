@@ -16,6 +16,7 @@ from ..core import Raster
 from ..core.mapping.recipe import Imagery, Source
 from ..core.runtime.sources import same_file
 from ..core.runtime.translation import tr
+from .widgets import narrow
 
 
 class ImageChooser(QWidget):
@@ -29,6 +30,7 @@ class ImageChooser(QWidget):
         self._project = project
         self.layer, self.more = QgsMapLayerComboBox(), QCheckBox(tr("Several layers, or a folder"))
         self.layer.setFilters(RASTER_FILTER)
+        narrow(self.layer)
         self.layer.setExcludedProviders(["wms", "arcgismapserver"])
         self.layers, self.folder, self.table = (
             QgsCheckableComboBox(),
@@ -42,6 +44,7 @@ class ImageChooser(QWidget):
         self._details = QWidget()
         form = QFormLayout(self._details)
         form.setContentsMargins(0, 0, 0, 0)
+        form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         form.addRow(tr("Layers"), self.layers)
         form.addRow(tr("Folder"), self.folder)
         form.addRow(tr("Band table"), self.table)
@@ -82,6 +85,12 @@ class ImageChooser(QWidget):
         self.table.setFilePath(imagery.bands_from)
         if not is_several and (layer := self._project.mapLayer(ids[0])) is not None:
             self.layer.setLayer(layer)
+
+    def clear(self) -> None:
+        """Forgets all that was chosen."""
+        self.more.setChecked(False)
+        self.folder.setFilePath("")
+        self.table.setFilePath("")
 
     def choose_result(self, succeeded: bool, results: dict[str, str]) -> None:
         """Shows the layer that a toolbox entry has added to the project, if it has."""

@@ -1,4 +1,4 @@
-"""The widgets of the panel's second page. `Session` gives them their meaning."""
+"""The widgets of the panel's second page. `render` fills them in, and `Controls` connects them."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from qgis.PyQt.QtWidgets import (
     QProgressBar,
     QSlider,
     QSpinBox,
-    QToolButton,
+    QTabBar,
     QVBoxLayout,
     QWidget,
 )
@@ -22,37 +22,50 @@ from qgis.PyQt.QtWidgets import (
 from ..core.features.encoder.weights import SIZE
 from ..core.jobs.reference_sample import DEFAULT_COUNT
 from ..core.runtime.translation import tr
-from ..core.settings import CHOICES
+from ..core.settings import CHOICES, LIMITS
 from .class_buttons import ClassButtons
 from .curve_plot import CurvePlot
 from .dates_beside import DatesBeside
-from .widgets import button, row, text_label
+from .widgets import button, column, row, text_label
+
+# The log odds of one step of the slider.
+BIAS_STEP = 0.25
 
 
 class LabelPage(QWidget):
-    """From the top: the image, the classes, the tools, the preview, and the results."""
+    """From the top: the image, the steps, the classes, the step's own box, and the status."""
 
     def __init__(self, project: QgsProject, parent: QWidget) -> None:
         super().__init__(parent)
         page = QVBoxLayout(self)
-        page.setSpacing(4)
+        page.setSpacing(3)
+        page.setContentsMargins(6, 4, 6, 4)
         self._add_image(page)
-        self.classes, self.plot = ClassButtons(project), CurvePlot()
-        page.addWidget(self.classes)
-        self._add_tools(page)
-        self._add_results(page)
-        self.dates = DatesBeside()
+        self.steps = QTabBar()
+        for title in (tr("1 Label"), tr("2 Check"), tr("3 Deliver")):
+            self.steps.addTab(title)
+        page.addWidget(self.steps)
+        self.classes = ClassButtons(project)
+        page.addWidget(self.classes, 1)
+        self.labelling = self._labelling()
+        self.checking = self._checking()
+        self.delivering = self._delivering()
+        self.walk_box = self._walk_box()
+        for box in (self.labelling, self.checking, self.delivering, self.walk_box):
+            page.addWidget(box)
+        self._add_status(page)
+        self.dates, self.plot = DatesBeside(), CurvePlot()
         page.addWidget(self.dates)
         page.addWidget(self.plot)
         page.addStretch()
-        self.restart = button(tr("Another image…"))
-        page.addWidget(self.restart)
 
     def _add_image(self, page: QVBoxLayout) -> None:
         self.title, self.encoder_offer = text_label(), text_label()
+        self.restart = button(tr("Another map…"), tr("Goes back to the first page. All is saved."))
         self.composite, self.date, self.encoder = QComboBox(), QComboBox(), QComboBox()
         self.date.setToolTip(tr("The date that is shown. T goes to the next one."))
         self.bands = button(tr("Bands…"), tr("What each band was taken for"))
+        self.encoder_use = QLabel()
         self.encoder.addItems(CHOICES["encoder"])
         self.encoder_offer.setText(
             tr(
@@ -60,71 +73,100 @@ class LabelPage(QWidget):
                 "download it once ({size:.0f} MB)."
             ).format(size=SIZE / 1e6)
         )
-        page.addWidget(self.title)
+        heading = row(self.title, self.restart)
+        heading.setStretch(0, 1)
+        page.addLayout(heading)
         page.addLayout(row(self.composite, self.date))
-        page.addLayout(row(self.bands, QLabel(tr("Encoder")), self.encoder))
+        page.addLayout(row(self.bands, self.encoder_use, self.encoder))
         page.addWidget(self.encoder_offer)
 
-    def _add_tools(self, page: QVBoxLayout) -> None:
-        self.modes = {
+    def _labelling(self) -> QWidget:
+        self.bias = QSlider(Qt.Orientation.Horizontal)
+        self.bias.setRange(*(round(limit / BIAS_STEP) for limit in LIMITS["class_bias"]))
+        self.bias.setPageStep(2)
+        self.bias.setTracking(False)
+        self.bias.setTickInterval(self.bias.maximum())
+        self.bias.setTickPosition(QSlider.TickPosition.TicksBelow)
+        self.bias.setToolTip(
+            tr("Less or more of the picked class. The middle is as it was learned.")
+        )
+        self.tools = {
             "draw": button(tr("Draw"), tr("Click for a point, or drag for a stroke (D)")),
             "polygon": button(
                 tr("Polygon"), tr("Click its corners and right-click, or drag around it (G)")
             ),
             "erase": button(tr("Erase"), tr("Click or drag over labels (X)")),
         }
-        for each in self.modes.values():
+        for each in self.tools.values():
             each.setCheckable(True)
-        self.fixes, self.snaps = QCheckBox(tr("Fix only here (O)")), QCheckBox(tr("Whole patch"))
-        self.fixes.setToolTip(
+        self.next_place = button(tr("Suggest (N)"), tr("Goes to where a label would help most"))
+        self.edits = QCheckBox(tr("Edit the map only (O)"))
+        self.edits.setToolTip(
             tr("Sets the class of the ground that you draw on, and teaches nothing")
         )
-        self.snaps.setToolTip(tr("A click fixes the whole patch of the preview under it"))
+        self.snaps = QCheckBox(tr("Whole patch"))
+        self.snaps.setToolTip(tr("A click edits the whole patch of the preview under it"))
         self.undo, self.redo = button(tr("Undo"), "Ctrl+Z"), button(tr("Redo"), "Ctrl+Shift+Z")
         self.flash = button(tr("Flash (F)"), tr("Shows what the last label changed"))
-        self.shows_preview, self.shows_doubt = QCheckBox(tr("Preview (H)")), QCheckBox(tr("Doubt"))
+        self.shows_preview = QCheckBox(tr("Preview (H)"))
+        self.shows_doubt = QCheckBox(tr("Low confidence"))
         self.shows_doubt.setToolTip(tr("Shows in yellow where the map is unsure"))
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setRange(0, 100)
         self.opacity.setToolTip(tr("Fades the preview"))
-        self.working = QProgressBar()
-        self.working.setTextVisible(False)
-        self.working.setFixedHeight(5)
-        page.addLayout(row(*self.modes.values()))
-        page.addLayout(row(self.fixes, self.snaps))
-        page.addLayout(row(self.undo, self.redo, self.flash))
-        page.addLayout(row(self.shows_preview, self.opacity, self.shows_doubt))
-        page.addWidget(self.working)
-
-    def _add_results(self, page: QVBoxLayout) -> None:
-        self.next_place = button(tr("Next place (N)"), tr("Goes to where a label would help most"))
-        self.check = button(tr("Check labels"), tr("Goes through the labels that look wrong"))
-        self.question, self.status = text_label(), text_label(is_rich=True)
-        self.skip, self.end_walk = button(tr("Skip (N)")), button(tr("Stop (Esc)"))
-        self.walk_box = QFrame()
-        self.walk_box.setFrameShape(QFrame.Shape.StyledPanel)
-        box = QVBoxLayout(self.walk_box)
-        box.addWidget(self.question)
-        box.addLayout(row(self.skip, self.end_walk))
-        self.make_map = button(tr("Make the map"), tr("Maps the whole image, and saves it"))
-        self.save_as = QToolButton()
-        self.save_as.setText("…")
-        self.save_as.setToolTip(tr("Saves the map elsewhere, or with other results"))
-        self.assess = button(
-            tr("Assess"), tr("Draws random points for you to label, and then reports the accuracy")
+        return column(
+            row(QLabel(tr("Less")), self.bias, QLabel(tr("More of this class"))),
+            row(*self.tools.values(), self.next_place),
+            row(self.edits, self.snaps),
+            row(self.undo, self.redo, self.flash),
+            row(self.shows_preview, self.opacity, self.shows_doubt),
         )
-        self.new_sample = button(
-            tr("Other points"), tr("Makes Assess draw a new sample, of any size.")
+
+    def _checking(self) -> QWidget:
+        self.check = button("", tr("Goes through the labels that look like another class"))
+        self.assess = button(
+            tr("Assess"), tr("Draws random points for you to label, and then reports the areas")
         )
         self.sample_size = QSpinBox()
         self.sample_size.setRange(20, 5000)
         self.sample_size.setValue(DEFAULT_COUNT)
         self.sample_size.setSuffix(tr(" points"))
+        self.more_points = button(
+            tr("Add points"), tr("Adds so many points to the reference sample")
+        )
+        self.new_sample = button(tr("New sample"), tr("Makes Assess draw other points"))
+        return column(
+            row(self.check),
+            row(self.assess, self.sample_size),
+            row(self.more_points, self.new_sample),
+        )
+
+    def _delivering(self) -> QWidget:
+        self.make_map = button(
+            tr("Make the map"), tr("Saves the whole map, with its report and any polygons")
+        )
+        self.save_as = button(
+            tr("Other files…"), tr("Saves the map elsewhere, or with other results")
+        )
+        return column(row(self.make_map, self.save_as))
+
+    def _walk_box(self) -> QWidget:
+        self.question = text_label()
+        self.skip, self.end_walk = button(tr("Skip (N)")), button(tr("Stop (Esc)"))
+        frame = QFrame()
+        frame.setFrameShape(QFrame.Shape.StyledPanel)
+        box = QVBoxLayout(frame)
+        box.addWidget(self.question)
+        box.addLayout(row(self.skip, self.end_walk))
+        return frame
+
+    def _add_status(self, page: QVBoxLayout) -> None:
+        self.working = QProgressBar()
+        self.working.setTextVisible(False)
+        self.working.setFixedHeight(5)
         self.progress, self.cancel = QProgressBar(), button(tr("Cancel"))
-        page.addLayout(row(self.next_place, self.check))
-        page.addWidget(self.walk_box)
-        page.addLayout(row(self.make_map, self.save_as))
-        page.addLayout(row(self.assess, self.sample_size, self.new_sample))
+        self.status = text_label(is_rich=True)
+        page.addWidget(self.working)
         page.addLayout(row(self.progress, self.cancel))
         page.addWidget(self.status)
 

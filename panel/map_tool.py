@@ -14,7 +14,7 @@ _SLIP = 6
 
 
 class LabelTool(QgsMapTool):
-    """In the `mode` "draw" a click is a point and a drag a stroke. The others: "polygon", "erase".
+    """Its `shape` is "draw", where a click is a point and a drag a stroke, "polygon" or "erase".
 
     Shapes are in the canvas's CRS.
     """
@@ -25,7 +25,7 @@ class LabelTool(QgsMapTool):
     def __init__(self, canvas: QgsMapCanvas) -> None:
         super().__init__(canvas)
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self.mode, self.color = "draw", "#ffffff"
+        self.shape, self.color = "draw", "#ffffff"
         self.pans = False  # while the space bar is held
         self._is_panning = False
         self._vertices: list[QgsPointXY] = []
@@ -58,7 +58,7 @@ class LabelTool(QgsMapTool):
         if self._is_panning:
             self._is_panning = False
             self.canvas().panActionEnd(event.originalPixelPoint())
-        elif self.mode == "polygon":
+        elif self.shape == "polygon":
             # A drag that starts a polygon is a lasso. Clicks add corners until a right click.
             if event.button() == Qt.MouseButton.RightButton or self._is_drag:
                 self.close_polygon()
@@ -70,7 +70,7 @@ class LabelTool(QgsMapTool):
                 else QgsGeometry.fromPointXY(points[0])
             )
             self.cancel()
-            if self.mode == "erase":
+            if self.shape == "erase":
                 self.erased.emit(shape.buffer(_SLIP * self.canvas().mapUnitsPerPixel(), 4))
             else:
                 self.drawn.emit(shape)
@@ -86,7 +86,7 @@ class LabelTool(QgsMapTool):
         """Finishes the polygon that is being drawn, if it has three corners."""
         corners = self._vertices
         self.cancel()
-        if self.mode == "polygon" and len(corners) >= 3:
+        if self.shape == "polygon" and len(corners) >= 3:
             self.drawn.emit(QgsGeometry.fromPolygonXY([corners]))
 
     def cancel(self) -> None:
@@ -99,7 +99,7 @@ class LabelTool(QgsMapTool):
     def _show(self, points: list[QgsPointXY]) -> None:
         if self._sketch is None:
             self._sketch = QgsRubberBand(self.canvas(), LINE_LAYER)
-            self._sketch.setColor(QColor("#ffffff" if self.mode == "erase" else self.color))
+            self._sketch.setColor(QColor("#ffffff" if self.shape == "erase" else self.color))
             self._sketch.setWidth(3)
-        closing = points[:1] * (self.mode == "polygon")
+        closing = points[:1] * (self.shape == "polygon")
         self._sketch.setToGeometry(QgsGeometry.fromPolylineXY(points + closing), None)

@@ -13,19 +13,26 @@ from ..algorithms.layers.sources import is_temporary
 from ..core import Raster
 from ..core.mapping.recipe import recipe_path, results_stem
 
-_ENDINGS = {"CONFIDENCE": "-confidence.tif", "MODEL": "-model.json", "REPORT": "-report.html"}
+_ENDINGS = {
+    "CONFIDENCE": "-confidence.tif",
+    "DIFFERENCE": "-difference.tif",
+    "MODEL": "-model.json",
+    "REPORT": "-report.html",
+    "POLYGONS": "-polygons.gpkg",
+    "CLASSIFIED_PARCELS": "-parcels.gpkg",
+}
 
 
-def labels_path_for(project: QgsProject, image: Raster) -> str:
+def labels_path_for(project: QgsProject, image: Raster, kind: str = "") -> str:
     """Beside the project if it is saved, else beside the image, and never in a temporary folder."""
-    file = Path(image.path)
+    file, ending = Path(image.path), f"{kind}-labels" if kind else "labels"
     is_kept = file.exists() and not is_temporary(str(file))
     folder = project.homePath() or (file.parent if is_kept else Path.home())
     if is_kept:
-        return str(Path(folder, f"{file.stem}-labels.gpkg"))
+        return str(Path(folder, f"{file.stem}-{ending}.gpkg"))
     # A name alone does not tell the image, so labels that are there already may be another's.
     name = "-".join(re.findall(r"\w+", image.name)) or "semilabel"
-    paths = (str(Path(folder, f"{name}-labels{_number(n)}.gpkg")) for n in count(1))
+    paths = (str(Path(folder, f"{name}-{ending}{_number(n)}.gpkg")) for n in count(1))
     return next(
         each for each in paths if not (Path(each).exists() or Path(recipe_path(each)).exists())
     )

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from html import escape
 from pathlib import Path
-from typing import Callable
+from typing import Callable, cast
 
 from qgis.core import (
     QgsCoordinateReferenceSystem,
@@ -24,30 +23,33 @@ from qgis.PyQt.QtCore import QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QWidget
 
 from ..algorithms.base import thread_count
-from ..algorithms.layers.recipes import RecipeLabels, read_imagery
-from ..algorithms.layers.sources import crs_text
-from ..core import Extent, SemilabelError
-from ..core.features.encoder import fitting, weights
+from ..algorithms.compat import POINT_LAYER
+from ..algorithms.layers.rasters import describe_extent
+from ..algorithms.layers.recipes import RecipeLabels, read_recipe_images, read_recipe_old_map
+from ..core import SemilabelError
+from ..core.features.encoder import weights
 from ..core.imagery.table.band_table import BandTable
 from ..core.jobs.open_imagery import save_answers
 from ..core.labels.class_list import legend_of
-from ..core.mapping.recipe import BROUGHT, EDITS, TRAINING
+from ..core.mapping.recipe import BROUGHT, BY_PARCEL, EDITS, OLD_MAP, TRAINING
 from ..core.output.band_table_file import Answers
 from ..core.runtime.errors import LabelError
 from ..core.runtime.translation import tr
 from .bands_dialog import BandsDialog
 from .dialogs import SaveDialog
 from .document import WRITTEN, Document
+from .edited_ground import edited_ground, pixel_at
 from .engine import Answer, Engine, Opened, Wish
 from .finishing import Finishing
-from .fixes import fixed_ground, pixel_at
 from .group import Group
 from .image_view import ImageView
-from .label_page import LabelPage, offer
+from .label_page import LabelPage
 from .map_tool import LabelTool
+from .mode import Mode
 from .paths import unused_path
 from .preview import Preview
-from .state import State
+from .rendering import Snapshot, render
+from .state import CHECK, LABEL, State
 from .status import describe
 from .stepper import Stepper
 from .walks import ReferenceWalk, SuggestionWalk, SuspectWalk, Walk
@@ -75,7 +77,9 @@ class Session(QObject):
         self.finishing = Finishing(project, state, document, self)
         self._group, self._stepper = Group(project), Stepper(canvas, project, state.hidden)
         self._stepper.end()  # the project may have been saved in the middle of a walk
+        self.mode = Mode.TEACH
         self.walk: Walk | None = None
+        self._status = ""
         self.opened: Opened | None = None
         self.answer: Answer | None = None
         self._labels, self._watched = RecipeLabels([], None, []), set[str]()
@@ -83,7 +87,7 @@ class Session(QObject):
         self._pan_timer = QTimer(self, singleShot=True, interval=_PAN_DELAY_MS, timeout=self._ask)
         self._connections = (
             (canvas.extentsChanged, self._on_pan),
-            (canvas.mapToolSet, self._show_mode),
+            (canvas.mapToolSet, self.refresh),
             (canvas.xyCoordinates, self._probe),
             (project.writeProject, self._save_state),
         )
@@ -123,7 +127,7 @@ class Session(QObject):
         self.state.is_open = is_open
         self.end_walk()
         if is_open:
-            self.use_mode("draw")
+            self.use_tool("draw")
             self.labels_changed()
         else:
             self._canvas.unsetMapTool(self.tool)
@@ -150,10 +154,7 @@ class Session(QObject):
                 self._watched.add(layer.id())
         self.failed.emit("")
         try:
-            found = self.document.read()
-            # The engine retrains for a new object, which an edit gives no cause for.
-            is_same = found.training == self._labels.training
-            self._labels = replace(found, training=self._labels.training) if is_same else found
+            self._labels = self.document.read()
         except SemilabelError as error:
             self.failed.emit(str(error))
         self._ask()
@@ -164,16 +165,43 @@ class Session(QObject):
             self.edit(lambda document: walk.answer(document.classes[place]))
         elif not walk:
             self.state.current = place
-            self.use_mode("draw" if self.tool.mode == "erase" else self.tool.mode)
+            self.state.step = LABEL
+            self.use_tool("draw" if self.tool.shape == "erase" else self.tool.shape)
         self.refresh()
 
-    def use_mode(self, mode: str) -> None:
+    def use_tool(self, shape: str) -> None:
         """Takes the canvas, to "draw", to draw a "polygon", or to "erase"."""
         self.tool.cancel()
-        self.tool.mode = mode
+        self.tool.shape = shape
         self._canvas.setMapTool(self.tool)
         self._canvas.setFocus()
         self.refresh()
+
+    def switch_editing(self) -> None:
+        """From teaching to editing the map only, or back."""
+        if not self.mode.is_walk and self.document.recipe.job != BY_PARCEL:
+            self.mode = Mode.TEACH if self.mode is Mode.EDIT else Mode.EDIT
+            self.state.step = LABEL
+        self.use_tool(self.tool.shape)
+
+    def go_to_step(self, step: str) -> None:
+        """Shows another step, and ends any walk."""
+        if step != self.state.step:
+            self.state.step = step
+            self.end_walk()
+
+    def try_bias(self, bias: float) -> None:
+        """Previews less or more of the picked class, while the slider is being dragged."""
+        code = self.document.classes[self.state.current].code
+        self._labels = replace(self._labels, class_bias={**self._labels.class_bias, code: bias})
+        self._leave_saved_map()
+        self._ask()
+
+    def set_bias(self, bias: float) -> None:
+        """Keeps less or more of the picked class."""
+        self._leave_saved_map()
+        self.edit(lambda document: document.set_bias(document.classes[self.state.current], bias))
+        self._canvas.setFocus()
 
     def show_image(self, date: int | None = None, composite: str | None = None) -> None:
         """Another date or composite, or the same again."""
@@ -213,9 +241,10 @@ class Session(QObject):
 
     def show_preview(self, visible: bool) -> None:
         """Shows or hides the preview. While it shows, the saved map would only be in its way."""
-        self.state.shows_preview = visible and not isinstance(self.walk, ReferenceWalk)
+        self.state.shows_preview = visible and self.mode is not Mode.REFERENCE
         if self.state.shows_preview:
-            self._group.show(self.state.map, False)
+            for layer_id in self._saved_layers:
+                self._group.show(layer_id, False)
         self.refresh()
 
     def show_doubt(self, shown: bool) -> None:
@@ -244,7 +273,7 @@ class Session(QObject):
         """Skips the walk's stop, or starts a walk through the suggestions."""
         if self.walk is None:
             self._leave_saved_map()
-            self.walk = SuggestionWalk(self.document, self._image_crs)
+            self._start_walk(Mode.SUGGESTIONS, SuggestionWalk(self.document, self._image_crs))
         elif self.walk.stop:
             self.walk.skip()
         self._ask()
@@ -255,8 +284,12 @@ class Session(QObject):
         self.end_walk()
         self._leave_saved_map()
         suspects = self.answer.suspects if self.answer else ()
-        self.walk = SuspectWalk(self.document, suspects, self._image_crs)
+        self._start_walk(Mode.SUSPECTS, SuspectWalk(self.document, suspects, self._image_crs))
         self._go_on()
+
+    def _start_walk(self, mode: Mode, walk: Walk) -> None:
+        self.mode, self.walk = mode, walk
+        self.state.step = LABEL if mode is Mode.SUGGESTIONS else CHECK
 
     def end_walk(self) -> None:
         """Back to drawing. That also cancels the search for a suggestion."""
@@ -264,11 +297,12 @@ class Session(QObject):
         self.tool.cancel()
         self._stepper.end()
         if walk is not None:
+            self.mode = Mode.TEACH
             self._stepper.go_back()
             self._ask()
         self.refresh()
 
-    def make_map(self, then: Callable[[], None] = lambda: None, ask: bool = False) -> None:
+    def make_map(self, then: Callable[[], None] | None = None, ask: bool = False) -> None:
         """Maps the whole image. The first time, or if told to `ask`, it asks where to."""
         self.end_walk()
         self._canvas.setFocus()  # or the keys would go to the widget after the disabled button
@@ -290,15 +324,22 @@ class Session(QObject):
         elif (reference := self.document.reference) is None:
             self.finishing.draw_sample(self.page.sample_size.value(), self.assess)
         else:
-            self._stepper.hide_maps(self.document.layers(BROUGHT, *WRITTEN))
-            self.walk = ReferenceWalk(self.document, *reference)
+            saved = map(self._project.mapLayer, self._saved_layers)
+            self._stepper.hide_maps([*self.document.layers(BROUGHT, OLD_MAP, *WRITTEN), *saved])
+            self._start_walk(Mode.REFERENCE, ReferenceWalk(self.document, *reference))
             self.show_preview(False)
             self._go_on()
+        self.refresh()
+
+    def add_points(self) -> None:
+        """Makes the reference sample larger, and goes on to the new points."""
+        self.finishing.enlarge_sample(self.page.sample_size.value(), self.assess)
         self.refresh()
 
     def forget_sample(self) -> None:
         """The next assessment draws new points. The old ones stay, as a layer and a file."""
         self.end_walk()
+        self.state.estimates = {}
         self.edit(lambda document: document.forget_reference())
 
     def cancel_run(self) -> None:
@@ -306,43 +347,42 @@ class Session(QObject):
         self.finishing.runner.cancel()
         self._on_run_failed("")
 
-    def refresh(self) -> None:
+    def refresh(self, *_: object) -> None:
         """Brings the page, the preview and the project's record up to date."""
-        state, page, is_busy = self.state, self.page, self.finishing.runner.is_busy
-        classes, history, answer = self.document.classes, self.document.history, self.answer
-        state.current = min(state.current, len(classes) - 1)
+        state, classes = self.state, self.document.classes
+        state.current = max(min(state.current, len(classes) - 1), 0)
+        if classes:
+            self.tool.color = classes[state.current].color
         self._save_state()
         self.preview.refresh()
-        self.tool.color = classes[state.current].color
-        counts = Counter(f.value for each in self._labels.training for f in each.features)
-        current = -1 if self.walk else state.current
-        page.classes.show_classes(classes, current, counts, answer.hectares if answer else {})
-        self._show_mode()
-        self._show_image_controls()
-        page.snaps.setEnabled(page.fixes.isChecked())
-        page.undo.setEnabled(bool(history.done))
-        page.redo.setEnabled(bool(history.undone))
-        page.flash.setEnabled(bool(answer and answer.changed is not None))
-        page.shows_preview.setChecked(state.shows_preview)
-        page.shows_doubt.setChecked(state.shows_doubt)
-        page.opacity.setValue(state.opacity)
-        page.working.setMaximum(0 if self._is_working else 1)
-        suspects = len(answer.suspects) if answer else 0
-        page.check.setText(tr("Check labels ({count})").format(count=suspects))
-        page.check.setEnabled(bool(suspects))
-        page.walk_box.setVisible(self.walk is not None)
-        for button in (page.make_map, page.save_as, page.assess, page.new_sample):
-            button.setEnabled(bool(answer and answer.has_map) and not is_busy)
-        page.encoder.setEnabled(not is_busy)
-        page.sample_size.setVisible(self.document.reference is None)
-        page.new_sample.setVisible(self.document.reference is not None)
-        for widget in (page.progress, page.cancel):
-            widget.setVisible(is_busy)
+        stop = self.walk.stop if self.walk else None
+        now = Snapshot(
+            self.document,
+            state,
+            self.mode,
+            self._labels,
+            self.opened,
+            self.answer,
+            tool=self.tool.shape if self._canvas.mapTool() is self.tool else "",
+            question=stop.question if stop else tr("Looking for the next place…"),
+            status=self._status,
+            is_assessed=bool(state.estimates) and self.finishing.is_current(self._labels),
+            is_previewing=self._is_working,
+            is_running=self.finishing.runner.is_busy,
+        )
+        render(self.page, now)
 
     @property
     def _is_working(self) -> bool:
         wish, answer = self._engine.wish, self.answer
         return wish is not None and not (answer and answer.wish is wish and answer.is_final)
+
+    @property
+    def _waiting_walk(self) -> SuggestionWalk | None:
+        """The walk, if it waits for the engine's next suggestion."""
+        if self.mode is Mode.SUGGESTIONS and self.walk and not self.walk.stop:
+            return cast(SuggestionWalk, self.walk)
+        return None
 
     @property
     def _image_crs(self) -> QgsCoordinateReferenceSystem:
@@ -358,71 +398,65 @@ class Session(QObject):
         recipe = self.document.recipe
         if recipe.encoder == "on" and not weights.is_installed():
             self.document.update(encoder="auto")  # opening a project is no request for a download
-        images = [
-            read_imagery(each, self._project) for each in (recipe.image, recipe.after) if each
-        ]
-        engine = Engine(images, self.document.recipe, thread_count(), self)
+        options = read_recipe_old_map(recipe, self._project)
+        options.update(settings=self.document.recipe.settings, threads=thread_count())
+        engine = Engine(read_recipe_images(recipe, self._project), options, self)
         engine.opened.connect(self._on_opened)
         engine.answered.connect(self._show)
         engine.probed.connect(self.page.plot.show_pixel)
         engine.pictured.connect(self.page.dates.show_pictures)
         engine.failed.connect(self._on_failed)
-        self.page.status.setText(escape(tr("Reading the image…")))
+        self._status = escape(tr("Reading the image…"))
         return engine
 
     def _draw(self, shape: QgsGeometry) -> None:
         def add(document: Document) -> None:
-            if self.walk:
+            if self.mode.is_walk:
                 raise LabelError(tr("Press the outlined pixel's number. To draw again, press Esc."))
+            if not document.classes:
+                raise LabelError(tr("Wait until the old map's classes have been read."))
             shape.transform(self._to_image())
-            label, is_fix = document.classes[self.state.current], self.page.fixes.isChecked()
-            ground = (
-                fixed_ground(shape, self.answer, self.page.snaps.isChecked()) if is_fix else shape
-            )
-            document.add(EDITS if is_fix else TRAINING, ground, self._image_crs, label)
+            label = document.classes[self.state.current]
+            document.add(self._drawn_role, self._ground_of(shape), self._image_crs, label)
+            self.state.step = LABEL
             self._leave_saved_map()
             self.image.show()
 
         self.edit(add)
 
+    @property
+    def _drawn_role(self) -> str:
+        return EDITS if self.mode is Mode.EDIT else TRAINING
+
+    def _ground_of(self, shape: QgsGeometry) -> QgsGeometry:
+        """A click takes the whole parcel under it, if there is one."""
+        if shape.type() == POINT_LAYER:
+            parcel = self.document.parcel_at(shape, self._image_crs)
+            shape = shape if parcel is None else parcel
+        if self.mode is Mode.EDIT:
+            return edited_ground(shape, self.answer, self.page.snaps.isChecked())
+        return shape
+
     def _erase(self, area: QgsGeometry) -> None:
         self.end_walk()
-        role = EDITS if self.page.fixes.isChecked() else TRAINING
+        self.state.step = LABEL
         crs = self._canvas.mapSettings().destinationCrs()
         self._leave_saved_map()
-        self.edit(lambda document: document.erase(role, area, crs))
+        self.edit(lambda document: document.erase(self._drawn_role, area, crs))
 
-    def _save_as(self, then: Callable[[], None], choices: dict[str, object]) -> None:
+    def _save_as(self, then: Callable[[], None] | None, choices: dict[str, object]) -> None:
         self.edit(lambda document: document.update(**choices))
         if self.document.recipe.map_path == choices["map_path"]:
             self.make_map(then)
 
     def _leave_saved_map(self) -> None:
         """Labelling goes on, so the preview takes over from the map that hides the image."""
-        if self._group.is_shown(self.state.map):
+        if any(map(self._group.is_shown, self._saved_layers)):
             self.show_preview(True)
 
-    def _show_mode(self, *_: object) -> None:
-        for mode, button in self.page.modes.items():
-            button.setChecked(mode == self.tool.mode and self._canvas.mapTool() is self.tool)
-
-    def _show_image_controls(self) -> None:
-        page, recipe, dates, opened = self.page, self.document.recipe, self.image.dates, self.opened
-        titles = " → ".join(each.title for each in (recipe.image, recipe.after) if each)
-        page.title.setText(tr("Learning from {image}").format(image=titles))
-        names = [each.name for each in dates[self.state.date].composites] if dates else []
-        chosen = self.state.composite
-        offer(page.composite, names, names.index(chosen) if chosen in names else 0)
-        offer(page.date, [each.title for each in dates], self.state.date)
-        warnings = len(opened.warnings) if opened else 0
-        page.bands.setText(
-            tr("Bands: {count} warning(s)…").format(count=warnings) if warnings else tr("Bands…")
-        )
-        page.dates.setVisible(recipe.after is not None)
-        page.plot.setVisible(recipe.after is None)
-        page.encoder.setCurrentText(recipe.encoder)
-        page.encoder.setToolTip(escape(opened.encoder_note) if opened else "")
-        page.encoder_offer.setVisible(bool(opened and fitting.offer() in opened.encoder_note))
+    @property
+    def _saved_layers(self) -> list[str]:
+        return [self.state.map, *self.state.polygons.values()]
 
     def _save_state(self, *_: object) -> None:
         self.state.save(self._project, self.document.path)
@@ -442,23 +476,18 @@ class Session(QObject):
                 self._engine.probe(*pixel_at(place, self.opened.grid), self.state.composite)
 
     def _ask(self) -> None:
-        if self.state.is_open and not isinstance(self.walk, ReferenceWalk):
-            box, crs = self._canvas.extent(), self._canvas.mapSettings().destinationCrs()
-            view = Extent(
-                box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum(), crs_text(crs)
-            )
-            walk, labels = self.walk, self._labels
-            passed_over = (
-                [*walk.passed_over] if isinstance(walk, SuggestionWalk) and not walk.stop else None
-            )
+        if self.state.is_open and self.mode is not Mode.REFERENCE:
+            crs = self._canvas.mapSettings().destinationCrs()
+            walk, labels = self._waiting_walk, self._labels
             self._engine.ask(
                 Wish(
                     labels.training,
                     labels.edits,
-                    view,
+                    describe_extent(self._canvas.extent(), crs),
                     self.state.shows_doubt,
-                    passed_over,
+                    [*walk.passed_over] if walk else None,
                     self.document.recipe.smallest_patch,
+                    labels.class_bias,
                 )
             )
         self.refresh()
@@ -470,6 +499,8 @@ class Session(QObject):
             whole = self._canvas.mapSettings().layerExtentToOutputExtent(layer, layer.extent())
             if not whole.intersects(self._canvas.extent()):
                 self._canvas.setExtent(whole)
+        if old := opened.old_legend:
+            self.edit(lambda document: document.adopt(old.classes))
         self.refresh()
 
     def _on_failed(self, wish: Wish | None, message: str) -> None:
@@ -487,8 +518,8 @@ class Session(QObject):
         self.page.plot.show_classes(
             steps, [(c.color, curves[c.code]) for c in classes if c.code in curves]
         )
-        if answer.suggestion and isinstance(self.walk, SuggestionWalk) and not self.walk.stop:
-            self.walk.go_to(answer.suggestion)
+        if answer.suggestion and (walk := self._waiting_walk):
+            walk.go_to(answer.suggestion)
             self._go_on()
         news = describe(answer, self.document.recipe, self._labels.warnings)
         if earlier is None:
@@ -501,21 +532,19 @@ class Session(QObject):
         walk = self.walk
         stop = walk.stop if walk else None
         if stop and self.opened:
-            self.page.question.setText(stop.question)
             self._stepper.go_to(stop, self.opened.grid)
             self._probe_at(stop.point, stop.crs)
             self._canvas.setMapTool(self.tool)
             self._canvas.setFocus()
-        elif isinstance(walk, SuggestionWalk):
-            self.page.question.setText(tr("Looking for the next place…"))
-        else:
+        elif self.mode is not Mode.SUGGESTIONS:
+            is_sample_done = self.mode is Mode.REFERENCE
             self.end_walk()
-            if isinstance(walk, ReferenceWalk):
-                self.finishing.report()
+            if is_sample_done:
+                self.finishing.assess()
         self.refresh()
 
     def _say(self, markup: str) -> None:
-        self.page.status.setText(markup)
+        self._status = markup
         self.refresh()
 
     def _on_map_made(self) -> None:

@@ -17,11 +17,16 @@ from ..core.mapping.recipe import BROUGHT, REFERENCE, TRAINING, Imagery, Recipe,
 
 _ENTRY = "Semilabel", "panel"
 _VERSION = 2
+STEPS = ("label", "check", "deliver")
+LABEL, CHECK, DELIVER = STEPS
 
 
 @dataclass
 class State:
-    """Layers are given by their ids. `map_digest` tells what the saved map was made from."""
+    """Layers are given by their ids. `map_digest` tells what the saved map was made from.
+
+    The `estimates` are of that map: for a code, its hectares, and the two ends of their interval.
+    """
 
     current: int = 0
     opacity: int = 60
@@ -34,6 +39,9 @@ class State:
     map_digest: str = ""
     hidden: list[str] = field(default_factory=list)
     reference_note: str = ""
+    step: str = LABEL
+    polygons: dict[str, str] = field(default_factory=dict)  # by the names of their files
+    estimates: dict[str, list[float | None]] = field(default_factory=dict)
 
     def save(self, project: QgsProject, recipe_path: str) -> None:
         """Stores it in `project`, with the path as the project writes its layers'."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from html import escape
 
-from ..core.mapping.recipe import Recipe
+from ..core.mapping.recipe import BY_PARCEL, ONE_CLASS, Recipe
 from ..core.methods.change.description import cannot_tell
 from ..core.runtime.translation import tr
 from .engine import Answer
@@ -19,6 +19,8 @@ def describe(answer: Answer, recipe: Recipe, warnings: Sequence[str]) -> str:
     """HTML: what to do next or what the last label did, and the first warnings."""
     if recipe.after and not answer.has_map:
         lines = [cannot_tell()]
+    elif recipe.job == ONE_CLASS and not answer.has_map:
+        lines = [tr("Click on the thing that you want to find.")]
     elif not answer.has_map:
         lines = [tr("Pick a class, and click on the image. Two classes with a label make a map.")]
     elif answer.changed is not None and answer.codes is not None:
@@ -28,6 +30,8 @@ def describe(answer: Answer, recipe: Recipe, warnings: Sequence[str]) -> str:
         lines = [tr("Pick a class, and click where the preview is wrong.")]
     if len(answer.effects) >= _RECENT_LABELS:
         lines.append(_describe_settling(answer.effects[-_RECENT_LABELS:]))
+    if recipe.job == BY_PARCEL and answer.has_map:
+        lines.append(tr("The preview is of pixels. Make the map gives each parcel one class."))
     if recipe.after:
         lines.append(tr("T flickers between the dates."))
     if answer.step > 1 and answer.is_final:

@@ -15,7 +15,7 @@ from qgis.PyQt.QtGui import QColor
 
 from ..algorithms.compat import POLYGON_LAYER
 from ..core.geometry.grid import Grid
-from .fixes import pixel_at, pixel_outline
+from .edited_ground import pixel_at, pixel_outline
 from .walks import Stop
 
 # The widest view at a stop, in pixels of the image: enough to tell the pixel and its surroundings.

@@ -44,7 +44,7 @@ def work_the_panel(user, window):
         widget.grab().save(f"panel-{name}.png")
 
     user.look_at(project.mapLayersByName("Landsat 7 image")[0])
-    user.press(user.page.modes["draw"])
+    user.press(user.page.tools["draw"])
     user.settle()
     return (
         on_the_sample(user, project, shot)
@@ -120,7 +120,7 @@ def on_two_dates(user, project, shot):
     )
     user.press(user.page.restart)
     form = user.dock.start_page
-    user.press(form.compares)
+    user.map_a("change")
     form.after.layer.setLayer(project.addMapLayer(later))
     shot("start")
     user.look_at(later)
@@ -163,7 +163,7 @@ def from_a_catalogue(user, project, shot):
         for days, cloud in ((10, LEFT), (100, np.s_[:0])):
             stac.sentinel(QDate.currentDate().addDays(-days).toString("yyyy-MM-dd"), cloud)
         user.press(user.page.restart)
-        user.press(form.compares)
+        user.map_a("land_cover")
         travel_to(QgsRasterLayer("service/item0/B04.tif"))
         user.press(form.image.fetch)
         shot("fetch", dialog := user.dock.fetch_dialog)

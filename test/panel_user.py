@@ -7,7 +7,7 @@ from qgis.gui import QgsLayerTreeMapCanvasBridge, QgsMapCanvas
 from qgis.PyQt.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from qgis.PyQt.QtGui import QMouseEvent
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QApplication, QLineEdit, QMainWindow, QToolButton
+from qgis.PyQt.QtWidgets import QApplication, QLineEdit, QMainWindow
 from scenery import TRUTH, pixel, read, records
 
 CTRL = Qt.KeyboardModifier.ControlModifier
@@ -55,6 +55,10 @@ class User:
         self.canvas.setDestinationCrs(layer.crs())
         self.canvas.setExtent(layer.extent())
 
+    def map_a(self, job):
+        jobs = self.dock.start_page.job
+        jobs.setCurrentIndex(jobs.findData(job))
+
     def start(self, image, classes):
         form = self.dock.start_page
         form.image.layer.setLayer(image)
@@ -70,13 +74,14 @@ class User:
     def answer_the_dialog(self, *extras, patch=0):
         if dialog := QApplication.activeModalWidget():
             for name in extras:
-                self.press(dialog.extras[name])
+                dialog.extras[name].setChecked(True)
             dialog.patch.setValue(patch)
             QTest.keyClick(dialog, Qt.Key.Key_Return)
 
     def choose(self, place, *titles, text=None):
         """Goes through the menu of a class, and types `text` in the dialog that follows."""
-        menu = self.page.classes.buttons[place].parent().findChild(QToolButton).menu()
+        menu = self.page.classes.menus[place].menu()
+        menu.aboutToShow.emit()
         for title in titles:
             action = next(each for each in menu.actions() if each.text().startswith(title))
             menu = action.menu()
@@ -100,6 +105,15 @@ class User:
         QgsApplication.sendEvent(self.canvas.viewport(), move)
 
     def press(self, button):
+        """Opens the step that has it first."""
+        if self.session:
+            for step, box in enumerate(
+                (self.page.labelling, self.page.checking, self.page.delivering)
+            ):
+                if box.isAncestorOf(button):
+                    QTest.mouseClick(
+                        self.page.steps, LEFT, pos=self.page.steps.tabRect(step).center()
+                    )
         QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
 
     def key(self, key, modifier=NO_KEYS):

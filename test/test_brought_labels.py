@@ -31,7 +31,7 @@ def counts(user):
     """Of each class's labels, as the panel shows them."""
     user.settle()
     assert user.dock.error.text() == ""
-    figures = (int(each.text().split()[0]) for each in user.page.classes.figures)
+    figures = (int(each.text()) for each in user.page.classes.counts)
     return dict(zip((each.name for each in user.session.document.classes), figures))
 
 

@@ -86,4 +86,4 @@ def test_the_panel_by_mouse_and_keys(notes):
 def test_unloads_and_reloads(notes):
     assert notes["unloaded"]
     assert notes["panel is back"]
-    assert notes["reloaded"] == 16
+    assert notes["reloaded"] == 18

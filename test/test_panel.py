@@ -160,7 +160,7 @@ def test_assess_takes_one_key_for_each_point_with_the_map_hidden(labelled, proje
     labelled.press(labelled.page.assess)
     labelled.settle()
     QDesktopServices.unsetUrlHandler("file")
-    assert browser.opened.endswith("accuracy-2.html")
+    assert browser.opened.endswith("image-map-report.html")
     assert "100% right" in labelled.page.status.text()
     assert "from 20 labelled points of 20" in labelled.page.status.text()
     assert "Overall accuracy" in Path(browser.opened).read_text(encoding="utf-8")
@@ -184,7 +184,7 @@ def test_a_walk_ends_in_the_view_where_it_began(labelled):
 
 
 def test_the_same_image_as_both_dates_is_refused_on_the_first_page(user, image_layer):
-    user.press(user.dock.start_page.compares)
+    user.map_a("change")
     user.start(image_layer, "")
     assert user.session is None
     assert "Both dates are the same image" in user.dock.error.text()
@@ -269,7 +269,7 @@ def test_starting_again_keeps_the_labels_and_their_keys(user, image_layer):
 
 def test_keys_take_the_canvas_back_from_the_pan_tool(labelled):
     labelled.canvas.setMapTool(pan := QgsMapToolPan(labelled.canvas))
-    assert not labelled.page.modes["draw"].isChecked()
+    assert not labelled.page.tools["draw"].isChecked()
     labelled.key("3")
     assert labelled.canvas.mapTool() is not pan
     labelled.click(xy(44, 44))

@@ -177,7 +177,8 @@ def test_the_class_list_owns_the_codes(labelled, project):
     ]
     shown = previewed(labelled)
     assert shown[(5, 50, 2), (5, 20, 70)].tolist() == [1, 7, 4]
-    assert labelled.page.classes.figures[1].text() == f"5 · {(shown == 7).sum() / 100:.0f} ha"
+    assert labelled.page.classes.counts[1].text() == "5"
+    assert labelled.page.classes.areas[1].text() == f"{(shown == 7).sum() / 100:.0f}"
     labelled.make_map()
     assert np.array_equal(saved_map(labelled, project), shown)
     labelled.key("z", CTRL)
@@ -208,7 +209,7 @@ def test_two_dates_start_from_the_map_without_labels(user, image_layer, project,
     later = TRUTH.copy()
     later[5:20, 5:20], later[5:20, 50:65] = 2, 3
     form = user.dock.start_page
-    user.press(form.compares)
+    user.map_a("change")
     form.after.layer.setLayer(add_raster(project, tmp_path / "later.tif", paint(later, seed=1)))
     user.start(image_layer, "")
     user.settle()

@@ -30,12 +30,11 @@ def describe_parcels(
     context: QgsProcessingContext,
     source: QgsProcessingFeatureSource,
     layer: QgsVectorLayer,
-    field: str,
+    wanted: Sequence[str | None],
     rasters: Sequence[QgsMapLayer],
 ) -> Parcels:
-    """The features of `source`, whose class is in `field`, if that is not empty."""
+    """The features of `source`. The arguments are those of `describe_labels`."""
     kinds = {each.name(): field_type(each, FIELD_TYPES) for each in source.fields()}
-    wanted = field or None, "", ""
     column = LabelColumns(layer_title(layer), list(kinds), wanted, True).class_column
     ids, rows, polygons, types = [], [], [], set()
     for feature in source.getFeatures(QgsFeatureRequest(), SKIP_VALIDITY_CHECKS):

@@ -11,6 +11,8 @@ from qgis.core import (
     QgsPalettedRasterRenderer,
     QgsProviderRegistry,
     QgsRasterLayer,
+    QgsRectangle,
+    QgsVectorLayer,
 )
 
 from ...core import Extent, Image, Polygons, Raster
@@ -54,7 +56,11 @@ def read_area(request: Request, name: str) -> Area | None:
         raise unopened(str(request.parameters[name]))
     if not hasattr(layer, "getFeatures"):
         return describe_raster(layer)
-    layer = meant_layer(request, layer, "")
+    return describe_polygons(meant_layer(request, layer, ""))
+
+
+def describe_polygons(layer: QgsVectorLayer) -> Polygons:
+    """All its geometries."""
     geometries = [bytes(each.geometry().asWkb()) for each in layer.getFeatures()]
     return Polygons(geometries, layer_title(layer), crs_text(layer.crs()), layer_file(layer))
 
@@ -66,11 +72,14 @@ def read_class_map(request: Request, name: str = "MAP") -> tuple[Raster, list[Ma
         raise unopened(str(request.parameters.get(name)))
     raster = describe_raster(layer)
     styled = layer if is_in_project(request.context, layer) else QgsRasterLayer(layer.source())
-    renderer = styled.renderer()
+    return raster, shown_legend(styled)
+
+
+def shown_legend(layer: QgsRasterLayer) -> list[MapClass]:
+    """The classes of its style, if that has any."""
+    renderer = layer.renderer()
     shown = renderer.classes() if isinstance(renderer, QgsPalettedRasterRenderer) else []
-    return raster, [
-        MapClass(int(each.value), tidy(each.label), each.color.name()) for each in shown
-    ]
+    return [MapClass(int(each.value), tidy(each.label), each.color.name()) for each in shown]
 
 
 def describe_raster(layer: QgsRasterLayer) -> Raster:
@@ -118,5 +127,9 @@ def _bound(value: float, unbounded: float) -> float:
 
 def read_extent(request: Request) -> Extent:
     """The parameter EXTENT."""
-    box, crs = request.extent("EXTENT")
+    return describe_extent(*request.extent("EXTENT"))
+
+
+def describe_extent(box: QgsRectangle, crs: QgsCoordinateReferenceSystem) -> Extent:
+    """A rectangle in that `crs`."""
     return Extent(box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum(), crs_text(crs))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Callable, TypeVar
 
 from qgis.core import (
     QgsFeature,
@@ -17,24 +18,33 @@ from qgis.core import (
 
 from ...core import Image, Labels
 from ...core.labels.class_list import LabelClass, coded, with_classes_in
+from ...core.labels.class_values import class_key
+from ...core.labels.parcels import Parcels
 from ...core.labels.revisions import LABEL_FIELD, label_key, revised
 from ...core.mapping.recipe import (
     BROUGHT,
     EDITS,
+    OLD_MAP,
+    PARCELS,
     REVISIONS,
+    STUDY_AREA,
     TRAINING,
     Imagery,
     LabelLayer,
     Recipe,
     Source,
 )
+from ...core.methods.background import FOUND
 from ...core.runtime.errors import LabelError
 from ...core.runtime.sources import same_file, without_secrets
 from ...core.runtime.translation import tr
 from ..compat import plain
 from .labels import describe_labels
-from .rasters import describe_raster
+from .parcels import describe_parcels
+from .rasters import describe_extent, describe_polygons, describe_raster, shown_legend
 from .sources import gdal_source, layer_file
+
+Described = TypeVar("Described")
 
 
 @dataclass(frozen=True)
@@ -48,9 +58,52 @@ class RecipeLabels:
     edits: Labels | None
     classes: list[LabelClass]
     warnings: Sequence[str] = ()
+    class_bias: Mapping[str | int, float] = field(default_factory=dict)
 
 
-def read_imagery(imagery: Imagery, project: QgsProject | None) -> Image:
+def read_recipe_images(recipe: Recipe, project: QgsProject | None) -> list[Image]:
+    """Its image, and any later date, within its study area."""
+    images = [_read_imagery(each, project) for each in (recipe.image, recipe.after) if each]
+    for entry in recipe.having(STUDY_AREA):
+        layer = _layer(entry, project)
+        extent = describe_extent(layer.extent(), layer.crs())
+        images[0] = replace(images[0], mask=describe_polygons(layer), extent=extent)
+    return images
+
+
+def read_recipe_old_map(recipe: Recipe, project: QgsProject | None) -> dict[str, Any]:
+    """The arguments that give a job or a live map its old map, if it has one."""
+    if recipe.old_map:
+        layer = raster_layer(recipe.old_map, project)
+        if layer is None:
+            return {"old_map": recipe.old_map.raster}
+        return {"old_map": describe_raster(layer), "shown_legend": shown_legend(layer)}
+    entries = recipe.having(OLD_MAP)
+    return {"old_map": _describe(describe_labels, entries[0], recipe, project)} if entries else {}
+
+
+def read_recipe_parcels(recipe: Recipe, project: QgsProject | None) -> Parcels:
+    """Its labels give them their classes."""
+    entries = recipe.having(PARCELS)
+    if not entries:
+        raise LabelError(tr("This recipe has no parcels. Leave that output out."))
+    return _describe(describe_parcels, entries[0], recipe, project)
+
+
+def _describe(
+    describe: Callable[..., Described],
+    entry: LabelLayer,
+    recipe: Recipe,
+    project: QgsProject | None,
+) -> Described:
+    context, layer = QgsProcessingContext(), _layer(entry, project)
+    context.setProject(project)
+    rasters = [*filter(None, (raster_layer(each, project) for each in recipe.image.sources))]
+    source = QgsProcessingFeatureSource(layer, context)
+    return describe(context, source, layer, (entry.field or None, "", ""), rasters)
+
+
+def _read_imagery(imagery: Imagery, project: QgsProject | None) -> Image:
     """Where the project has a layer of a raster's file, what is set on that layer counts."""
     rasters = []
     for source in imagery.sources:
@@ -71,20 +124,22 @@ def raster_layer(source: Source, project: QgsProject | None) -> QgsRasterLayer |
 
 def read_recipe_labels(recipe: Recipe, project: QgsProject | None) -> RecipeLabels:
     """Those that teach, and the edits."""
-    context = QgsProcessingContext()
-    context.setProject(project)
-    rasters = [raster_layer(each, project) for each in recipe.image.sources]
-
     revisions = _revisions(recipe, project)
     unused = set(revisions)
 
     def read(entry: LabelLayer) -> Labels:
-        layer = _layer(entry, project)
-        source, known = QgsProcessingFeatureSource(layer, context), [*filter(None, rasters)]
-        labels = describe_labels(context, source, layer, (entry.field, "", ""), known)
+        labels = _describe(describe_labels, entry, recipe, project)
         if entry.role != BROUGHT:
             return labels
-        features = layer.getFeatures() if revisions else ()
+        if not entry.field:  # sightings of the one class
+            value = next(each.value for each in recipe.classes if each.code == FOUND)
+            labels = replace(
+                labels, features=[replace(each, value=value) for each in labels.features]
+            )
+        elif entry.layer_id in (each.layer_id for each in recipe.having(PARCELS)):
+            classed = [each for each in labels.features if class_key(each.value) is not None]
+            labels = replace(labels, features=classed)
+        features = _layer(entry, project).getFeatures() if revisions else ()
         keys = {feature.id(): key_of(feature, entry.field) for feature in features}
         unused.difference_update(keys.values())
         own = {number: revisions[key] for number, key in keys.items() if key in revisions}
@@ -97,17 +152,20 @@ def read_recipe_labels(recipe: Recipe, project: QgsProject | None) -> RecipeLabe
         "{count} label(s) that you erased or reclassed here have since changed in their own "
         "layer, or left it. That layer counts."
     )
+    training = [coded(each, classes) for each in training]
+    mapped = {*recipe.fixed_codes, *(each.value for layer in training for each in layer.features)}
     return RecipeLabels(
-        [coded(each, classes) for each in training],
+        training,
         coded(edits[0], classes) if edits else None,
         classes,
         [warning.format(count=len(unused))] if unused and recipe.having(BROUGHT) else [],
+        {each.code: each.bias for each in classes if each.bias and each.code in mapped},
     )
 
 
 def key_of(feature: QgsFeature, field: str) -> str:
     """That by which a revision names a brought label."""
-    return label_key(bytes(feature.geometry().asWkb()), plain(feature[field]))
+    return label_key(bytes(feature.geometry().asWkb()), plain(feature[field]) if field else None)
 
 
 def _revisions(recipe: Recipe, project: QgsProject | None) -> dict[str, object]:
@@ -158,8 +216,8 @@ def open_layer(entry: LabelLayer, name: str = "") -> QgsVectorLayer:
     if not layer.isValid():
         raise LabelError(
             tr(
-                "Cannot open the recipe's labels “{source}”. Keep their file with the recipe or, "
-                "if they are in no file, open their project."
+                "Cannot open the recipe's layer “{source}”. Keep its file with the recipe or, "
+                "if it is in no file, open its project."
             ).format(source=entry.path + entry.options or entry.layer_id)
         )
     return layer

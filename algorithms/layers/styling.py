@@ -76,6 +76,7 @@ def style_map_files(context: QgsProcessingContext, files: MapFiles) -> None:
     if files.map:
         style_raster(context, files.map, class_style(ClassMap(Raster(files.map)).stored))
     style_raster(context, files.confidence, ramp_style(), visible=False)
+    style_raster(context, files.difference, ramp_style(), visible=False)
     style_raster(context, files.probabilities, ramp_style(), visible=False)
 
 

@@ -107,10 +107,15 @@ def classify_parcels(
     return ClassifiedParcels(table, known.legend)
 
 
+def clashing_fields(parcels: Parcels, prefix: str) -> list[str]:
+    """Those of their own fields whose names the new ones would need, with that `prefix`."""
+    new = {(prefix + name).lower() for name in _FIELDS}
+    return [name for name in parcels.table.fields if name.lower() in new]
+
+
 def _joined_fields(parcels: Parcels, prefix: str) -> dict[str, type]:
     new = {prefix + name: kind for name, kind in _FIELDS.items()}
-    taken = [name for name in parcels.table.fields if name.lower() in map(str.lower, new)]
-    if taken:
+    if taken := clashing_fields(parcels, prefix):
         problem = tr(
             "“{layer}” has the field(s) {names} already, which the result needs too. "
             "Set FIELD_PREFIX, for example to “map_”, to keep both."

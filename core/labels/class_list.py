@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Union
 
 from ..inputs import LabelFeature, Labels
@@ -23,6 +24,7 @@ class LabelClass:
     """`value` is what the labels' class field holds, and `code` what the map's pixels do.
 
     A layer that is only read keeps its `brought_values` when the class is renamed or merged.
+    A `bias` above 0 gives the map more of the class.
     """
 
     value: Value
@@ -30,6 +32,7 @@ class LabelClass:
     color: str
     code: int
     brought_values: tuple[Value, ...] = ()
+    bias: float = 0.0
 
 
 def with_class(
@@ -77,6 +80,29 @@ def with_classes_in(classes: Sequence[LabelClass], layers: Sequence[Labels]) -> 
             found = with_class(found, name, False, each.color, -1 if each.label else each.code)
             found[-1] = replace(found[-1], value=each.label or each.code)
     return found
+
+
+def with_old_classes(
+    classes: Sequence[LabelClass], old: Sequence[MapClass], uses_codes: bool
+) -> list[LabelClass]:
+    """`classes`, in which the `old` ones have their codes. A class of the same name becomes one."""
+    found, settled = list(classes), set()
+    spare_codes = count(max([c.code for c in classes] + [c.code for c in old]) + 1)
+    for each in old:
+        keys = each.code, class_key(each.name)
+        same = [c for c in found if c.code not in settled and class_key(c.value) in keys]
+        others = [c for c in found if c not in same[:1]]
+        found = [replace(c, code=next(spare_codes)) if c.code == each.code else c for c in others]
+        is_taken = class_key(each.name) in (None, *(class_key(c.name) for c in found))
+        name = f"{each.name} ({each.code})" if is_taken else each.name
+        new = LabelClass(each.code if uses_codes else name, name, each.color, each.code)
+        found.append(
+            replace(new, value=same[0].value, brought_values=same[0].brought_values)
+            if same
+            else new
+        )
+        settled.add(each.code)
+    return sorted(found, key=lambda each: each.code)
 
 
 def coded(layer: Labels, classes: Sequence[LabelClass]) -> Labels:

@@ -8,6 +8,8 @@ from typing import Callable
 
 import numpy as np
 
+from ..features.encoder.fitting import is_fine
+from ..features.encoder.weights import is_installed
 from ..features.extraction import FeatureTile
 from ..geometry.grid import Grid, Window
 from ..imagery.opened_image import OpenedImage
@@ -151,6 +153,13 @@ class LiveMap:
     def uses_encoder(self) -> bool:
         """Whether its features include the encoder's."""
         return self._image.prepared.space.extractor.encoder is not None
+
+    @property
+    def lacks_encoder(self) -> bool:
+        """Whether it would use the encoder, if that were installed."""
+        chain = self._settings.chain
+        is_wanted = chain.encoder == "auto" and chain.context != "off" and is_fine(self.scene.stack)
+        return is_wanted and not is_installed()
 
     @property
     def old_legend(self) -> Legend | None:

@@ -16,12 +16,16 @@ from ..legend import parse_color, tidy
 from ..runtime.errors import OutputError, SettingError
 from ..runtime.sources import without_secrets
 from ..runtime.translation import tr
-from ..settings import BaggingSettings, ChangeSettings, check_settings
+from ..settings import BaggingSettings, ChangeSettings, OneClassSettings, check_settings
 
 FORMAT, VERSION = "semilabel-recipe", 2
 TRAINING, EDITS, REFERENCE = "training", "edits", "reference"
 # The user's own labels, which are only read, and the record of those that were erased or reclassed.
 BROUGHT, REVISIONS = "brought", "revisions"
+# Polygons that are only read: an old map, parcels that a click takes whole, and a study area.
+OLD_MAP, PARCELS, STUDY_AREA = "old_map", "parcels", "study_area"
+JOBS = ("land_cover", "one_class", "change", "update", "parcels")
+LAND_COVER, ONE_CLASS, CHANGE, UPDATE, BY_PARCEL = JOBS
 # A drive, an address or a source such as GPKG:file:table.
 _PREFIXED = re.compile(r"\w+:")
 
@@ -67,9 +71,12 @@ class LabelLayer:
 
 @dataclass(frozen=True)
 class Recipe:
-    """With `after`, it maps the change from `image`. In the file, its paths are relative.
+    """In the file, its paths are relative.
 
     Attributes:
+        job: one of `JOBS`. Change is from `image` to `after`.
+        old_map: the raster to update, unless a layer has that role. It brought the `old_codes`.
+        minimum_area, polygon_codes: for the polygons among the extras. No code means all.
         labels_path: the GeoPackage that takes new labels, with their class in `class_field`.
         map_path: where the panel saves the map, with the `extras` beside it.
     """
@@ -83,17 +90,32 @@ class Recipe:
     encoder: str = "auto"
     smallest_patch: int = 0
     map_path: str = ""
-    extras: tuple[str, ...] = ()
+    extras: tuple[str, ...] = ("REPORT",)
+    job: str = LAND_COVER
+    old_map: Source | None = None
+    old_codes: tuple[int, ...] = ()
+    place: str = ""
+    minimum_area: float = 0
+    polygon_codes: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         check_settings(encoder=self.encoder, smallest_patch=self.smallest_patch)
+        if self.job not in JOBS:
+            raise ValueError(tr("“{job}” is no kind of map").format(job=self.job))
 
     @property
-    def settings(self) -> BaggingSettings | ChangeSettings:
+    def settings(self) -> BaggingSettings | ChangeSettings | OneClassSettings:
         """Those of its method."""
         if self.after:
             return ChangeSettings(encoder=self.encoder, unchanged_class=1)
+        if self.job == ONE_CLASS:
+            return OneClassSettings(encoder=self.encoder)
         return BaggingSettings(encoder=self.encoder)
+
+    @property
+    def fixed_codes(self) -> tuple[int, ...]:
+        """Those of the classes that the map has even without labels."""
+        return (1, 2) if self.job in (CHANGE, ONE_CLASS) else self.old_codes
 
     def describe_files(self) -> list[str]:
         """A line for the log on each file that its map is made from."""
@@ -103,10 +125,17 @@ class Recipe:
             lines.append(tr("The recipe's image: {files}").format(files=", ".join(paths)))
             if imagery.bands_from:
                 lines.append(tr("Its band table: {file}").format(file=imagery.bands_from))
+        if self.old_map:
+            lines.append(tr("The recipe's old map: {file}").format(file=self.old_map.raster.path))
+        patterns = {
+            OLD_MAP: tr("The recipe's old map: {file}"),
+            PARCELS: tr("The recipe's parcels: {file}"),
+            STUDY_AREA: tr("The recipe's study area: {file}"),
+        }
         for layer in self.layers:
             if layer.role != REFERENCE:
-                source = layer.path + layer.options or layer.layer_id
-                lines.append(tr("The recipe's labels: {file}").format(file=source))
+                pattern = patterns.get(layer.role, tr("The recipe's labels: {file}"))
+                lines.append(pattern.format(file=layer.path + layer.options or layer.layer_id))
         return [without_secrets(line) for line in lines]
 
     def having(self, *roles: str) -> list[LabelLayer]:
@@ -174,21 +203,23 @@ def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
             layer["role"] = BROUGHT
     for each in document["classes"]:
         each["brought_values"] = []
+    document["job"] = CHANGE if document["after"] else LAND_COVER
     return document
 
 
 def _with_paths(recipe: Recipe, change: Callable[[str], str]) -> Recipe:
+    def moved_source(source: Source) -> Source:
+        path = change(os.fspath(source.raster.path))
+        return replace(source, raster=replace(source.raster, path=path))
+
     def moved(imagery: Imagery) -> Imagery:
-        sources = (
-            replace(each, raster=replace(each.raster, path=change(os.fspath(each.raster.path))))
-            for each in imagery.sources
-        )
-        return Imagery(tuple(sources), change(imagery.bands_from))
+        return Imagery(tuple(map(moved_source, imagery.sources)), change(imagery.bands_from))
 
     return replace(
         recipe,
         image=moved(recipe.image),
         after=recipe.after and moved(recipe.after),
+        old_map=recipe.old_map and moved_source(recipe.old_map),
         labels_path=change(recipe.labels_path),
         layers=tuple(replace(each, path=change(each.path)) for each in recipe.layers),
         map_path=change(recipe.map_path),
@@ -201,14 +232,19 @@ def _recipe(document: dict[str, Any]) -> Recipe:
         "after": document["after"] and _imagery(document["after"]),
         "layers": tuple(LabelLayer(**each) for each in document["layers"]),
         "classes": _classes(document["classes"]),
-        "extras": tuple(document["extras"]),
+        "old_map": _source(document["old_map"]) if document.get("old_map") else None,
     }
+    for name in ("extras", "old_codes", "polygon_codes"):
+        typed[name] = tuple(document.get(name, ()))
     return Recipe(**document | typed)
 
 
 def _imagery(entry: dict[str, Any]) -> Imagery:
-    sources = (Source(Raster.of(each["raster"]), each["layer_id"]) for each in entry["sources"])
-    return Imagery(tuple(sources), entry["bands_from"])
+    return Imagery(tuple(map(_source, entry["sources"])), entry["bands_from"])
+
+
+def _source(entry: dict[str, Any]) -> Source:
+    return Source(Raster.of(entry["raster"]), entry["layer_id"])
 
 
 def _classes(entries: Sequence[dict[str, Any]]) -> tuple[LabelClass, ...]:
@@ -219,6 +255,7 @@ def _classes(entries: Sequence[dict[str, Any]]) -> tuple[LabelClass, ...]:
             parse_color(e["color"]),
             int(e["code"]),
             tuple(e["brought_values"]),
+            float(e.get("bias", 0)),
         )
         for e in entries
     ]
