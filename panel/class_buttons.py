@@ -15,6 +15,7 @@ from qgis.PyQt.QtWidgets import (
     QGridLayout,
     QInputDialog,
     QLabel,
+    QLayout,
     QMenu,
     QPushButton,
     QScrollArea,
@@ -56,16 +57,16 @@ class ClassButtons(QWidget):
         self.load = button(tr("From a layer"), tr("Adds the classes of another layer's legend"))
         self.load.setMenu(QMenu(self.load))
         self.adding = column(row(self.add, self.load))
-        self.area_heading = _figure()
+        self.adding.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._count_heading, self.area_heading = _figure(), _figure()
+        self._count_heading.setText(tr("Labels"))
         self._table = QWidget()
         self._grid = QGridLayout(self._table)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(1)
         self._grid.setColumnStretch(0, 1)
         self._grid.setAlignment(Qt.AlignmentFlag.AlignTop)
-        for at, heading in enumerate(
-            (QLabel(tr("Class")), QLabel(tr("Labels")), self.area_heading)
-        ):
+        for at, heading in enumerate((QLabel(tr("Class")), self._count_heading, self.area_heading)):
             self._grid.addWidget(heading, 0, at)
         self._scroll = QScrollArea()
         self._scroll.setWidget(self._table)
@@ -75,6 +76,7 @@ class ClassButtons(QWidget):
         whole = QVBoxLayout(self)
         whole.setContentsMargins(0, 0, 0, 0)
         whole.setSpacing(2)
+        whole.setSizeConstraint(QLayout.SizeConstraint.SetMinAndMaxSize)
         whole.addWidget(self._scroll)
         whole.addWidget(self.adding)
         self.add.clicked.connect(self._ask_for_class)
@@ -97,6 +99,11 @@ class ClassButtons(QWidget):
             self.buttons[place].setChecked(place == current)
             self.counts[place].setText(str(counts.get(each.code, 0)))
             self.areas[place].setText(areas.get(each.code, ""))
+
+    def show_editing(self, is_shown: bool) -> None:
+        """The counts of labels and the menus, whose room wide figures need."""
+        for widget in (self._count_heading, *self.counts, *self.menus):
+            widget.setVisible(is_shown)
 
     def _list(self, classes: Sequence[LabelClass]) -> None:
         for widget in (*self.buttons, *self.counts, *self.areas, *self.menus):

@@ -57,7 +57,7 @@ class LabellingDock(QgsDockWidget):
         scroll.setWidget(self._body)
         scroll.setWidgetResizable(True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setMinimumWidth(330)
+        scroll.setMinimumWidth(360)
         self.setWidget(scroll)
         self._show_error("")
         self.start_page.started.connect(self._start_from_form)

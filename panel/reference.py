@@ -9,6 +9,7 @@ from typing import Any
 from qgis.core import QgsVectorLayer, QgsVectorLayerUtils
 
 from ..algorithms.compat import plain
+from ..core.intervals import accuracy_range
 from ..core.labels.class_values import class_key
 from ..core.labels.fields import STRATUM_FIELDS
 from ..core.runtime.errors import LabelError
@@ -30,15 +31,17 @@ def describe_assessment(results: Mapping[str, Any], sample: QgsVectorLayer, fiel
     """HTML, from the `results` of the toolbox's entry."""
     answers = [class_key(plain(each[field])) for each in sample.getFeatures()]
     labelled, margin = len(answers) - answers.count(None), results["OVERALL_ACCURACY_CI95"]
+    accuracy, interval = results["OVERALL_ACCURACY"], ""
     text = tr(
-        "The map is about {accuracy:.0%} right, ± {margin}, from {labelled} labelled "
+        "The map is about {accuracy:.0%} right{interval}, from {labelled} labelled "
         "points of {count}: see {report}."
     )
     if margin is not None:
+        interval = " ({:.0%}–{:.0%})".format(*accuracy_range(accuracy, margin, labelled))
         text += " " + tr("About {more:,} more points would halve the intervals.")
     return escape(text).format(
-        accuracy=results["OVERALL_ACCURACY"],
-        margin="?" if margin is None else f"{margin:.0%}",
+        accuracy=accuracy,
+        interval=interval,
         labelled=labelled,
         count=len(answers),
         report=file_link(results["REPORT"]),

@@ -100,6 +100,7 @@ def _render_classes(page: LabelPage, now: Snapshot) -> None:
     page.classes.show_classes(
         classes, now.state.current if is_drawing else -1, counts, heading, areas
     )
+    page.classes.show_editing(now.state.step == LABEL)
     page.classes.adding.setVisible(is_drawing and now.document.recipe.job != ONE_CLASS)
 
     picked = classes[now.state.current] if classes else None

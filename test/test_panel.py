@@ -166,7 +166,7 @@ def test_assess_takes_one_key_for_each_point_with_the_map_hidden(labelled, proje
     assert "Overall accuracy" in Path(browser.opened).read_text(encoding="utf-8")
     labelled.click(xy(5, 5))
     labelled.settle()
-    assert "right," not in labelled.page.status.text()
+    assert "% right" not in labelled.page.status.text()
     labelled.press(labelled.page.new_sample)
     labelled.page.sample_size.setValue(25)
     labelled.press(labelled.page.assess)

@@ -12,18 +12,19 @@ from ..labels.labelled_pixels import LabelledPixels
 from ..legend import Legend, MapClass
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
+from ..usual_colors import UNCHANGED_COLOR
 from .evidence import Prior
 from .prior_map import PriorPixels
 
 FOUND, REST = 1, 2
-_FOUND_COLOR, _REST_COLOR = "#cc3377", "#d9d9d9"
+_FOUND_COLOR = "#cc3377"
 _PIXELS, _WEIGHT = 600, 0.04
 
 
 def one_class_legend(name: str) -> Legend:
-    """The class of that `name`, and the rest."""
+    """The class of that `name`, and the rest, which is drawn clear."""
     found = MapClass(FOUND, name, _FOUND_COLOR)
-    return Legend((found, MapClass(REST, tr("the rest"), _REST_COLOR)))
+    return Legend((found, MapClass(REST, tr("the rest"), UNCHANGED_COLOR)))
 
 
 @dataclass(frozen=True)

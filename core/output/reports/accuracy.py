@@ -90,8 +90,8 @@ def write_report(
         section(
             tr("Accuracy"),
             paragraphs([figures]),
-            _accuracy_table(assessment),
             paragraphs(explanations, "note"),
+            _accuracy_table(assessment),
         ),
     ]
     matrix = section(tr("Confusion matrix"), confusion_table(assessment.confusion))

@@ -44,7 +44,7 @@ def provenance_of(
     if finishing.smallest_patch > 1:
         sentences.append(sieving_sentence(finishing.smallest_patch))
     if finishing.edits and finishing.edits.features:
-        sentence = tr("In {count} place(s), the class was then set by hand.")
+        sentence = tr("Places whose class was then edited in the map: {count}.")
         sentences.append(sentence.format(count=len(finishing.edits.features)))
     return Provenance(
         job or (tr("Change") if model.pair else tr("Land cover")),
@@ -64,7 +64,8 @@ def sieving_sentence(smallest_patch: int) -> str:
 
 def _describe_image(stack: Stack) -> str:
     dates = sorted({str(band.date) for band in stack.bands if band.date})
-    text = tr("{count} band(s) of “{title}”").format(count=len(stack.bands), title=stack.title)
+    text = tr("{count} bands of “{title}”") if stack.bands[1:] else tr("one band of “{title}”")
+    text = text.format(count=len(stack.bands), title=stack.title)
     if len(dates) > 1:
         span = tr("{text} ({count} dates, from {first} to {last})")
         return span.format(text=text, count=len(dates), first=dates[0], last=dates[-1])
@@ -83,8 +84,10 @@ def _describe_learning(model: Model, labels: SortedLabels | None, job: str) -> l
         ]
     sources = []
     if labels:
-        source = tr("{count} labelled feature(s) of {classes} class(es)")
-        sources.append(source.format(count=len(labels.labels), classes=len(set(labels.classes))))
+        source = (
+            tr("{count} labelled features") if labels.labels[1:] else tr("one labelled feature")
+        )
+        sources.append(source.format(count=len(labels.labels)))
     if model.old_classes:
         sources.append(tr("an earlier map, whose classes were kept where the image allowed"))
     if model.pair:
@@ -113,10 +116,9 @@ def _credits(stacks: Sequence[Stack]) -> str:
 def _used_settings(
     model: Model, image: Mappable, labels: SortedLabels | None
 ) -> list[tuple[str, str]]:
-    facts = [
-        (tr("Image"), image.title),
-        (tr("Bands used"), f"{len(model.bands)} / {model.band_count}"),
-    ]
+    facts = [(tr("Image"), image.title)]
+    if not model.pair:
+        facts.append((tr("Bands used"), f"{len(model.bands)} / {model.band_count}"))
     if labels:
         facts.append(
             (tr("Labels"), f"{labels.name} ({labels.field})" if labels.field else labels.name)
