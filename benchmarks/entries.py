@@ -29,6 +29,20 @@ RUNS = {
         "bkmsvm INPUT=image.tif OUTPUT=clusters.tif",
         f'classify_by_bkm_svm({IMAGE}, None, "clusters.tif")',
     ),
+    "`bagging` with an old map": (
+        "bagging INPUT=later.tif OLD_MAP=map.tif OUTPUT=out.tif",
+        'classify_by_bagging(Image(["later.tif"]), None, "out.tif", old_map="map.tif")',
+    ),
+    "`findclass`": (
+        f"findclass {MAPPING} PRESENCE=points.gpkg",
+        f'find_class({IMAGE}, {LABELS}, "out.tif")',
+    ),
+    "`classifyparcels`": (
+        "classifyparcels INPUT=image.tif PARCELS=parcels.gpkg CLASS_FIELD=code FIELD_PREFIX=new_ "
+        "OUTPUT=out.gpkg",
+        f'classify_parcels({IMAGE}, read_parcels("parcels.gpkg", "code"), "out.gpkg", '
+        'field_prefix="new_")',
+    ),
     "`applymodel`": (
         "applymodel INPUT=later.tif MODEL=model.json OUTPUT=later_map.tif",
         'apply_model(Image(["later.tif"]), "model.json", "later_map.tif")',
@@ -47,6 +61,10 @@ RUNS = {
         'find_transitions("map.tif", "later_map.tif", "out.tif", report="r.html")',
     ),
     "`sieve`": ("sieve MAP=map.tif OUTPUT=out.tif", 'sieve("map.tif", "out.tif")'),
+    "`polygons`": (
+        "polygons MAP=map.tif CONFIDENCE=c.tif MINIMUM_AREA=1000 OUTPUT=out.gpkg",
+        'make_polygons("map.tif", "out.gpkg", confidence="c.tif", minimum_area=1000)',
+    ),
     "`mergeclasses`": (
         "mergeclasses MAP=clusters.tif TABLE=1,one,2,one OUTPUT=out.tif",
         'merge_classes("clusters.tif", "out.tif", {1: "one", 2: "one"})',

@@ -18,6 +18,7 @@ def make_all(scenes, work):
     """Files that `work` already holds are kept."""
     work.mkdir(exist_ok=True)
     sentinel, pines = load(scenes / "rstoolbox_sen2"), load(scenes / "indian_pines")
+    slovenia = load(scenes / "slovenia_sen2")
     bands = np.delete(cube(sentinel), [0, 9], axis=0) * 10_000
     recipes = {
         "tile.tif": lambda path: mirrored(path, bands, SIDE, ["TILED=YES"]),
@@ -32,9 +33,12 @@ def make_all(scenes, work):
         "clear_year.tif": lambda path: year(path, bands, 0),
         "cloudy_year.tif": lambda path: year(path, bands, 0.3),
         "dates": lambda path: dates(path, work / "cloudy_year.tif"),
-        "small": lambda path: site(path, load(scenes / "slovenia_sen2"), 500),
-        "large": lambda path: site(path, load(scenes / "slovenia_sen2"), 5000),
+        "small": lambda path: site(path, slovenia, 500),
+        "large": lambda path: site(path, slovenia, 5000),
         "points.gpkg": lambda path: labels(path, points(sentinel)),
+        "parcels.gpkg": lambda path: parcels(path, sentinel, SIDE, 317),
+        "small/parcels.gpkg": lambda path: parcels(path, slovenia, 500, 16),
+        "large/parcels.gpkg": lambda path: parcels(path, slovenia, 5000, 160),
         "cube_points.gpkg": lambda path: labels(path, points(pines)),
     }
     for name, make in recipes.items():
@@ -167,9 +171,33 @@ def points(scene, seed=0):
         yield point(*divmod(int(pixel), scene.truth.shape[1])), int(code)
 
 
-def labels(path, shapes):
+def parcels(path, scene, side, across):
+    """A lattice of crooked fields with 16 corners each, a few with their middle's class."""
+    rng, step = np.random.default_rng(0), side / across / 4
+    nodes = np.indices((4 * across + 1,) * 2) + rng.uniform(
+        -0.3, 0.3, (2, 4 * across + 1, 4 * across + 1)
+    )
+    north, east = NORTH - nodes[0] * step * PIXEL, WEST + nodes[1] * step * PIXEL
+    around = [(0, n) for n in range(4)] + [(n, 4) for n in range(4)]
+    around += [(4 - down, 4 - right) for down, right in around] + around[:1]
+    rows, columns = (mirror(length, side) for length in scene.truth.shape)
+    given, shapes = dict.fromkeys(scene.codes.tolist(), 0), []
+    for number in rng.permutation(across**2).tolist():
+        top, left = (4 * each for each in divmod(number, across))
+        ring = ",".join(f"{east[top + d, left + r]} {north[top + d, left + r]}" for d, r in around)
+        code = int(scene.truth[rows[int((top + 2) * step)], columns[int((left + 2) * step)]])
+        is_given = given.get(code, 10) < 10
+        if is_given:
+            given[code] += 1
+        shapes.append(
+            (ogr.CreateGeometryFromWkt(f"POLYGON (({ring}))"), code if is_given else None)
+        )
+    labels(path, shapes, ogr.wkbPolygon)
+
+
+def labels(path, shapes, kind=ogr.wkbUnknown):
     source = ogr.GetDriverByName("GPKG").CreateDataSource(str(path))
-    layer = source.CreateLayer("labels", CRS)
+    layer = source.CreateLayer("labels", CRS, kind)
     layer.CreateField(ogr.FieldDefn("code", ogr.OFTInteger))
     layer.StartTransaction()
     for geometry, code in shapes:

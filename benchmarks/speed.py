@@ -122,6 +122,14 @@ def print_others():
     runs = {
         "A tenth of the tile": lambda: bagging("tenth.tif"),
         "The whole tile, with confidence and probabilities": lambda: bagging("tile.tif", *more),
+        "Its map as polygons of 1,000 m² or more": lambda: measure(
+            *("qgis_process", "run", "semilabel:polygons", "--", "MAP=map.tif", "OUTPUT=out.gpkg"),
+            *("CONFIDENCE=confidence.tif", "MINIMUM_AREA=1000"),
+        ),
+        "100,000 parcels on the tile": lambda: measure(
+            *("qgis_process", "run", "semilabel:classifyparcels", "--", "INPUT=tile.tif"),
+            *("PARCELS=parcels.gpkg", "CLASS_FIELD=code", "FIELD_PREFIX=new_", "OUTPUT=out.gpkg"),
+        ),
         "A masked area of a 60,000² mosaic": lambda: bagging("large_mosaic.vrt", "MASK=area.gpkg"),
         "That mosaic, no mask: a tenth of the tile": lambda: bagging("large_mosaic.vrt"),
         "24 clear dates × 10 bands, 2,000²": lambda: bagging("clear_year.tif"),
