@@ -9,18 +9,18 @@ from semilabel.core import classify_by_bagging
 POINTS, DENSE = 15, 0.6
 
 
-def border_pixels(classes, known):
-    """How many pixels differ from their neighbour below or to the right, where both are `known`."""
+def border_pixels(classes):
+    """How many pixels differ from their neighbour below or to the right."""
     differs = np.zeros(classes.shape, bool)
-    differs[:-1] |= (classes[:-1] != classes[1:]) & known[:-1] & known[1:]
-    differs[:, :-1] |= (classes[:, :-1] != classes[:, 1:]) & known[:, :-1] & known[:, 1:]
+    differs[:-1] |= classes[:-1] != classes[1:]
+    differs[:, :-1] |= classes[:, :-1] != classes[:, 1:]
     return differs.sum()
 
 
 def figures(scene, found, pixels):
-    known = scene.truth > 0
     return {
-        "Border length": border_pixels(found, known) / border_pixels(scene.truth, known),
+        "Labelled, %": 100 * (scene.truth > 0).mean(),
+        "Border length": border_pixels(found) / border_pixels(scene.truth),
         "Patches": sum(ndimage.label(found == code)[1] for code in scene.codes),
         "Overall accuracy": scene.accuracy(found, pixels),
     }
