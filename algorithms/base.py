@@ -20,7 +20,7 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..core import Feedback, SemilabelError
 from ..core.labels.vector_files import open_labels
-from ..core.runtime.sources import without_secrets
+from ..core.runtime.redaction import without_secrets
 from ..core.runtime.translation import tr
 from .layers.placement import name_results
 from .layers.refreshing import refresh_layers

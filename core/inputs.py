@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Union
 
-from .runtime.sources import without_secrets
+from .runtime.redaction import without_secrets
 from .settings import check_settings, check_type
 
 FilePath = Union[str, "os.PathLike[str]"]

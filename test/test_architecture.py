@@ -67,7 +67,7 @@ def test_imports_go_one_way():
             top, _, rest = module.partition(".")
             if top == "semilabel":
                 is_below = ORDER.index(layer_of(rest)) <= ORDER.index(layer)
-                allowed = is_below or path == ROOT / "core/__init__.py"
+                allowed = is_below or path.name in ("api.py", "estimators.py")
             elif top == "qgis":
                 allowed = not layer.startswith("core")
             elif top == "osgeo":
@@ -77,7 +77,8 @@ def test_imports_go_one_way():
                     "core.methods",
                 )
             else:
-                allowed = top not in FORBIDDEN and not (top in OPTIONAL and at_top)
+                is_loaded_early = at_top and path.name != "estimators.py"
+                allowed = top not in FORBIDDEN and not (top in OPTIONAL and is_loaded_early)
             if not allowed:
                 wrong.append(f"{path.relative_to(ROOT)} imports {module}")
     assert wrong == []

@@ -36,7 +36,8 @@ from ...core.mapping.recipe import (
 )
 from ...core.methods.background import FOUND
 from ...core.runtime.errors import LabelError
-from ...core.runtime.sources import same_file, without_secrets
+from ...core.runtime.redaction import without_secrets
+from ...core.runtime.sources import same_file
 from ...core.runtime.translation import tr
 from ..compat import plain
 from .labels import describe_labels

@@ -16,7 +16,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from ...core.runtime.sources import without_secrets
+from ...core.runtime.redaction import without_secrets
 
 
 def crs_text(crs: QgsCoordinateReferenceSystem) -> str:

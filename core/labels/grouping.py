@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+# Further pixels of one polygon tell little.
+PIXELS_PER_SHAPE = 24
+
 
 def places_in_group(groups: np.ndarray) -> np.ndarray:
     """For each item, how many earlier items belong to its group."""

@@ -13,11 +13,11 @@ from ..imagery.sampling.gaps import GapModel
 from ..legend import Legend
 from ..runtime.feedback import Progress
 from .classes import SortedLabels
-from .grouping import places_in_group
+from .grouping import PIXELS_PER_SHAPE, places_in_group
 from .rasterised import RasterisedLabels
 
-# Further pixels of one polygon tell little. Thousands of polygons give fewer, but at least one.
-PIXELS_PER_SHAPE, _MOST_SHAPE_PIXELS = 24, 24_000
+# Thousands of polygons give fewer pixels each, but at least one.
+_MOST_SHAPE_PIXELS = 24_000
 MAX_VALIDATION_PIXELS = 20_000
 # Of polygons that cover the ground: so many in all, and at least so many of each class.
 _PIXELS_BY_AREA, _FEWEST_PER_CLASS = 1200, 5

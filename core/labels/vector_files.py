@@ -17,7 +17,7 @@ from ..legend import name_key
 from ..runtime.errors import LabelError
 from ..runtime.gdal_closing import closing
 from ..runtime.gdal_errors import gdal_failures, raising, side_files_enabled
-from ..runtime.sources import without_secrets
+from ..runtime.redaction import without_secrets
 from ..runtime.translation import tr
 from .class_values import class_key
 from .fields import LabelColumns, find_header

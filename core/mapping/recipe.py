@@ -14,7 +14,7 @@ from ..inputs import FilePath, Image, Raster
 from ..labels.class_list import LabelClass
 from ..legend import parse_color, tidy
 from ..runtime.errors import OutputError, SettingError
-from ..runtime.sources import without_secrets
+from ..runtime.redaction import without_secrets
 from ..runtime.translation import tr
 from ..settings import BaggingSettings, ChangeSettings, OneClassSettings, check_settings
 

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..features.extraction import FeatureTile
 from ..features.views import View
 from .kernel import kernel
+
+if TYPE_CHECKING:  # the estimators reach this file, and must not need GDAL
+    from ..features.extraction import FeatureTile
 
 _LEAST_BLOCK = 24
 

@@ -1,6 +1,6 @@
 """Every failure that a user can put right. Messages name the cause and the remedy."""
 
-from .sources import without_secrets
+from .redaction import without_secrets
 
 
 class SemilabelError(Exception):

@@ -1,4 +1,4 @@
-"""What lies behind a GDAL source: the files that it reads, and secrets that must not be shown."""
+"""What lies behind a GDAL source: the files that it reads."""
 
 from __future__ import annotations
 
@@ -13,15 +13,6 @@ from .gdal_errors import gdal_failures
 from .vrt_xml import named, text_of, tree_of
 
 _REMOTE = re.compile(r"/vsi(curl|s3|gs|az|adls|oss|swift|webhdfs|hdfs)|(https?|ftp)://")
-_SECRETS = re.compile(
-    r"""
-    (?<=://)[^/@\s]+@                                      # user and password in a URL
-    | \?[\w.%-]+=[^\s”'")]*                                # a signed URL's query
-    | \|credential:[^\s”]*
-    | \s(?:password|pwd|authcfg)=(?:'[^']*'|[^\s”]*)
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 def files_behind(sources: Iterable[str]) -> set[Path]:
@@ -70,11 +61,6 @@ def path_near(file: str | os.PathLike[str], other: str | os.PathLike[str]) -> st
     path, folder = Path(os.path.realpath(file)), Path(os.path.realpath(other)).parent
     is_near = os.path.isfile(path) and path.is_relative_to(folder)
     return path.relative_to(folder).as_posix() if is_near else ""
-
-
-def without_secrets(text: str) -> str:
-    """A source, or a message that quotes one, fit for a log or a report."""
-    return _SECRETS.sub("", text)
 
 
 def _named_by(source: str) -> list[str]:

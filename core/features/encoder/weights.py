@@ -19,8 +19,8 @@ from ...inputs import FilePath
 from ...runtime.errors import EncoderError
 from ...runtime.feedback import Progress
 from ...runtime.network import open_url
+from ...runtime.redaction import without_secrets
 from ...runtime.retrying import with_retries
-from ...runtime.sources import without_secrets
 from ...runtime.translation import tr
 from .dinov2 import Dinov2
 

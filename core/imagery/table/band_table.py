@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from ...inputs import Raster
 from ...legend import name_key
-from ...runtime.sources import without_secrets
+from ...runtime.redaction import without_secrets
 
 DATA, QUALITY, IGNORED = "data", "quality", "ignored"
 DECLARED, NAME, PIXELS, USER = "declared", "name", "pixels", "user"

@@ -16,7 +16,8 @@ from typing import Any
 from ...inputs import FilePath
 from ...legend import name_key, tidy
 from ...runtime.errors import ImageError
-from ...runtime.sources import path_near, without_secrets
+from ...runtime.redaction import without_secrets
+from ...runtime.sources import path_near
 from ...runtime.translation import tr
 from ..products.known import identify
 from ..products.names import date_in

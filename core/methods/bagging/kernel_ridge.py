@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...labels.grouping import group_sizes, places_in_group, spread_evenly
-from ...labels.labelled_pixels import PIXELS_PER_SHAPE
+from ...labels.grouping import PIXELS_PER_SHAPE, group_sizes, places_in_group, spread_evenly
 from ...model.kernel import kernel, mutual_kernel
 from ...runtime.arrays import piece_size
 from ..samples import Samples, Semilabeled
