@@ -33,7 +33,7 @@ from ..fitted import Fitted, model_of
 from ..label_checks import warn_of_outvoted_classes
 from ..samples import Samples
 from .cluster_names import UNNAMED, automatic_cluster_count
-from .estimator import BkmSvm
+from .cluster_svm import ClusterSvm
 
 # Without labels to choose by, a middling amount of smoothing serves most images.
 CLUSTERING_VIEWS = (ViewPlan(3, "principal"), ViewPlan(3, "noise fraction"))
@@ -47,7 +47,7 @@ _CLUSTERED_PIXELS, _CLUSTERED_VALUES = 40_000, 2**21
 
 def fit_bkm_svm(
     scene: Scene, pixels: LabelledPixels | None, settings: BkmSvmSettings, progress: Progress
-) -> tuple[Fitted, BkmSvm]:
+) -> tuple[Fitted, ClusterSvm]:
     """The models of the map and of its clusters, and the estimator behind them."""
     smoothing, extracting, labelling, fitting = progress.split(0.5, 0.5, 0.1, 5)
     size = min(_CLUSTERED_PIXELS, _CLUSTERED_VALUES // len(scene.stack.bands))
@@ -67,7 +67,7 @@ def fit_bkm_svm(
         labels = Samples(view.of(found.channels).T, pixels.classes, pixels.shapes)
 
     count = _cluster_count(scene, drawn.values.T, pixels, settings)
-    method = BkmSvm(
+    method = ClusterSvm(
         count, settings.sample_count, settings.ellipse_scale, settings.method, settings.seed
     )
     method.fit(x, windows, labels, fitting.advance)
@@ -137,7 +137,7 @@ def _cluster_count(
     return count
 
 
-def _samples_table(scene: Scene, method: BkmSvm, legend: Legend) -> Table:
+def _samples_table(scene: Scene, method: ClusterSvm, legend: Legend) -> Table:
     samples, grid = method.samples_, scene.stack.grid
     corners = np.array([(each.row, each.column) for each in scene.sample.windows])[samples.windows]
     points = grid.centres(corners[:, 0] + samples.rows, corners[:, 1] + samples.columns)
@@ -149,7 +149,7 @@ def _samples_table(scene: Scene, method: BkmSvm, legend: Legend) -> Table:
     return Table(fields, rows, points, grid.crs)
 
 
-def _sample_signatures(scene: Scene, method: BkmSvm) -> tuple[np.ndarray, np.ndarray]:
+def _sample_signatures(scene: Scene, method: ClusterSvm) -> tuple[np.ndarray, np.ndarray]:
     samples = method.samples_
     places = zip(samples.windows, samples.rows, samples.columns)
     return np.array([scene.sample.values[w][:, r, c] for w, r, c in places]), samples.classes
@@ -177,7 +177,7 @@ def _describe_names(legend: Legend, cluster_classes: np.ndarray) -> list[str]:
     return notes
 
 
-def _describe_search(method: BkmSvm) -> str:
+def _describe_search(method: ClusterSvm) -> str:
     search, regions = method.search_, method.samples_.regions
     chosen = tr(
         "The SVM learned from {samples} confident pixels in {patches} patches, "

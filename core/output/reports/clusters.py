@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...legend import cluster_legend
+from ...methods.bkm_svm.cluster_svm import ClusterSvm
 from ...methods.bkm_svm.confident_regions import ConfidentRegion
-from ...methods.bkm_svm.estimator import BkmSvm
 from ...methods.svm_learner import EXPONENTS, ParameterSearch
 from ...runtime.translation import tr
 from .charts import class_picture, color_key, side_by_side
@@ -17,7 +17,7 @@ from .page import Html, paragraphs, percent, section, table
 _GAP = 2
 
 
-def clusters_section(method: BkmSvm) -> str:
+def clusters_section(method: ClusterSvm) -> str:
     """The clusters in the sampled windows, beside the regions and pixels that were taken."""
     cluster_maps, regions = method.cluster_maps_, method.regions_
     legend = cluster_legend(len(method.cluster_classes_))

@@ -37,7 +37,7 @@ class ConfidentSamples:
         return ConfidentSamples(*(values[chosen] for values in vars(self).values()))
 
 
-class BkmSvm:
+class ClusterSvm:
     """Without labels, the classes are the clusters. With labels, those name the clusters.
 
     Args:
@@ -77,7 +77,7 @@ class BkmSvm:
         windows: Sequence[tuple[np.ndarray, np.ndarray]],
         labels: Samples | None = None,
         advance: Advance = ignore_progress,
-    ) -> BkmSvm:
+    ) -> ClusterSvm:
         """Fits the clusters and then the SVM.
 
         Args:
