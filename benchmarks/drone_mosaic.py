@@ -39,11 +39,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scene", type=Path, help="a folder with an RGB scene.tif and truth.tif")
     parser.add_argument("metres", type=float, help="the mosaic's pixel size")
+    parser.add_argument("work", type=Path, help="as for speed.py; the mosaic stays in it")
     options = parser.parse_args()
     scene, weights = load(options.scene.resolve()), download_encoder()
-    with TemporaryDirectory() as work:
-        os.chdir(work)
-        os.environ["SEMILABEL_ENCODER"] = work  # with no tokens yet
+    (options.work / "drone").mkdir()
+    os.chdir(options.work / "drone")
+    with TemporaryDirectory() as encoder_folder:
+        os.environ["SEMILABEL_ENCODER"] = encoder_folder  # with no tokens yet
         download_encoder(weights)
         write_mosaic(scene, options.metres)
         runs = {"First run": "auto", "Second run": "auto", "ENCODER=off": "off"}

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import resource
 import shutil
 import sys
@@ -25,6 +26,7 @@ from panel_user import User, new_window, wait  # noqa: E402
 
 CLICKS = 15
 WITH_ENCODER = "The same, with the encoder"
+DRONE = "The drone mosaic, with the encoder"
 COLUMNS, ROWS = 1000, 800
 
 
@@ -56,15 +58,20 @@ def trial(image_path, labels_path, field, folder):
     canvas.setParallelRenderingEnabled(True)
     canvas.setFixedSize(COLUMNS, ROWS)
     window.adjustSize()
-    image = project.addMapLayer(QgsRasterLayer(str(image_path), "image"))
+    shown = next(image_path.rglob("*B04*.jp2")) if image_path.is_dir() else image_path
+    image = QgsRasterLayer(str(shown), "image")
     labels = project.addMapLayer(QgsVectorLayer(shutil.copy(labels_path, folder), "labels"))
     user, form = User(canvas, dock), dock.start_page
     user.look_at(image)
     form.labels.setLayer(labels)
     form.field.setField(field)
-    form.image.layer.setLayer(image)
+    if image_path.is_dir():
+        form.image.more.setChecked(True)
+        form.image.folder.setFilePath(str(image_path))
+    else:
+        form.image.layer.setLayer(project.addMapLayer(image))
     form.file.setFilePath(str(Path(folder, "own.gpkg")))
-    opening = seconds(lambda: user.start(image, ""), lambda: look(user, image, 0, 0))
+    opening = seconds(lambda: user.press(form.start), lambda: look(user, image, 0, 0))
     clicks = []
     for column, row in rng.integers(50, 400, (CLICKS, 2)):
         size, box = image.rasterUnitsPerPixelX(), image.extent()
@@ -107,8 +114,12 @@ def in_new_qgis(files, with_encoder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path, help="the folder that speed.py has filled")
-    work, samples = parser.parse_args().work, ROOT / "samples"
+    parser.add_argument(
+        "work", type=Path, help="the folder that speed.py and drone_mosaic.py have filled"
+    )
+    parser.add_argument("--only", default="", help="a pattern of the rows' names")
+    options = parser.parse_args()
+    work, samples = options.work, ROOT / "samples"
     aerial = samples / "aerial.tif", samples / "aerial-training.gpkg", "class"
     inputs = {
         "The sample": (samples / "landsat.tif", samples / "training.gpkg", "class"),
@@ -116,10 +127,15 @@ def main():
         WITH_ENCODER: aerial,
         "The large site": (work / "large/image.tif", work / "large/points.gpkg", "code"),
         "The tile": (work / "tile.tif", work / "points.gpkg", "code"),
+        "The tile as a JPEG 2000 product": (work / "product", work / "points.gpkg", "code"),
+        DRONE: (work / "drone/drone.tif", work / "drone/points.gpkg", "code"),
     }
+    inputs = {name: files for name, files in inputs.items() if re.search(options.only, name)}
     # A process for each, so that its peak of memory is its own.
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        runs = pool.map(in_new_qgis, inputs.values(), [name == WITH_ENCODER for name in inputs])
+        runs = pool.map(
+            in_new_qgis, inputs.values(), [name in (WITH_ENCODER, DRONE) for name in inputs]
+        )
         print_table("Seconds", dict(zip(inputs, runs)), digits=2)
 
 

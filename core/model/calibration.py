@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..runtime.arrays import affine, clip_below, piece_size, squared_length
+from .ensemble import Ensemble, Vote
 
 
 @dataclass(frozen=True)
@@ -35,3 +36,18 @@ class Calibration:
         squared = clip_below(np.concatenate(nearest) + squared_length(pixels), 0)
         squared /= np.float32(self.reach**2)
         return 1 / (1 + squared * squared * squared)
+
+
+def calibrated(
+    vote: Vote,
+    channels: np.ndarray,
+    ensemble: Ensemble,
+    calibration: Calibration | None,
+    completeness: np.ndarray | float = 1.0,
+) -> np.ndarray:
+    """(classes, pixels) probabilities. The less is known of a pixel, the nearer to a mere guess."""
+    trust = completeness
+    if calibration:
+        vote = Vote(vote.scores / np.float32(calibration.temperature), None)
+        trust = trust * calibration.familiarity(ensemble.views[calibration.view].of(channels))
+    return vote.probabilities() * trust + (1 - trust) / len(vote.scores)

@@ -14,7 +14,7 @@ from ..legend import Legend
 from .anchors import Anchors
 from .appearance import Appearance
 from .blurring import blurred
-from .calibration import Calibration
+from .calibration import Calibration, calibrated
 from .ensemble import Ensemble, Vote
 from .ground import Ground
 from .old_classes import OldClasses
@@ -99,13 +99,10 @@ class Model:
         classes[~valid] = UNMAPPED
         if not with_probabilities:
             return Prediction(classes, None)
-        # The less is known of a pixel, the nearer its probabilities come to a mere guess.
-        trust = np.where(valid, features.completeness, np.float32(np.nan)).ravel()
-        if calibration := self.calibration:
-            vote = Vote(vote.scores / np.float32(calibration.temperature), None)
-            view = self.ensemble.views[calibration.view]
-            trust *= calibration.familiarity(view.of(features.channels))
-        probabilities = vote.probabilities() * trust + (1 - trust) / len(self.legend)
+        completeness = np.where(valid, features.completeness, np.float32(np.nan)).ravel()
+        probabilities = calibrated(
+            vote, features.channels, self.ensemble, self.calibration, completeness
+        )
         return Prediction(classes, probabilities.reshape(shape))
 
     def _blurred_scores(self, whole: FeatureTile, inner: FeatureTile) -> np.ndarray:

@@ -22,8 +22,9 @@ def piece_size(layers: int) -> int:
 
 
 def multiply(matrix: np.ndarray, pixels: np.ndarray) -> np.ndarray:
-    """`matrix @ pixels` in float32."""
-    return matrix.astype(np.float32, copy=False) @ pixels.astype(np.float32, copy=False)
+    """`matrix @ pixels` in float32, unless the pixels are in float64."""
+    precision = np.float64 if pixels.dtype == np.float64 else np.float32
+    return matrix.astype(precision, copy=False) @ pixels.astype(precision, copy=False)
 
 
 def affine(weights: np.ndarray, pixels: np.ndarray) -> np.ndarray:

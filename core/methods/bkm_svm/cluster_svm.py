@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...labels.grouping import spread_evenly
+from ...labels.grouping import apportion, spread_evenly
 from ...runtime.arrays import Advance, ignore_progress, winners
 from ..samples import Samples
 from ..svm_learner import SvmLearner, search_parameters
@@ -83,6 +84,7 @@ class ClusterSvm:
         Args:
             pixels: (samples, features) to cluster.
             windows: parts of the image, each as (features, rows, columns) and where it is valid.
+                Without any, the confident samples are those near their cluster's centre.
             labels: labelled pixels with the same features, if there are any.
             advance: hears the share that is done.
         """
@@ -103,7 +105,8 @@ class ClusterSvm:
             self.seed,
             lambda share: advance((1 + share) / 5),
         )
-        self.samples_, self.sample_weight_ = self._gather(windows), 1.0
+        self.samples_ = self._gather(windows) if windows else self._central(pixels)
+        self.sample_weight_ = 1.0
         x, y, weights = self._with_labels(labels)
         searched = spread_evenly(y, y, _MOST_SEARCHED_SAMPLES, np.random.default_rng(self.seed))
         self.search_ = search_parameters(
@@ -131,6 +134,21 @@ class ClusterSvm:
         features = features.reshape(len(entries), len(windows[0][0]))
         classes = self.cluster_classes_[clusters]
         return ConfidentSamples(window, row, column, number, clusters, classes, features)
+
+    def _central(self, x: np.ndarray) -> ConfidentSamples:
+        """Rows that lie on no map. The `ellipse_scale` is the share of a cluster that is near."""
+        scores, rng = self.clusterer_.scores(x.T), np.random.default_rng(self.seed)
+        clusters = winners(scores)
+        gaps = np.linalg.norm(x - self.clusterer_.centres[clusters], axis=1)
+        sizes = np.bincount(clusters, minlength=len(scores))
+        chosen = []
+        for each, quota in enumerate(apportion(sizes, self.sample_count, 1)):
+            own = np.flatnonzero(clusters == each)
+            nearest = own[np.argsort(gaps[own])][: math.ceil(self.ellipse_scale * len(own))]
+            chosen.extend(rng.permutation(nearest)[:quota])
+        rows, zeros = np.array(chosen), np.zeros(len(chosen), int)
+        classes = self.cluster_classes_[clusters[rows]]
+        return ConfidentSamples(zeros, rows, zeros, zeros, clusters[rows], classes, x[rows])
 
     def _with_labels(self, labels: Samples | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The SVM's features, classes and weights. Drops the samples that the labels contradict."""
