@@ -27,7 +27,7 @@ from .reference_sample import ReferenceSample
 from .run_recipe import RunRecipe
 from .sieve import Sieve
 from .suggest_labels import SuggestLabels
-from .transitions import Transitions
+from .transitions import FindTransitions
 
 ENTRIES = (
     LoadSample,
@@ -47,7 +47,7 @@ ENTRIES = (
     ReferenceSample,
     Accuracy,
     Polygons,
-    Transitions,
+    FindTransitions,
 )
 
 

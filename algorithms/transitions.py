@@ -18,7 +18,7 @@ from .layers.tables import TableOutput
 from .request import Request
 
 
-class Transitions(Entry):
+class FindTransitions(Entry):
     """`semilabel:transitions`, over `find_transitions`."""
 
     def name(self) -> str:

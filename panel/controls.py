@@ -64,16 +64,14 @@ class Controls(QObject):
         page.composite.textActivated.connect(partial(session.show_image, None))
         page.encoder.textActivated.connect(session.use_encoder)
         page.shows_preview.clicked.connect(session.show_preview)
-        page.shows_doubt.clicked.connect(session.show_doubt)
+        page.shows_uncertainty.clicked.connect(session.show_uncertainty)
         page.opacity.valueChanged.connect(session.fade)
         page.steps.currentChanged.connect(lambda at: session.go_to_step(STEPS[at]))
         page.bias.sliderMoved.connect(lambda steps: session.try_bias(steps * BIAS_STEP))
         page.bias.valueChanged.connect(lambda steps: session.set_bias(steps * BIAS_STEP))
         page.classes.picked.connect(session.pick)
         page.classes.changed.connect(self._change_classes)
-        session.finishing.runner.progressed.connect(
-            lambda done: page.progress.setValue(round(done))
-        )
+        session.delivery.runner.progressed.connect(lambda done: page.progress.setValue(round(done)))
         self._watched = [canvas, *canvas.window().findChildren(QgsLayerTreeView)]
         for widget in (page, *self._watched):
             widget.installEventFilter(self)

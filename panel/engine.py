@@ -45,13 +45,13 @@ class Opened:
 
 
 @dataclass(frozen=True)
-class Wish:
+class PreviewRequest:
     """What the panel wants to see. `passed_over` is None unless it also wants a suggestion."""
 
     labels: Sequence[Labels]
     edits: Labels | None
     view: Extent
-    doubt: bool
+    uncertainty: bool
     passed_over: Sequence[tuple[float, float]] | None
     smallest_patch: int
     class_bias: ClassBias
@@ -59,10 +59,10 @@ class Wish:
 
 @dataclass(frozen=True)
 class Answer:
-    """What there is to show for a `wish`. A better answer follows unless it `is_final`.
+    """What there is to show for a `request`. A better answer follows unless it `is_final`.
 
     Attributes:
-        codes, doubt: the classes, and doubt from 0 to 1, on `grid`. None while there is no map.
+        codes, uncertainty: the classes, and uncertainty from 0 to 1, on `grid`. None while there is no map.
         step: so many of the image's pixels lie along one of `grid`.
         changed: where the last change of labels changed the class.
         effects: for each label that was added in a row, the share of the whole map that it changed.
@@ -70,12 +70,12 @@ class Answer:
         curves: names of steps, and each code's spectrum or season over them.
     """
 
-    wish: Wish
+    request: PreviewRequest
     warnings: Sequence[str] = ()
     mapped_codes: Sequence[int] = ()
     is_final: bool = True
     codes: np.ndarray | None = None
-    doubt: np.ndarray | None = None
+    uncertainty: np.ndarray | None = None
     nodata: float = 0
     grid: Grid | None = None
     step: int = 1
@@ -109,7 +109,7 @@ class _Listener(Feedback):
 
 
 class Engine(QObject):
-    """Answers only the newest wish: a newer one cancels the work on an older."""
+    """Answers only the newest request: a newer one cancels the work on an older."""
 
     opened = pyqtSignal(object)
     answered = pyqtSignal(object)
@@ -126,7 +126,7 @@ class Engine(QObject):
         self._open = partial(LiveMap, images[0], after=after, **options)
         self._images, self._worker = images, ThreadPoolExecutor(1)
         self.tables: Sequence[BandTable] = ()  # also of an image that could not be opened
-        self.wish: Wish | None = None
+        self.request: PreviewRequest | None = None
         self._probe: tuple[int, int, str] | None = None
         # The rest belongs to the worker.
         self._live: LiveMap | None = None
@@ -135,11 +135,11 @@ class Engine(QObject):
         self._shown: Answer | None = None
         self._sampled_codes: np.ndarray | None = None
 
-    def ask(self, wish: Wish | None) -> None:
-        """Returns at once. `answered` or `failed` follows, unless a newer wish does, or None."""
-        self.wish = wish
-        if wish is not None:
-            self._worker.submit(self._guarded, wish, partial(self._work, wish))
+    def ask(self, request: PreviewRequest | None) -> None:
+        """Returns at once. `answered` or `failed` follows, unless a newer request does, or None."""
+        self.request = request
+        if request is not None:
+            self._worker.submit(self._guarded, request, partial(self._work, request))
 
     def probe(self, row: int, column: int, composite: str) -> None:
         """`probed` gives the pixel's curve or, for a pair, `pictured` gives its two dates."""
@@ -149,54 +149,61 @@ class Engine(QObject):
 
     def close(self) -> None:
         """Cancels the work, waits for the worker, and frees the image. No signal follows."""
-        self.wish = None
+        self.request = None
         self.blockSignals(True)
         self._worker.shutdown(cancel_futures=True)
         if self._live is not None:
             self._live.close()
         self._live = self._learned = self._shown = None
 
-    def _guarded(self, wish: Wish | None, work: Callable[[], None]) -> None:
+    def _guarded(self, request: PreviewRequest | None, work: Callable[[], None]) -> None:
         try:
             work()
         except CanceledError:
             return
         except SemilabelError as error:
-            self.failed.emit(wish, str(error))
+            self.failed.emit(request, str(error))
         except Exception as error:  # noqa: BLE001 - on this thread, nothing else would show it
             QgsMessageLog.logMessage(traceback.format_exc(), "Semilabel")
             message = tr("Semilabel failed: {error}. The log has details.").format(error=error)
-            self.failed.emit(wish, message)
+            self.failed.emit(request, message)
 
-    def _work(self, wish: Wish) -> None:
-        if wish is not self.wish:
+    def _work(self, request: PreviewRequest) -> None:
+        if request is not self.request:
             return
-        live, feedback = self._opened(), _Listener(lambda: wish is not self.wish)
+        live, feedback = self._opened(), _Listener(lambda: request is not self.request)
         learned = self._learned
-        if learned is None or wish.labels != learned.wish.labels:
+        if learned is None or request.labels != learned.request.labels:
             live.update(
-                wish.labels, edits=wish.edits, class_bias=wish.class_bias, feedback=feedback
+                request.labels,
+                edits=request.edits,
+                class_bias=request.class_bias,
+                feedback=feedback,
             )
-            effects = self._effects(live, wish, learned)
-            learned = replace(self._describe(live, wish, feedback.warnings), effects=effects)
+            effects = self._effects(live, request, learned)
+            learned = replace(self._describe(live, request, feedback.warnings), effects=effects)
         else:
-            if wish.edits != learned.wish.edits:
-                live.edit(wish.edits, feedback=feedback)
-            if wish.class_bias != learned.wish.class_bias:
-                live.bias(wish.class_bias)
+            if request.edits != learned.request.edits:
+                live.edit(request.edits, feedback=feedback)
+            if request.class_bias != learned.request.class_bias:
+                live.bias(request.class_bias)
                 self._sampled_codes = live.sampled_codes() if live.model else None
-        answer = self._learned = replace(learned, wish=wish)
-        if wish.passed_over is not None:
-            answer = replace(answer, suggestion=live.suggest(wish.passed_over, feedback=feedback))
+        answer = self._learned = replace(learned, request=request)
+        if request.passed_over is not None:
+            answer = replace(
+                answer, suggestion=live.suggest(request.passed_over, feedback=feedback)
+            )
         for each in self._previews(live, answer, feedback):
             self.answered.emit(each)
 
-    def _effects(self, live: LiveMap, wish: Wish, earlier: Answer | None) -> Sequence[float]:
+    def _effects(
+        self, live: LiveMap, request: PreviewRequest, earlier: Answer | None
+    ) -> Sequence[float]:
         before = self._sampled_codes
         after = self._sampled_codes = live.sampled_codes() if live.model else None
         if earlier is None or before is None or after is None:
             return ()
-        if _count(wish.labels) <= _count(earlier.wish.labels):
+        if _count(request.labels) <= _count(earlier.request.labels):
             return ()
         return [*earlier.effects, float(np.mean(before != after))]
 
@@ -204,8 +211,8 @@ class Engine(QObject):
         if self._live is not None and self._live.is_stale:
             self._live.close()
             self._live = self._learned = self._shown = None
-        if self._live is None:  # any wish needs this, so only a pause cancels it
-            listener = _Listener(lambda: self.wish is None)
+        if self._live is None:  # any request needs this, so only a pause cancels it
+            listener = _Listener(lambda: self.request is None)
             try:
                 live = self._open(feedback=listener)
             except ImageError:
@@ -228,7 +235,7 @@ class Engine(QObject):
             )
         return self._live
 
-    def _describe(self, live: LiveMap, wish: Wish, warnings: list[str]) -> Answer:
+    def _describe(self, live: LiveMap, request: PreviewRequest, warnings: list[str]) -> Answer:
         places = [
             live.grid.centres(np.array([s.row]), np.array([s.column]))[0] for s in live.suspects
         ]
@@ -243,11 +250,11 @@ class Engine(QObject):
         names, lines = curves(bands, self._ranges, np.reshape(means, (-1, len(bands))))
         mapped = live.model.legend.codes if live.model else []
         return Answer(
-            wish, warnings, mapped, curves=(names, dict(zip(codes, lines))), suspects=suspects
+            request, warnings, mapped, curves=(names, dict(zip(codes, lines))), suspects=suspects
         )
 
     def _previews(self, live: LiveMap, answer: Answer, feedback: Feedback) -> Iterator[Answer]:
-        window = window_of(answer.wish.view, live.grid).grown(1).intersection(live.grid.window)
+        window = window_of(answer.request.view, live.grid).grown(1).intersection(live.grid.window)
         if not (answer.has_map and window.size):
             yield answer
             return
@@ -258,11 +265,18 @@ class Engine(QObject):
             steps = [1] if live.is_quick(window) else [coarse, 1]
         for step in steps:
             part = window.coarsened(step)
-            codes = live.codes(part, step, feedback, answer.wish.smallest_patch)
+            codes = live.codes(part, step, feedback, answer.request.smallest_patch)
             grid = live.grid.coarsened(step).cropped(part)
-            doubt = 1 - live.confidence(part, step, feedback) if answer.wish.doubt else None
+            uncertainty = (
+                1 - live.confidence(part, step, feedback) if answer.request.uncertainty else None
+            )
             answer = replace(
-                answer, codes=codes, doubt=doubt, nodata=live.nodata, grid=grid, step=step
+                answer,
+                codes=codes,
+                uncertainty=uncertainty,
+                nodata=live.nodata,
+                grid=grid,
+                step=step,
             )
             if step != steps[-1]:
                 yield replace(answer, is_final=False)
@@ -278,7 +292,7 @@ class Engine(QObject):
                 c: np.count_nonzero(codes == c) * pixel / SQUARE_METRES_PER_HECTARE for c in present
             }
         if shown and shown.grid == grid:
-            is_news = shown.wish.labels != answer.wish.labels
+            is_news = shown.request.labels != answer.request.labels
             changed = codes != shown.codes if is_news else shown.changed
         return replace(answer, hectares=hectares, changed=changed)
 

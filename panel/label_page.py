@@ -109,8 +109,8 @@ class LabelPage(QWidget):
         self.undo, self.redo = button(tr("Undo"), "Ctrl+Z"), button(tr("Redo"), "Ctrl+Shift+Z")
         self.flash = button(tr("Flash (F)"), tr("Shows what the last label changed"))
         self.shows_preview = QCheckBox(tr("Preview (H)"))
-        self.shows_doubt = QCheckBox(tr("Low confidence"))
-        self.shows_doubt.setToolTip(tr("Shows in yellow where the map is unsure"))
+        self.shows_uncertainty = QCheckBox(tr("Low confidence"))
+        self.shows_uncertainty.setToolTip(tr("Shows in yellow where the map is unsure"))
         self.opacity = QSlider(Qt.Orientation.Horizontal)
         self.opacity.setRange(0, 100)
         self.opacity.setToolTip(tr("Fades the preview"))
@@ -119,7 +119,7 @@ class LabelPage(QWidget):
             row(*self.tools.values(), self.next_place),
             row(self.edits, self.snaps),
             row(self.undo, self.redo, self.flash),
-            row(self.shows_preview, self.opacity, self.shows_doubt),
+            row(self.shows_preview, self.opacity, self.shows_uncertainty),
         )
 
     def _checking(self) -> QWidget:

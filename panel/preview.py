@@ -9,7 +9,7 @@ from qgis.PyQt.QtCore import QObject, QTimer
 from ..core.geometry.grid import Grid
 from ..core.legend import Legend, MapClass
 from ..core.mapping.preview_file import discard, write_preview
-from ..core.output.styles import class_style, doubt_style
+from ..core.output.styles import class_style, uncertainty_style
 from ..core.runtime.translation import tr
 from . import group
 from .engine import Answer
@@ -22,7 +22,7 @@ _FLASH_MS = 1200
 
 
 class Preview(QObject):
-    """Shows an answer's classes or doubt, as the `state` says."""
+    """Shows an answer's classes or uncertainty, as the `state` says."""
 
     def __init__(self, project: QgsProject, state: State, parent: QObject) -> None:
         super().__init__(parent)
@@ -54,9 +54,9 @@ class Preview(QObject):
             self._write(answer.changed.astype(np.uint8), answer.grid, 0, class_style(legend))
 
     def refresh(self) -> None:
-        """Ticks and fades the layer as the state says. Doubt has its own transparency."""
+        """Ticks and fades the layer as the state says. Uncertainty has its own transparency."""
         if (layer := self.layer) is not None:
-            is_solid = self._state.shows_doubt or self.flashing.isActive()
+            is_solid = self._state.shows_uncertainty or self.flashing.isActive()
             opacity = 1 if is_solid else self._state.opacity / 100
             self._group.show(layer.id(), self._state.shows_preview, with_legend=True)
             if layer.opacity() != opacity:
@@ -74,8 +74,8 @@ class Preview(QObject):
     def _draw(self) -> None:
         self.flashing.stop()
         answer, legend = self._shown or (None, Legend(()))
-        if answer and answer.grid and answer.doubt is not None:
-            self._write(answer.doubt, answer.grid, np.nan, doubt_style())
+        if answer and answer.grid and answer.uncertainty is not None:
+            self._write(answer.uncertainty, answer.grid, np.nan, uncertainty_style())
         elif answer and answer.grid and answer.codes is not None:
             self._write(answer.codes, answer.grid, answer.nodata, class_style(legend))
 

@@ -139,7 +139,7 @@ def _render_tools(page: LabelPage, now: Snapshot) -> None:
     page.redo.setEnabled(bool(history.undone))
     page.flash.setEnabled(bool(answer and answer.changed is not None))
     page.shows_preview.setChecked(state.shows_preview)
-    page.shows_doubt.setChecked(state.shows_doubt)
+    page.shows_uncertainty.setChecked(state.shows_uncertainty)
     page.opacity.setValue(state.opacity)
     page.working.setMaximum(0 if now.is_previewing else 1)
 

@@ -36,11 +36,11 @@ from ..core.output.band_table_file import Answers
 from ..core.runtime.errors import LabelError
 from ..core.runtime.translation import tr
 from .bands_dialog import BandsDialog
+from .delivery import Delivery
 from .dialogs import SaveDialog
 from .document import WRITTEN, Document
 from .edited_ground import edited_ground, pixel_at
-from .engine import Answer, Engine, Opened, Wish
-from .finishing import Finishing
+from .engine import Answer, Engine, Opened, PreviewRequest
 from .group import Group
 from .image_view import ImageView
 from .label_page import LabelPage
@@ -74,7 +74,7 @@ class Session(QObject):
         self._project, self._canvas, self.document, self.state = project, canvas, document, state
         self.page, self.tool = LabelPage(project, parent), LabelTool(canvas)
         self.preview, self.image = Preview(project, state, self), ImageView(project, state)
-        self.finishing = Finishing(project, state, document, self)
+        self.delivery = Delivery(project, state, document, self)
         self._group, self._stepper = Group(project), Stepper(canvas, project, state.hidden)
         self._stepper.end()  # the project may have been saved in the middle of a walk
         self.mode = Mode.TEACH
@@ -95,14 +95,14 @@ class Session(QObject):
             signal.connect(slot)
         self.tool.drawn.connect(self._draw)
         self.tool.erased.connect(self._erase)
-        self.finishing.said.connect(self._say)
-        self.finishing.map_made.connect(self._on_map_made)
-        self.finishing.runner.failed.connect(self._on_run_failed)
+        self.delivery.said.connect(self._say)
+        self.delivery.map_made.connect(self._on_map_made)
+        self.delivery.runner.failed.connect(self._on_run_failed)
 
     @property
     def is_idle(self) -> bool:
         """Whether all that was asked for has been shown."""
-        return not (self._is_working or self._pan_timer.isActive() or self.finishing.runner.is_busy)
+        return not (self._is_working or self._pan_timer.isActive() or self.delivery.runner.is_busy)
 
     def close(self) -> None:
         """Ends all work, frees the image, and leaves the labels and maps where they are."""
@@ -113,7 +113,7 @@ class Session(QObject):
                 layer.afterCommitChanges.disconnect(self.labels_changed)
         self._pan_timer.stop()
         self._engine.close()
-        self.finishing.runner.cancel()
+        self.delivery.runner.cancel()
         self._stepper.end()
         self._canvas.unsetMapTool(self.tool)
         for part in (self.preview, self.image, self.document, self._group):
@@ -247,9 +247,9 @@ class Session(QObject):
                 self._group.show(layer_id, False)
         self.refresh()
 
-    def show_doubt(self, shown: bool) -> None:
-        """Previews doubt, or classes."""
-        self.state.shows_doubt = shown
+    def show_uncertainty(self, shown: bool) -> None:
+        """Previews uncertainty, or classes."""
+        self.state.shows_uncertainty = shown
         self._leave_saved_map()
         self._ask()
 
@@ -264,7 +264,7 @@ class Session(QObject):
         self.end_walk()
         self._canvas.setFocus()
         if setting == "on" and not weights.is_installed():
-            self.finishing.runner.run("downloadencoder", {}, lambda _: self.edit(switch))
+            self.delivery.runner.run("downloadencoder", {}, lambda _: self.edit(switch))
             self._say(escape(tr("Downloading the encoder…")))
         elif setting != self.document.recipe.encoder:
             self.edit(switch)
@@ -308,7 +308,7 @@ class Session(QObject):
         self._canvas.setFocus()  # or the keys would go to the widget after the disabled button
         recipe = self.document.recipe
         if recipe.map_path and not ask:
-            self.finishing.make_map(self._labels, then)
+            self.delivery.make_map(self._labels, then)
             return
         path = recipe.map_path or unused_path(self._project, recipe.labels_path, "map.tif")
         dialog = SaveDialog(recipe, path, self.page)
@@ -319,10 +319,10 @@ class Session(QObject):
         """Takes the next step to a report: the map, the sample, its labels, or the report."""
         self.end_walk()
         self._canvas.setFocus()
-        if not self.finishing.is_current(self._labels):
+        if not self.delivery.is_current(self._labels):
             self.make_map(self.assess)
         elif (reference := self.document.reference) is None:
-            self.finishing.draw_sample(self.page.sample_size.value(), self.assess)
+            self.delivery.draw_sample(self.page.sample_size.value(), self.assess)
         else:
             saved = map(self._project.mapLayer, self._saved_layers)
             self._stepper.hide_maps([*self.document.layers(BROUGHT, OLD_MAP, *WRITTEN), *saved])
@@ -333,7 +333,7 @@ class Session(QObject):
 
     def add_points(self) -> None:
         """Makes the reference sample larger, and goes on to the new points."""
-        self.finishing.enlarge_sample(self.page.sample_size.value(), self.assess)
+        self.delivery.enlarge_sample(self.page.sample_size.value(), self.assess)
         self.refresh()
 
     def forget_sample(self) -> None:
@@ -344,7 +344,7 @@ class Session(QObject):
 
     def cancel_run(self) -> None:
         """Stops the toolbox entry that is running."""
-        self.finishing.runner.cancel()
+        self.delivery.runner.cancel()
         self._on_run_failed("")
 
     def refresh(self, *_: object) -> None:
@@ -366,16 +366,18 @@ class Session(QObject):
             tool=self.tool.shape if self._canvas.mapTool() is self.tool else "",
             question=stop.question if stop else tr("Looking for the next place…"),
             status=self._status,
-            is_assessed=bool(state.estimates) and self.finishing.is_current(self._labels),
+            is_assessed=bool(state.estimates) and self.delivery.is_current(self._labels),
             is_previewing=self._is_working,
-            is_running=self.finishing.runner.is_busy,
+            is_running=self.delivery.runner.is_busy,
         )
         render(self.page, now)
 
     @property
     def _is_working(self) -> bool:
-        wish, answer = self._engine.wish, self.answer
-        return wish is not None and not (answer and answer.wish is wish and answer.is_final)
+        request, answer = self._engine.request, self.answer
+        return request is not None and not (
+            answer and answer.request is request and answer.is_final
+        )
 
     @property
     def _waiting_walk(self) -> SuggestionWalk | None:
@@ -480,11 +482,11 @@ class Session(QObject):
             crs = self._canvas.mapSettings().destinationCrs()
             walk, labels = self._waiting_walk, self._labels
             self._engine.ask(
-                Wish(
+                PreviewRequest(
                     labels.training,
                     labels.edits,
                     describe_extent(self._canvas.extent(), crs),
-                    self.state.shows_doubt,
+                    self.state.shows_uncertainty,
                     [*walk.passed_over] if walk else None,
                     self.document.recipe.smallest_patch,
                     labels.class_bias,
@@ -503,14 +505,14 @@ class Session(QObject):
             self.edit(lambda document: document.adopt(old.classes))
         self.refresh()
 
-    def _on_failed(self, wish: Wish | None, message: str) -> None:
-        if wish is self._engine.wish:
+    def _on_failed(self, request: PreviewRequest | None, message: str) -> None:
+        if request is self._engine.request:
             self._engine.ask(None)
             self._say("")
             self.failed.emit(message)
 
     def _show(self, answer: Answer) -> None:
-        if answer.wish is not self._engine.wish:
+        if answer.request is not self._engine.request:
             return
         earlier, self.answer, classes = self.answer, answer, self.document.classes
         self.preview.show(answer, legend_of(classes))
@@ -524,7 +526,7 @@ class Session(QObject):
         news = describe(answer, self.document.recipe, self._labels.warnings)
         if earlier is None:
             self._say(f"{news}<br>{escape(self.state.reference_note)}")
-        elif not (self.finishing.is_current(self._labels) or self.finishing.runner.is_busy):
+        elif not (self.delivery.is_current(self._labels) or self.delivery.runner.is_busy):
             self._say(news)  # what was said of the saved map stands until the labels move on
         self.refresh()
 
@@ -540,7 +542,7 @@ class Session(QObject):
             is_sample_done = self.mode is Mode.REFERENCE
             self.end_walk()
             if is_sample_done:
-                self.finishing.assess()
+                self.delivery.assess()
         self.refresh()
 
     def _say(self, markup: str) -> None:

@@ -16,7 +16,7 @@ from ..core.labels.class_values import class_key
 from ..core.mapping.recipe import BROUGHT, REFERENCE, TRAINING, Imagery, Recipe, Source, load_recipe
 
 _ENTRY = "Semilabel", "panel"
-_VERSION = 2
+_VERSION = 3
 STEPS = ("label", "check", "deliver")
 LABEL, CHECK, DELIVER = STEPS
 
@@ -31,7 +31,7 @@ class State:
     current: int = 0
     opacity: int = 60
     shows_preview: bool = True
-    shows_doubt: bool = False
+    shows_uncertainty: bool = False
     is_open: bool = True
     date: int = 0
     composite: str = ""
@@ -53,7 +53,10 @@ def load_state(project: QgsProject) -> tuple[Recipe, State] | None:
     """What `project` has stored, unless that is nothing or cannot be read."""
     try:
         stored = json.loads(project.readEntry(*_ENTRY)[0])
-        if stored.pop("version", 1) == 1:
+        version = stored.pop("version", 1)
+        if version < 3:
+            stored["shows_uncertainty"] = stored.pop("shows_doubt")
+        if version == 1:
             return _from_version_1(project, stored)
         path = project.readPath(stored.pop("recipe"))
         return load_recipe(path), State(**stored)

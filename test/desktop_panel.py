@@ -70,10 +70,10 @@ def on_the_sample(user, project, shot):
 
     QTest.keyClick(user.page.composite, Qt.Key.Key_End)
     found["NDVI"] = user.session.image.layer.name() == "NDVI"
-    user.press(user.page.shows_doubt)
+    user.press(user.page.shows_uncertainty)
     user.settle()
-    shot("doubt")
-    user.press(user.page.shows_doubt)
+    shot("uncertainty")
+    user.press(user.page.shows_uncertainty)
     QTest.keyClick(user.page.composite, Qt.Key.Key_Up)
     user.press(user.page.bands)
     shot("bands", dialog := user.page.findChild(QDialog))

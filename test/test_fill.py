@@ -36,7 +36,7 @@ def test_gaps_are_filled_far_better_than_by_each_bands_mean(seed, missing):
     )
     gaps = rng.random(truth.shape) < missing
     pixels = np.where(gaps, np.float32(np.nan), truth)
-    filled, completeness = fit_gap_model(pixels).fill(pixels)
+    filled, completeness = fit_gap_model(pixels).impute(pixels)
     assert np.array_equal(filled[~gaps], truth[~gaps])
     assert np.std((filled - truth)[gaps]) < np.std(truth[gaps]) / 4
     assert np.array_equal(completeness == 1, ~gaps.any(axis=0))

@@ -95,11 +95,11 @@ def test_classes_are_renamed_recoloured_and_merged(labelled):
     assert "already" in labelled.dock.error.text()
 
 
-def test_the_preview_follows_the_view_and_can_show_doubt(labelled):
+def test_the_preview_follows_the_view_and_can_show_uncertainty(labelled):
     labelled.canvas.zoomByFactor(0.3)
     labelled.settle()
     assert previewed(labelled).size < TRUTH.size / 4
-    labelled.press(labelled.page.shows_doubt)
+    labelled.press(labelled.page.shows_uncertainty)
     labelled.settle()
     assert 0 < np.median(previewed(labelled)) < 0.2
 

@@ -30,7 +30,7 @@ from semilabel.panel.mode import Mode
 
 @pytest.fixture(autouse=True)
 def no_browser(monkeypatch):
-    monkeypatch.setattr("semilabel.panel.finishing.QDesktopServices.openUrl", lambda url: True)
+    monkeypatch.setattr("semilabel.panel.delivery.QDesktopServices.openUrl", lambda url: True)
 
 
 def add_vector(project, path, features, *fields):

@@ -61,7 +61,7 @@ class FeatureTile:
 
 @dataclass(frozen=True)
 class Extractor:
-    """Fills a tile's `gaps`, unless that is None, and computes its `features`.
+    """Imputes a tile's `gaps`, unless that is None, and computes its `features`.
 
     The channels of the `encoder`, if there is one, follow theirs, and then the `raw_bands`.
     Last, each of the `categories`, a band and a code, is 1 where that band holds that code.
@@ -96,7 +96,7 @@ class Extractor:
 
     def reduce(self, tile: Tile) -> Layers:
         """All that `extract` needs of each pixel. Its neighbours play no part in that."""
-        values, completeness = tile.filled(self.gaps)
+        values, completeness = tile.imputed(self.gaps)
         colours = paint(self.encoder.pictures, values) if self.encoder else values[:0].copy()
         own = self.features.of_pixels(values.reshape(len(values), -1))
         return [

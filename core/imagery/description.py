@@ -146,7 +146,7 @@ def describe_gaps(
             ).format(share=partial.mean(), band=worst)
         )
         return
-    mapped = gaps.fill(pixels)[1] > 0
+    mapped = gaps.impute(pixels)[1] > 0
     progress.info(
         tr(
             "About {share:.1%} of the pixels lack a band, most often “{band}”, and are filled from "

@@ -10,8 +10,8 @@ from ..model.adaptation import adapt_image, anchors_on
 from ..model.correction import Correction
 from ..model.model import Model
 from ..model.model_file import load_model, save_model
-from ..output.finishing import Finishing
 from ..output.map_files import MapFiles, StagedFiles, as_map_files
+from ..output.postprocessing import Postprocessing
 from ..output.publishing import Outputs
 from ..output.reports.provenance import provenance_of
 from ..runtime.errors import SettingError
@@ -57,9 +57,9 @@ def apply_model(
         gaps = fitted.extractor.gaps if image.gaps == "fill" else None
         extractor, anchors = replace(fitted.extractor, gaps=gaps), anchors_on(stack, fitted)
         as_asked = replace(fitted, extractor=extractor, anchors=anchors, old_classes=None)
-        finishing = Finishing(edits)
-        made = provenance_of(as_asked, stack, None, finishing, staged.place, job="")
-        write_map_files(as_asked, stack, made, (), staged, finishing, threads, mapping)
+        postprocessing = Postprocessing(edits)
+        made = provenance_of(as_asked, stack, None, postprocessing, staged.place, job="")
+        write_map_files(as_asked, stack, made, (), staged, postprocessing, threads, mapping)
         if model_file:
             save_model(fitted, model_file)
     return fitted

@@ -11,8 +11,8 @@ from ..mapping.old_maps import old_map_source
 from ..methods.bagging.description import describe_bagging
 from ..methods.class_bias import ClassBias
 from ..methods.prepared import prepare
-from ..output.finishing import Finishing
 from ..output.map_files import MapFiles, StagedFiles, as_map_files
+from ..output.postprocessing import Postprocessing
 from ..output.publishing import Outputs
 from ..runtime.dependencies import require
 from ..runtime.errors import LabelError, SettingError
@@ -66,7 +66,7 @@ def classify_by_bagging(
     require("scipy")
     if chain.learner == "svm":
         require("scikit-learn")
-    finishing = Finishing(edits, smallest_patch, classes)
+    postprocessing = Postprocessing(edits, smallest_patch, classes)
     sources = sources_of(image, labels, old_map, validation, edits)
     with running(feedback) as progress, Outputs(sources, progress) as outputs:
         staged = StagedFiles(files, outputs)
@@ -93,4 +93,4 @@ def classify_by_bagging(
         job = tr("Updated map") if old else ""
         if isinstance(settings, OneClassSettings):
             job = tr("Extent of {name}").format(name=fitted.model.legend[0].name)
-        return write_classification(inputs, fitted, (), staged, finishing, writing, job)
+        return write_classification(inputs, fitted, (), staged, postprocessing, writing, job)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from ..inputs import FilePath, Image, Labels, sources_of
 from ..methods.bkm_svm.fit import fit_bkm_svm
-from ..output.finishing import Finishing
 from ..output.map_files import MapFiles, StagedFiles, as_map_files
+from ..output.postprocessing import Postprocessing
 from ..output.publishing import Outputs
 from ..output.reports.clusters import clusters_section, parameters_section
 from ..runtime.dependencies import require
@@ -59,4 +59,6 @@ def classify_by_bkm_svm(
         sections = []
         if files.report:
             sections = [clusters_section(method), parameters_section(method.search_)]
-        return write_classification(inputs, fitted, sections, staged, Finishing(edits), writing)
+        return write_classification(
+            inputs, fitted, sections, staged, Postprocessing(edits), writing
+        )

@@ -17,8 +17,8 @@ from ..methods.fitted import Fitted
 from ..methods.label_checks import label_counts
 from ..model.model import Model
 from ..model.model_file import save_model
-from ..output.finishing import Finishing
 from ..output.map_files import RasterPaths, StagedFiles
+from ..output.postprocessing import Postprocessing
 from ..output.rasters import write_rasters
 from ..output.reports import classification as report
 from ..output.reports.bands import bands_section
@@ -54,7 +54,7 @@ def write_classification(
     fitted: Fitted,
     sections: Sequence[str],
     files: StagedFiles,
-    finishing: Finishing,
+    postprocessing: Postprocessing,
     progress: Progress,
     job: str = "",
 ) -> Classification:
@@ -76,7 +76,7 @@ def write_classification(
             fitted.cluster_model,
             scene.stack,
             RasterPaths(files.clusters),
-            Finishing(),
+            Postprocessing(),
             scene.threads,
             clustering,
         )
@@ -94,8 +94,10 @@ def write_classification(
         ]
     labels = pixels.labels if pixels else None
     job = job or (tr("Change") if model.pair else tr("Land cover"))
-    made = provenance_of(model, scene.stack, labels, finishing, files.place, job)
-    write_map_files(model, scene.stack, made, sections, files, finishing, scene.threads, mapping)
+    made = provenance_of(model, scene.stack, labels, postprocessing, files.place, job)
+    write_map_files(
+        model, scene.stack, made, sections, files, postprocessing, scene.threads, mapping
+    )
     accuracy = confusions[max(confusions)].overall if confusions else None
     clusters = fitted.cluster_model.legend if fitted.cluster_model else None
     return Classification(model, fitted.samples, accuracy, clusters, fitted.suspects)
@@ -107,7 +109,7 @@ def write_map_files(
     provenance: Provenance,
     sections: Sequence[str],
     files: StagedFiles,
-    finishing: Finishing,
+    postprocessing: Postprocessing,
     threads: int | None,
     progress: Progress,
 ) -> None:
@@ -118,7 +120,7 @@ def write_map_files(
             replace(model, legend=replace(model.legend, provenance=provenance)),
             stack,
             files.rasters,
-            finishing,
+            postprocessing,
             threads,
             mapping,
         )

@@ -10,8 +10,8 @@ from ..legend import MapClass
 from ..methods.change.description import describe_change
 from ..methods.class_bias import ClassBias
 from ..methods.prepared import prepare
-from ..output.finishing import Finishing
 from ..output.map_files import MapFiles, StagedFiles, as_map_files
+from ..output.postprocessing import Postprocessing
 from ..output.publishing import RASTER_SUFFIXES, Outputs
 from ..output.rasters import write_magnitude
 from ..runtime.dependencies import require
@@ -61,7 +61,7 @@ def detect_change(
     if files.clusters or (files.suspects and not labels):
         raise SettingError(tr("Change has no clusters' map, and suspects only among labels."))
     require("scipy")
-    finishing = Finishing(edits, smallest_patch, classes)
+    postprocessing = Postprocessing(edits, smallest_patch, classes)
     sources = sources_of(before, after, labels, validation, edits)
     with running(feedback) as progress, Outputs(sources, progress) as outputs:
         staged = StagedFiles(files, outputs)
@@ -80,4 +80,4 @@ def detect_change(
         fitted = describe_change(prepared, learned, progress)
         if magnitude_file:
             write_magnitude(inputs.scene.stack, magnitude_file, measuring)
-        return write_classification(inputs, fitted, (), staged, finishing, writing)
+        return write_classification(inputs, fitted, (), staged, postprocessing, writing)

@@ -48,8 +48,8 @@ def strays(keys: Sequence[ClassKey], trusted: Collection[str], field: str) -> li
     ]
     if sum(counts[word] for word in words) >= len(keys) / 2:
         return []
-    doubtful = [word for word in words if word not in trusted]
-    for word in doubtful:
+    untrusted = [word for word in words if word not in trusted]
+    for word in untrusted:
         if counts[word] > max(_MOST_STRAYS * len(keys), 1):
             raise LabelError(
                 tr(
@@ -57,7 +57,7 @@ def strays(keys: Sequence[ClassKey], trusted: Collection[str], field: str) -> li
                     "Use codes alone or names alone, and leave it empty where you are unsure."
                 ).format(field=field, name=word)
             )
-    return doubtful
+    return untrusted
 
 
 def alike_names(names: Sequence[str]) -> list[tuple[str, str]]:

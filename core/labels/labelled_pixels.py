@@ -109,7 +109,7 @@ def _gather(
     rows = columns = shapes = np.empty(0, int)
     values = np.empty((0, len(stack.bands)), np.float32)
     for tile in rasterised.tiles(stack.tile_size(), progress):
-        block, completeness = stack.read(tile.window).filled(gaps)
+        block, completeness = stack.read(tile.window).imputed(gaps)
         new = np.flatnonzero(tile.pick(completeness))
         earlier = len(rows)
         rows, columns = np.append(rows, tile.rows[new]), np.append(columns, tile.columns[new])

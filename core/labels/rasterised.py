@@ -83,7 +83,7 @@ class RasterisedLabels:
 
         If they are of one step, the pixel is left out, and reported.
         """
-        contested, rivals = 0, set()
+        contested, other_classes = 0, set()
         for tile, indices in self._by_tile(size, progress):
             owners, clashes = np.full(tile.shape, -1), np.zeros(tile.shape, bool)
             for index in indices:
@@ -99,7 +99,7 @@ class RasterisedLabels:
                 clashes[within] &= ~corrected
                 if clash.any():
                     clashes[within] |= clash
-                    rivals.update(self.classes[[index, *np.unique(earlier[clash])]].tolist())
+                    other_classes.update(self.classes[[index, *np.unique(earlier[clash])]].tolist())
                 earlier[corrected | (covered & ~claimed)] = index
             contested += int(clashes.sum())
             down_of, across_of = np.nonzero((owners >= 0) & ~clashes)
@@ -111,7 +111,9 @@ class RasterisedLabels:
                 tr("“{layer}”: left out {count} pixel(s) claimed by two classes ({names}).").format(
                     layer=self.labels.name,
                     count=contested,
-                    names=", ".join(self.labels.legend[each].name for each in sorted(rivals)),
+                    names=", ".join(
+                        self.labels.legend[each].name for each in sorted(other_classes)
+                    ),
                 )
             )
 

@@ -71,7 +71,7 @@ def _cause(
     if stack.mask and not (covered & stack.mask.read(window)).any():
         return tr("they lie outside the mask")
     is_clouded = (covered & stack.frame.clouds(window)).any()
-    covered &= stack.read(window).filled(gaps)[1] > 0
+    covered &= stack.read(window).imputed(gaps)[1] > 0
     if is_clouded and not covered.any():
         return tr(
             "a quality band marks them as cloud or shadow (if it mistakes sand, roofs or water "
@@ -79,11 +79,11 @@ def _cause(
         )
     if not covered.any():
         return tr("they lie on nodata or cloud")
-    rivals = set()
+    other_classes = set()
     for other in np.flatnonzero(window.touches(boxes) & (rasterised.features != feature)):
         shared = rasterised.shapes[other].window.intersection(window)
         if (rasterised.shapes[other].burn(shared) & covered[shared.slices_in(window)]).any():
-            rivals.add(rasterised.classes[other])
-    if rivals - {rasterised.classes[index]}:
+            other_classes.add(rasterised.classes[other])
+    if other_classes - {rasterised.classes[index]}:
         return tr("a label of another class lies on the same pixels")
     return tr("a label of the same class has their pixels already")

@@ -32,8 +32,8 @@ from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
 from ..runtime.translation import tr
 from ..settings import BaggingSettings, ChangeSettings, OneClassSettings, check_type
-from .cells import Cells
 from .codes import class_storage, code_table
+from .feature_cache import FeatureCache
 from .old_maps import old_map_source
 from .patches import sieved, sieving_window
 
@@ -47,7 +47,7 @@ class _KeptImage:
     real_values: list[list[float]]
     prepared: PreparedImage
     label_scene: Scene
-    cells: Cells
+    features: FeatureCache
     old_map: OldMap | None
     suggester: Suggester | None = None
 
@@ -270,7 +270,7 @@ class LiveMap:
     def is_quick(self, window: Window) -> bool:
         """Whether `window` can be mapped exactly in about a tenth of a second."""
         affordable = 70_000 if self._image.prepared.space.extractor.encoder else 500_000
-        return self._image.cells.missing_pixels(window) <= affordable
+        return self._image.features.missing_pixels(window) <= affordable
 
     def suggest(
         self, passed_over: Iterable[tuple[float, float]] = (), *, feedback: Feedback | None = None
@@ -314,10 +314,10 @@ class LiveMap:
         progress.info(prepared.space.encoder_note)
         stack = scene.stack.remembering(_LABEL_TILE_BYTES)
         is_soft = self._settings.chain.voting == "soft"
-        cells = Cells(
+        features = FeatureCache(
             scene, prepared.space, blur_for(scene, prepared.space.extractor) if is_soft else 0
         )
-        return _KeptImage(real_values, prepared, replace(scene, stack=stack), cells, old_map)
+        return _KeptImage(real_values, prepared, replace(scene, stack=stack), features, old_map)
 
     def _paint(
         self,
@@ -328,6 +328,6 @@ class LiveMap:
         feedback: Feedback | None,
     ) -> None:
         with running(feedback) as progress:
-            for cell, values in self._image.cells.map(compute, window, step, progress):
+            for cell, values in self._image.features.map(compute, window, step, progress):
                 shared = cell.intersection(window)
                 target[shared.slices_in(window)] = values[shared.slices_in(cell)]

@@ -80,12 +80,12 @@ def warn_of_outvoted_classes(
     for position, each in enumerate(legend):
         own = predicted[classes == position]
         if len(own) and (own == position).mean() < 0.5:
-            rival = int(np.bincount(own[own != position]).argmax())
+            winner = int(np.bincount(own[own != position]).argmax())
             progress.warn(
                 tr(
                     "Class “{name}” is being outvoted: most of its own labelled pixels are mapped "
-                    "as something else, often “{rival}”. Add labels for it, or merge the two."
-                ).format(name=each.name, rival=legend[rival].name)
+                    "as something else, often “{winner}”. Add labels for it, or merge the two."
+                ).format(name=each.name, winner=legend[winner].name)
             )
 
 

@@ -51,12 +51,12 @@ def choose_correction(
     """
     seen = ~np.isnan(sample).all(axis=1)
     known = _of_bands(model.appearance, seen)
-    # Gaps are filled from this image's own bands, since the model's units may not be these.
+    # Gaps are imputed from this image's own bands, since the model's units may not be these.
     gaps = fit_gap_model(sample[seen])
-    filled, completeness = gaps.fill(sample[seen])
+    imputed, completeness = gaps.impute(sample[seen])
     if not completeness.any():
         raise no_valid_pixel(image.title)
-    pixels = filled[:, completeness > 0]
+    pixels = imputed[:, completeness > 0]
     has_its_unit = [
         bool(its and its.unit == own.unit != "") for own, its in zip(model.bands, bands)
     ]
@@ -73,7 +73,7 @@ def choose_correction(
             raise _unlike(image, cause.format(bands=listed([band.name for band in model.bands])))
         matched = None
         if model.ground and are_comparable(model.ground.grid.crs, image.grid.crs):
-            again, is_clear = gaps.fill(model.ground.values_in(image, image.grid)[seen])
+            again, is_clear = gaps.impute(model.ground.values_in(image, image.grid)[seen])
             again = np.where(is_clear > 0, found.apply(again), np.nan)
             matched = match_unchanged_pixels(model.ground.values[seen], again)
         by_statistics = match_brightness if adapt == "on" else match_same_ground

@@ -1,4 +1,4 @@
-"""A radial basis function network: a sum of bumps around a few pixels' features."""
+"""A radial basis function network: a sum of units, each centred on one pixel's features."""
 
 from __future__ import annotations
 
@@ -14,13 +14,13 @@ FALLOFFS = ("cauchy", "gaussian")
 
 @dataclass(frozen=True)
 class RadialBasis:
-    """With q the squared distance from a centre over its squared width, a bump is 1 / (1 + q).
+    """With q the squared distance from a centre over its squared width, a unit is 1 / (1 + q).
 
     Attributes:
-        centres: (bumps, features).
-        widths: (bumps,).
-        output: (classes, bumps + 1), with a bias last.
-        falloff: "gaussian" makes a bump exp(-q) instead.
+        centres: (units, features).
+        widths: (units,).
+        output: (classes, units + 1), with a bias last.
+        falloff: "gaussian" makes a unit exp(-q) instead.
     """
 
     centres: np.ndarray
@@ -33,10 +33,10 @@ class RadialBasis:
         return len(self.centres)
 
     def scores(self, pixels: np.ndarray) -> np.ndarray:
-        return affine(self.output, self.bumps(pixels))
+        return affine(self.output, self.activations(pixels))
 
-    def bumps(self, pixels: np.ndarray) -> np.ndarray:
-        """(bumps, pixels), from (features, pixels)."""
+    def activations(self, pixels: np.ndarray) -> np.ndarray:
+        """(units, pixels), from (features, pixels)."""
         lengths = squared_length(pixels)
         sums = multiply(self._terms, np.vstack([pixels, np.ones_like(lengths), lengths]))
         if self.falloff == "cauchy":

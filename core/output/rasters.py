@@ -17,8 +17,8 @@ from ..model.model import Model
 from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
 from ..runtime.translation import tr
-from .finishing import Finishing
 from .map_files import RasterPaths
+from .postprocessing import Postprocessing
 from .raster_writer import class_writer, ramp_writer, stored_probabilities, unsieved_path
 from .styles import HIGHEST_MAGNITUDE
 
@@ -27,7 +27,7 @@ def write_rasters(
     model: Model,
     stack: Mappable,
     paths: RasterPaths,
-    finishing: Finishing,
+    postprocessing: Postprocessing,
     threads: int | None,
     progress: Progress,
 ) -> np.ndarray:
@@ -39,7 +39,7 @@ def write_rasters(
     legend, extent = model.legend, stack.extent
     size = stack.tile_size(model.extractor.channel_count + len(legend))
     windows, grid = stack.tiles_to_map(size), stack.grid.cropped(extent)
-    edits = finishing.placed(legend, stack.grid, progress)
+    edits = postprocessing.placed(legend, stack.grid, progress)
     codes = code_table(legend.codes, edits.legend.codes)
 
     def differs(window: Window, found: np.ndarray) -> np.ndarray:
@@ -66,7 +66,7 @@ def write_rasters(
         # Far quicker than bincount, which would first widen every byte.
         return layers, [int(np.count_nonzero(found.classes == at)) for at in range(len(legend))]
 
-    is_sieved = bool(class_map) and finishing.smallest_patch > 1
+    is_sieved = bool(class_map) and postprocessing.smallest_patch > 1
     mapping, sieving, closing = progress.split(12, 6 * is_sieved, 1)
     pixel_counts = np.zeros(len(legend), np.int64)
     with ExitStack() as files:
@@ -93,7 +93,7 @@ def write_rasters(
             raise no_valid_pixel(stack.title)
         if class_map and is_sieved:
             sieved = files.enter_context(class_writer(class_map, grid, edits.legend, size))
-            sieved.write_sieved(writers[0], finishing.smallest_patch, sieving)
+            sieved.write_sieved(writers[0], postprocessing.smallest_patch, sieving)
             writers[0] = sieved
         for window in edits.touching(extent.tiles(size)) if edits.shapes else ():
             closing.check()

@@ -44,8 +44,8 @@ def _ramp(stops: str, highest: float = 1) -> str:
     )
 
 
-def doubt_style() -> str:
-    """Dims the image where the map is sure, so that yellow doubt shows over any colours."""
+def uncertainty_style() -> str:
+    """Dims the image where the map is sure, so that yellow uncertainty shows over any colours."""
     return _ramp(
         '<item value="0" color="#000000" alpha="150" label="0"/>'
         '<item value="0.2" color="#552200" alpha="170" label="0.2"/>'

@@ -46,7 +46,7 @@ def encoded_cells(
     room = _KEPT_VALUES // (layers * CELLS**2)
 
     def painted(tile: Tile) -> Layers:
-        values, completeness = tile.filled(gaps)
+        values, completeness = tile.imputed(gaps)
         valid = completeness > 0
         return [(paint(encoder.pictures, values) * 255 + 0.5).astype(np.uint8) * valid, valid]
 

@@ -27,7 +27,7 @@ _DATE_WEIGHT, _DIFFERENCES_WEIGHT, _MAGNITUDE_WEIGHT = 0.5, 0.3, 1.0
 
 @dataclass(frozen=True)
 class Date:
-    """One side of a pair. Its `gaps` are filled from its own bands alone.
+    """One side of a pair. Its `gaps` are imputed from its own bands alone.
 
     With `log_floors`, it is read as logarithms.
     """
@@ -39,11 +39,11 @@ class Date:
 
     def read(self, window: Window) -> np.ndarray:
         """(bands, rows, columns), with NaN in all bands where it cannot be mapped."""
-        return self.shift.read(self._filled, window)
+        return self.shift.read(self._imputed, window)
 
-    def _filled(self, window: Window) -> np.ndarray:
+    def _imputed(self, window: Window) -> np.ndarray:
         tile = self.stack.read(window)
-        values, completeness = tile.filled(self.gaps)
+        values, completeness = tile.imputed(self.gaps)
         values = values if self.log_floors is None else logarithms(values, self.log_floors)
         return values if completeness.all() else np.where(completeness > 0, values, np.nan)
 

@@ -16,7 +16,7 @@ from ...settings import ChangeSettings
 from ..opening import MAX_BANDS, within_limits
 from ..reading.layout import shared_grid
 from ..reading.stack import Stack
-from ..sampling.sampled_windows import ImageSample, filled_sample, pixels_of, sample_tiles
+from ..sampling.sampled_windows import ImageSample, imputed_sample, pixels_of, sample_tiles
 from ..sampling.scene import STATISTICS_PIXELS, Scene
 from ..table.band_table import BandTable
 from .comparison import fit_comparison
@@ -50,7 +50,7 @@ def pair_scenes(
 ) -> Scene:
     """On the finer of their grids, within any mask and extent of the `images`."""
     for scene in (before, after):
-        _doubt_class_map(scene, progress)
+        _warn_if_class_map(scene, progress)
     dates = _on_one_grid(before, after, images, transform, progress)
     bands = pair_bands(dates.before.stack.bands, dates.after.stack.bands)
     if len(bands) > MAX_BANDS:
@@ -67,7 +67,7 @@ def pair_scenes(
     transform = replace(transform, logarithms=(first, second))
     pair = Pair(dates, comparison, transform, bands, bands, [alignment])
     tiles = sample_tiles(pair, dates.frame.bounds, None, sampling)
-    compared = filled_sample(tiles, None) or sample
+    compared = imputed_sample(tiles, None) or sample
     return Scene(pair, None, compared, pixels_of(tiles, STATISTICS_PIXELS), before.threads)
 
 
@@ -93,7 +93,7 @@ def _on_one_grid(
     return Dates(earlier, later, frame)
 
 
-def _doubt_class_map(scene: Scene, progress: Progress) -> None:
+def _warn_if_class_map(scene: Scene, progress: Progress) -> None:
     values = scene.pixels[~np.isnan(scene.pixels)]
     if len(scene.pixels) == 1 and len(np.unique(values)) <= _MOST_CODES:
         note = tr(
@@ -119,7 +119,7 @@ def _date(
 
 def _sample(dates: Dates, progress: Progress) -> ImageSample:
     tiles = sample_tiles(dates, dates.frame.bounds, None, progress)
-    sample = filled_sample(tiles, None)
+    sample = imputed_sample(tiles, None)
     if sample is None or sum(valid.sum() for valid in sample.valid) < _FEWEST_PIXELS:
         raise ImageError(
             tr(

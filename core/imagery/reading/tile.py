@@ -28,7 +28,7 @@ class Tile:
         """(rows, columns): the pixels that have every band."""
         return ~np.isnan(self.values.min(axis=0))
 
-    def filled(self, gaps: GapModel | None) -> tuple[np.ndarray, np.ndarray]:
+    def imputed(self, gaps: GapModel | None) -> tuple[np.ndarray, np.ndarray]:
         """Finite values, and each pixel's completeness from 0 to 1. At 0 it cannot be mapped.
 
         Without a model of the `gaps`, only complete pixels can be mapped.
@@ -38,7 +38,7 @@ class Tile:
             return self.values, complete.astype(np.float32)
         if gaps is None or np.array_equal(self.known.any(axis=0), complete):
             return np.where(complete, self.values, np.float32(0)), complete.astype(np.float32)
-        values, completeness = gaps.fill(self.values.reshape(len(self.values), -1))
+        values, completeness = gaps.impute(self.values.reshape(len(self.values), -1))
         return values.reshape(self.values.shape), completeness.reshape(complete.shape)
 
 

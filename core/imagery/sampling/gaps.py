@@ -1,7 +1,7 @@
 """Fills a pixel's missing bands from those that it has.
 
 The bands are taken to be Gaussian, driven by a few common factors (factor analysis). A gap is
-filled with its mean given the pixel's other bands. That needs no dates and no neighbours.
+imputed with its mean given the pixel's other bands. That needs no dates and no neighbours.
 """
 
 from __future__ import annotations
@@ -44,16 +44,16 @@ class GapModel:
     noise: np.ndarray
     side_layers: tuple[int, ...] = ()
 
-    def fill(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def impute(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Fills (bands, pixels) whose gaps are NaN.
 
-        Returns a filled copy, and each pixel's completeness: the share of the image's variance
+        Returns a imputed copy, and each pixel's completeness: the share of the image's variance
         that its own bands account for. That is 0 where they say too little to map it.
         """
         missing = np.isnan(pixels)
         patterns, pattern_of = _patterns(missing)
         covariances = _factor_covariances(self.loadings, self.noise, ~patterns)
-        filled, step = pixels.copy(), piece_size(max(len(pixels), covariances[0].size))
+        imputed, step = pixels.copy(), piece_size(max(len(pixels), covariances[0].size))
         for start in range(0, pixels.shape[1], step):
             piece = slice(start, start + step)
             if missing[:, piece].any():
@@ -64,9 +64,9 @@ class GapModel:
                 evidence = multiply(self._weights, scores)
                 factors = np.einsum("pij,jp->ip", covariances[pattern_of[piece]], evidence)
                 np.copyto(
-                    filled[:, piece], affine(self._synthesis, factors), where=missing[:, piece]
+                    imputed[:, piece], affine(self._synthesis, factors), where=missing[:, piece]
                 )
-        return filled, self._completeness(patterns, covariances)[pattern_of]
+        return imputed, self._completeness(patterns, covariances)[pattern_of]
 
     def _completeness(self, patterns: np.ndarray, covariances: np.ndarray) -> np.ndarray:
         missed = multiply(_outer(self.loadings).T, patterns).T * covariances.reshape(

@@ -23,7 +23,7 @@ _RARE_PIXELS = 20
 
 @dataclass(frozen=True)
 class ImageSample:
-    """Windows of the image, with their gaps filled. Each holds a valid pixel."""
+    """Windows of the image, with their gaps imputed. Each holds a valid pixel."""
 
     windows: Sequence[Window]
     values: Sequence[np.ndarray]  # (bands, rows, columns) for each window
@@ -118,10 +118,10 @@ def sample_tiles(
     return kept
 
 
-def filled_sample(tiles: Mapping[Window, Tile], gaps: GapModel | None) -> ImageSample | None:
-    """The windows with their `gaps` filled, or None if no pixel of them can be mapped."""
-    filled = ((window, *tile.filled(gaps)) for window, tile in tiles.items())
-    usable = [(window, values, share > 0) for window, values, share in filled if share.any()]
+def imputed_sample(tiles: Mapping[Window, Tile], gaps: GapModel | None) -> ImageSample | None:
+    """The windows with their `gaps` imputed, or None if no pixel of them can be mapped."""
+    imputed = ((window, *tile.imputed(gaps)) for window, tile in tiles.items())
+    usable = [(window, values, share > 0) for window, values, share in imputed if share.any()]
     return ImageSample(*zip(*usable)) if usable else None
 
 

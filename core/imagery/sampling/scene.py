@@ -14,7 +14,7 @@ from ..mappable import Learnable
 from ..reading.stack import Stack
 from .gaps import GapModel, fit_gap_model
 from .misregistration import warn_of_shifted_dates
-from .sampled_windows import ImageSample, filled_sample, pixels_of
+from .sampled_windows import ImageSample, imputed_sample, pixels_of
 from .survey import no_valid_pixel, survey, without_idle_bands
 
 STATISTICS_PIXELS = 5000
@@ -25,8 +25,8 @@ class Scene:
     """An image, and what is known of it before any label is read.
 
     Attributes:
-        gaps: fills the bands that a pixel lacks. None if such pixels are skipped.
-        sample: windows from all over the image, filled.
+        gaps: imputes the bands that a pixel lacks. None if such pixels are skipped.
+        sample: windows from all over the image, imputed.
         pixels: (bands, pixels) from those windows, with NaN for gaps.
         threads: how many may work on it.
     """
@@ -39,7 +39,7 @@ class Scene:
 
     def can_map(self, row: int, column: int) -> bool:
         """Whether that pixel has enough bands."""
-        _, completeness = self.stack.read(Window(int(row), int(column), 1, 1)).filled(self.gaps)
+        _, completeness = self.stack.read(Window(int(row), int(column), 1, 1)).imputed(self.gaps)
         return bool(completeness.any())
 
 
@@ -49,7 +49,7 @@ def sample_scene(stack: Stack, gaps: str, threads: int | None, progress: Progres
     stack, tiles = without_idle_bands(stack, survey(stack, progress), progress)
     pixels = pixels_of(tiles, STATISTICS_PIXELS)
     model = fit_gap_model(pixels, side_layers(stack.bands)) if gaps == "fill" else None
-    sample = filled_sample(tiles, model)
+    sample = imputed_sample(tiles, model)
     if sample is None:
         raise no_valid_pixel(stack.title)
     describe_gaps(stack.bands, pixels, model, progress)

@@ -36,9 +36,9 @@ def without_idle_bands(stack: Stack, tiles: Tiles, progress: Progress) -> tuple[
     """
     low, high = _ranges([*tiles.values()])
     if [*tiles] != [stack.bounds] and not (high > low).all():
-        doubtful = np.flatnonzero(~(high > low))
+        unvarying = np.flatnonzero(~(high > low))
         for window in _where_they_vary(
-            stack, [stack.bands[i] for i in doubtful], low[doubtful], progress
+            stack, [stack.bands[i] for i in unvarying], low[unvarying], progress
         ):
             tiles = tiles | {window: stack.read(window)}
         low, high = _ranges([*tiles.values()])

@@ -80,8 +80,8 @@ def fit_anchors(
     # own extent. A sure prior map mostly errs at its borders, unless labels nearby agree that it
     # errs on a whole patch.
     leads = np.where(is_polygon & ~is_correction[rows], _LEAST_LEAD, SHARPNESS)
-    doubt = prior_certainty * (1 - _support(covariance, anchors, is_correction[rows]))
-    leads = leads + doubt * (_LEAST_LEAD - leads)
+    caution = prior_certainty * (1 - _support(covariance, anchors, is_correction[rows]))
+    leads = leads + caution * (_LEAST_LEAD - leads)
 
     own_scores = (scores[:, rows] * anchors.targets).sum(axis=0)
     errors = -np.maximum(scores[:, rows] - own_scores + leads, 0) * (1 - anchors.targets)

@@ -20,7 +20,7 @@ Learner = Callable[[Samples, Semilabeled], Scorer]
 
 
 # A group of labels gains weight while a member gives its class less than this posterior.
-_DOUBTED, _HEAVIEST_LABEL = 0.85, 30
+_WANTED_BELIEF, _HEAVIEST_LABEL = 0.85, 30
 _POOL_PARTS = 4
 
 
@@ -70,8 +70,8 @@ def train_chain(
 
 
 def _reweighted(labelled: Samples, scorer: Scorer) -> Samples:
-    """As in boosting, a group of labels gains weight as far as the `scorer` doubts it."""
+    """As in boosting, a group of labels gains weight where the `scorer` is unsure of it."""
     own = (softmax(scorer.scores(labelled.x.T)) * labelled.targets).sum(axis=0)
     belief = np.bincount(labelled.groups, own)[labelled.groups] / group_sizes(labelled.groups)
-    weights = labelled.weights * np.maximum(_DOUBTED / belief, 1)
+    weights = labelled.weights * np.maximum(_WANTED_BELIEF / belief, 1)
     return replace(labelled, weights=np.minimum(weights, _HEAVIEST_LABEL))

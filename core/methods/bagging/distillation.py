@@ -12,9 +12,9 @@ from ...model.radial_basis import RadialBasis
 from ...runtime.arrays import softmax, winners
 from ..samples import Samples
 
-# Bumps are chosen from those of these widths on so many pixels of the pool, and on the labels.
+# Units are chosen from those of these widths on so many pixels of the pool, and on the labels.
 _CENTRES, _WIDTHS = 150, (1.0, 3.0)
-_LEAST_BUMPS, _MOST_BUMPS = 16, 100  # and up to two more for each class
+_LEAST_UNITS, _MOST_UNITS = 16, 100  # and up to two more for each class
 _LABELS_WEIGHT = 0.3  # all together, against 1 for the pool
 # What may be lost of the accuracy that the vote expects of itself.
 _TOLERATED_LOSS = 0.002
@@ -23,9 +23,9 @@ _TOLERATED_LOSS = 0.002
 def distil(
     pool: np.ndarray, labelled: Samples, scores: np.ndarray, start: RadialBasis | None = None
 ) -> RadialBasis:
-    """A few bumps whose sum picks nearly the classes that the `scores` do.
+    """A few units whose sum picks nearly the classes that the `scores` do.
 
-    Those are (classes, samples), for the rows of the `pool` and then for the `labelled`. The bumps
+    Those are (classes, samples), for the rows of the `pool` and then for the `labelled`. The units
     of `start` are all kept, so that scores near its own give a map near its own.
     """
     x, size = np.vstack([pool, labelled.x]), len(pool)
@@ -37,19 +37,19 @@ def distil(
     kept = len(start.centres) if start else 0
     if start:
         centres, widths = np.vstack([start.centres, centres]), np.append(start.widths, widths)
-    bumps = RadialBasis(centres, widths, np.empty(0)).bumps(x.T)
-    columns = np.vstack([scale, bumps * scale])  # the first gives the bias
+    units = RadialBasis(centres, widths, np.empty(0)).activations(x.T)
+    columns = np.vstack([scale, units * scale])  # the first gives the bias
     chosen = _choose(columns, kept, scores * scale, softmax(scores), weights)
 
     design = columns[[*chosen, 0]].astype(float)
-    # A trace of ridge keeps nearly equal bumps from cancelling beyond float32's precision.
+    # A trace of ridge keeps nearly equal units from cancelling beyond float32's precision.
     normal = design @ design.T + 1e-7 * np.eye(len(design))
     output = np.linalg.solve(normal, design @ (scores * scale).T).T
     return RadialBasis(centres[chosen - 1], widths[chosen - 1], output.astype(np.float32))
 
 
 def _offers(pool: np.ndarray, labelled: Samples) -> tuple[np.ndarray, np.ndarray]:
-    """The centres and widths of the bumps to choose from."""
+    """The centres and widths of the units to choose from."""
     count = _CENTRES + labelled.class_count
     labels = labelled.x[spread_evenly(labelled.classes, labelled.groups, count)]
     centres = np.vstack([pool[:: max(len(pool) // _CENTRES, 1)], labels])
@@ -63,9 +63,9 @@ def _choose(
     samples, promised, chosen = np.arange(len(weights)), posteriors.max(axis=0) @ weights, []
     # In single precision, rounding picks other columns with each BLAS, and so gives other maps.
     steps = _forward_selection(columns.astype(float), targets.astype(float), kept + 1)
-    for column, fit in islice(steps, kept // 2 + _MOST_BUMPS + 2 * len(targets)):
+    for column, fit in islice(steps, kept // 2 + _MOST_UNITS + 2 * len(targets)):
         chosen.append(column)
-        if len(chosen) > _LEAST_BUMPS and column >= kept:
+        if len(chosen) > _LEAST_UNITS and column >= kept:
             achieved = posteriors[winners(fit), samples] @ weights
             if promised - achieved < _TOLERATED_LOSS:
                 break

@@ -41,7 +41,7 @@ class KernelRidge:
 
 
 def fit_kernel_ridge(labelled: Samples, semilabeled: Semilabeled) -> KernelRidge:
-    """A semilabeled pixel's target is its posteriors, so a small doubt changes the fit little."""
+    """A semilabeled pixel's target is its posteriors, so a small change in them moves the fit little."""
     x, noise, targets = _hybrid_set(labelled, semilabeled)
     return KernelRidge(x, solve(mutual_kernel(x), noise, targets))
 

@@ -15,7 +15,7 @@ from ..fitted import Fitted
 from ..prepared import Learned, PreparedImage
 from .prior import ChangePrior
 
-_DOUBTFUL = 0.5
+_LOW_CERTAINTY = 0.5
 
 
 def cannot_tell() -> str:
@@ -35,7 +35,7 @@ def describe_change(image: PreparedImage, learned: Learned, progress: Progress) 
     if learned.pixels or not isinstance(prior, ChangePrior):
         return fitted
     grid = image.scene.stack.grid
-    if prior.certainty < _DOUBTFUL:
+    if prior.certainty < _LOW_CERTAINTY:
         progress.warn(
             tr(
                 "The dates have little in common, even where they differ least, so this map of "

@@ -7,16 +7,16 @@ import numpy as np
 from ...runtime.arrays import Advance, clip_below, distances, ignore_progress
 
 # Keeps a share of attention on pixels that the model is sure of, and may be wrong about.
-LEAST_DOUBT = 0.05
+LEAST_UNCERTAINTY = 0.05
 # A pixel with twice the usual contrast is half as clear. The power makes that nearly a threshold.
 UNCLEAR_CONTRAST = 2.0
 CLARITY_STEEPNESS = 8
 
 
-def doubt(posteriors: np.ndarray) -> np.ndarray:
+def uncertainty(posteriors: np.ndarray) -> np.ndarray:
     """One minus the winner's lead over the runner-up, from (classes, pixels)."""
     runner_up, winner = np.sort(posteriors, axis=0)[-2:]
-    return 1 - (winner - runner_up) + LEAST_DOUBT
+    return 1 - (winner - runner_up) + LEAST_UNCERTAINTY
 
 
 def contrast(neighbourhoods: np.ndarray, valid: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from ...imagery.opening import open_mask
 from ...imagery.sampling.sampled_windows import (
     ImageSample,
     PixelSample,
-    filled_sample,
+    imputed_sample,
     sample_tiles,
 )
 from ...imagery.sampling.scene import Scene
@@ -26,7 +26,7 @@ from ...runtime.errors import ImageError
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
 from ..prepared import Learned
-from .choosing import clarity, contrast, doubt, facility_location
+from .choosing import clarity, contrast, facility_location, uncertainty
 
 _CANDIDATES = 2000
 _DEMAND_PIXELS = 3000
@@ -73,7 +73,7 @@ class Suggester:
         views, demand = self.space.views, self.demand.clarity
         if learned.fit and learned.model:
             view = learned.fit.first.view
-            demand = demand * doubt(learned.model.probabilities(self.demand.features)[:, 0])
+            demand = demand * uncertainty(learned.model.probabilities(self.demand.features)[:, 0])
         else:
             equal = np.ones(len(views)) / len(views)
             view = joined_view(views, equal, self.space.pool_features.channels)
@@ -114,7 +114,7 @@ def _where_allowed(scene: Scene, area: Area | None, progress: Progress) -> Image
         mask.bounds if mask else stack.extent
     )
     tiles = sample_tiles(scene.stack, bounds, mask, progress)
-    sample = filled_sample(tiles, scene.gaps)
+    sample = imputed_sample(tiles, scene.gaps)
     if sample is None:
         raise _nowhere()
     return sample

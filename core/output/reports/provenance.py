@@ -13,14 +13,14 @@ from ...legend import Provenance
 from ...model.model import Model
 from ...runtime.translation import tr
 from ...runtime.version import version
-from ..finishing import Finishing
+from ..postprocessing import Postprocessing
 
 
 def provenance_of(
     model: Model,
     image: Mappable,
     labels: SortedLabels | None,
-    finishing: Finishing,
+    postprocessing: Postprocessing,
     place: str,
     job: str,
 ) -> Provenance:
@@ -41,11 +41,11 @@ def provenance_of(
         sentences.append(
             tr("The log odds of classes were shifted by eye ({bias}).").format(bias=bias)
         )
-    if finishing.smallest_patch > 1:
-        sentences.append(sieving_sentence(finishing.smallest_patch))
-    if finishing.edits and finishing.edits.features:
+    if postprocessing.smallest_patch > 1:
+        sentences.append(sieving_sentence(postprocessing.smallest_patch))
+    if postprocessing.edits and postprocessing.edits.features:
         sentence = tr("Places whose class was then edited in the map: {count}.")
-        sentences.append(sentence.format(count=len(finishing.edits.features)))
+        sentences.append(sentence.format(count=len(postprocessing.edits.features)))
     return Provenance(
         job or (tr("Change") if model.pair else tr("Land cover")),
         place or image.title,

@@ -30,7 +30,7 @@ from .state import State
 from .widgets import file_link
 
 
-class Finishing(QObject):
+class Delivery(QObject):
     """Runs the toolbox entries. `said` gives HTML."""
 
     said = pyqtSignal(str)

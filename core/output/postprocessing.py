@@ -14,7 +14,7 @@ from ..settings import check_settings
 
 
 @dataclass(frozen=True)
-class Finishing:
+class Postprocessing:
     """None of this reaches the model.
 
     Attributes:

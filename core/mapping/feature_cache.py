@@ -26,7 +26,7 @@ _CELL = 256
 _EXACT_BYTES, _SKETCH_BYTES = 192 * 2**20, 80 * 2**20
 
 
-class Cells:
+class FeatureCache:
     """With a `step` above 1, a sketch: the features of an image of every so-manyth pixel."""
 
     def __init__(self, scene: Scene, space: FeatureSpace, rim: int) -> None:
