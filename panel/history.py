@@ -55,7 +55,8 @@ class History:
 
     def undo(self) -> Edit:
         """Takes back the last edit, and returns what was saved for that."""
-        self._apply(edit := self.done[-1].reversed())
+        edit = self.done[-1].reversed()
+        self._apply(edit)
         self.undone.append(self.done.pop())
         return edit
 

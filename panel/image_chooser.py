@@ -71,7 +71,7 @@ class ImageChooser(QWidget):
         sources = [Source(describe_raster(layer), layer.id()) for layer in layers]
         if is_several and folder:
             sources.append(Source(Raster(folder, Path(folder).name)))
-        return Imagery(tuple(sources), self.table.filePath() * is_several)
+        return Imagery(tuple(sources), self.table.filePath() if is_several else "")
 
     def choose(self, imagery: Imagery) -> None:
         """Shows `imagery`, as far as the project still has its layers."""

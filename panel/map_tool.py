@@ -49,7 +49,8 @@ class LabelTool(QgsMapTool):
             self.canvas().panAction(event)
         elif self._pressed is not None:
             self._is_drag |= (event.originalPixelPoint() - self._pressed).manhattanLength() > _SLIP
-            self._vertices += [event.mapPoint()] * self._is_drag
+            if self._is_drag:
+                self._vertices.append(event.mapPoint())
         if self._vertices:
             self._show([*self._vertices, event.mapPoint()])
 
@@ -101,5 +102,5 @@ class LabelTool(QgsMapTool):
             self._sketch = QgsRubberBand(self.canvas(), LINE_LAYER)
             self._sketch.setColor(QColor("#ffffff" if self.shape == "erase" else self.color))
             self._sketch.setWidth(3)
-        closing = points[:1] * (self.shape == "polygon")
+        closing = points[:1] if self.shape == "polygon" else []
         self._sketch.setToGeometry(QgsGeometry.fromPolylineXY(points + closing), None)

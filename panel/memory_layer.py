@@ -32,7 +32,8 @@ class MemoryLayer:
             options.skipCrsValidation = True
             layer, self._style = QgsRasterLayer(source, name, provider, options), ""
         elif (layer.source(), layer.name()) != (source, name):
-            self._style *= layer.providerType() == provider
+            if layer.providerType() != provider:
+                self._style = ""
             layer.setDataSource(source, name, provider, QgsDataProvider.ProviderOptions())
         if style != self._style:
             apply_style(layer, style)

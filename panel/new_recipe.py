@@ -111,7 +111,8 @@ def _of_change(classes: Sequence[LabelClass], typed: Sequence[MapClass]) -> list
     found = with_classes(classes, typed, uses_codes)
     if not (uses_codes or any(means_unchanged(each.name) for each in found)):
         found = with_classes(found, [unchanged], uses_codes)
-    found = with_classes(found, [changed] * (len(found) < 2), uses_codes)
+    if len(found) < 2:
+        found = with_classes(found, [changed], uses_codes)
     first = (named_unchanged(legend_of(found), None) or legend_of(found)[0]).code
     ordered = sorted(found, key=lambda each: each.code != first)
     if ordered[0].code == 1 and any(each.code == 2 for each in ordered):

@@ -66,4 +66,4 @@ def result_files(map_path: str, extras: Sequence[str]) -> dict[str, str]:
 
 
 def _number(number: int) -> str:
-    return f"-{number}" * (number > 1)
+    return f"-{number}" if number > 1 else ""

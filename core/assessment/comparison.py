@@ -32,7 +32,7 @@ def compare(
     classes of `source` itself.
     """
     rasterised = RasterisedLabels(labels, source.grid, source.title)
-    reading, stratifying = progress.split(1, 0.01 + bool(sampled_map))
+    reading, stratifying = progress.split(1, 1 if sampled_map else 0.01)
     refuse_class_lost_as_nodata(source, census.legend, labels.legend, matching)
     pixels = reference_pixels(source, census, rasterised, reading)
     design = stored_strata(labels, progress) if rasterised.all_points else None

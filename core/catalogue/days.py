@@ -67,10 +67,14 @@ def choose_days(days: Sequence[Day], most: int) -> list[Day]:
     def worth(day: Day) -> float:
         new, clear = float((day.clear & ~shown).mean()), float(day.clear.mean())
         gap = min((abs((day.date - each.date).days) for each in chosen), default=spacing)
-        is_useful = clear >= _LEAST_CLEAR or new >= _LEAST_NEW
-        return is_useful * (_NEW_GROUND_WEIGHT * new + clear * min(gap / spacing, 1))
+        if clear < _LEAST_CLEAR and new < _LEAST_NEW:
+            return 0
+        return _NEW_GROUND_WEIGHT * new + clear * min(gap / spacing, 1)
 
-    while left and len(chosen) < most and worth(best := max(left, key=worth)):
+    while left and len(chosen) < most:
+        best = max(left, key=worth)
+        if not worth(best):
+            break
         left.remove(best)
         chosen.append(best)
         shown = shown | best.clear

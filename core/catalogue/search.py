@@ -124,9 +124,13 @@ def _features(catalogue: Catalogue, query: Query, progress: Progress) -> Iterato
 
 def _terms(query: Query) -> dict[str, object]:
     west, south, east, north = query.site.bbox
+    if west < -180:
+        west += 360
+    if east > 180:
+        east -= 360
     return {
         "collections": [query.collection],
-        "bbox": [west + 360 * (west < -180), south, east - 360 * (east > 180), north],
+        "bbox": [west, south, east, north],
         "datetime": f"{query.start}T00:00:00Z/{query.end}T23:59:59Z",
         "limit": _PAGE_ITEMS,
     }

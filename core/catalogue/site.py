@@ -58,7 +58,8 @@ class Site:
     def meets(self, bbox: tuple[float, ...]) -> bool:
         """Whether it overlaps a STAC box, whose west exceeds its east across the antimeridian."""
         west, south, east, north = bbox
-        east += 360 * (east < west)
+        if east < west:
+            east += 360
         is_across = any(
             west + turn <= self.bbox[2] and self.bbox[0] <= east + turn for turn in (-360, 0, 360)
         )

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from ..legend import name_key
 from ..runtime.errors import SettingError
 from ..runtime.translation import tr
+from ..runtime.wording import first_few
 from .band import Band
 
 
@@ -42,7 +43,7 @@ def _matching(bands: Sequence[Band], item: str) -> Sequence[int]:
             ).format(
                 item=item,
                 count=len(bands),
-                names=", ".join([*(band.name for band in bands[:30]), *["…"] * (len(bands) > 30)]),
+                names=first_few([band.name for band in bands], 30),
             )
         )
     return found

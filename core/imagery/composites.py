@@ -58,7 +58,8 @@ def stretch(pixels: np.ndarray) -> np.ndarray:
     """(bands, 2): the range that shows each band of (bands, pixels) well."""
     known = (each[~np.isnan(each)] for each in pixels)
     ranges = np.array([np.percentile(e, _STRETCH_PERCENTILES) if len(e) else (0, 1) for e in known])
-    ranges[:, 1] += ranges[:, 1] == ranges[:, 0]
+    is_constant = ranges[:, 1] == ranges[:, 0]
+    ranges[is_constant, 1] += 1
     return ranges
 
 

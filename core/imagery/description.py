@@ -94,7 +94,9 @@ def folded_table(stack: Stack, progress: Progress) -> list[tuple[str, ...]]:
 def layout_notes(stack: Stack, progress: Progress) -> list[str]:
     """What was stacked, joined, cut or resampled, and what the user's own mask hides."""
     dates = {band.date for band in stack.all_bands}
-    notes = [tr("Stacked {count} dates.").format(count=len(dates))] * (len(dates) > 1)
+    notes = []
+    if len(dates) > 1:
+        notes.append(tr("Stacked {count} dates.").format(count=len(dates)))
     by_key = grouped(stack.table.having(DATA), lambda row: row.key).values()
     for titles in dict.fromkeys(tuple(dict.fromkeys(r.acquisition for r in own)) for own in by_key):
         if len(titles) > 1:
@@ -165,8 +167,10 @@ def describe_gaps(
 
 def _listed(texts: Iterable[str], separator: str = ", ", most: int = _MOST_NAMED) -> str:
     distinct = list(dict.fromkeys(texts))
-    more = [tr("and {count} more").format(count=len(distinct) - most)] * (len(distinct) > most)
-    return separator.join(distinct[:most] + more)
+    shown = distinct[:most]
+    if len(distinct) > most:
+        shown.append(tr("and {count} more").format(count=len(distinct) - most))
+    return separator.join(shown)
 
 
 def _known(rows: Sequence[BandSource], field: str) -> str:

@@ -63,7 +63,9 @@ def write_classification(
     The `job` titles it, if that is neither land cover nor change.
     """
     scene, pixels, held_out, model = inputs.scene, inputs.pixels, inputs.held_out, fitted.model
-    validating, clustering, mapping = progress.split(bool(held_out), 2 * bool(files.clusters), 8)
+    validating, clustering, mapping = progress.split(
+        1 if held_out else 0, 2 if files.clusters else 0, 8
+    )
     for note in fitted.notes:
         progress.info(note)
     confusions = {}
@@ -114,7 +116,7 @@ def write_map_files(
     progress: Progress,
 ) -> None:
     """The rasters, the model's file, and a report that shows the map and then `sections`."""
-    mapping, reporting = progress.split(5, bool(files.report))
+    mapping, reporting = progress.split(5, 1 if files.report else 0)
     if any(files.rasters):
         counts = write_rasters(
             replace(model, legend=replace(model.legend, provenance=provenance)),

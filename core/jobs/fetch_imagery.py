@@ -26,6 +26,7 @@ from ..runtime.errors import CatalogueError, SettingError
 from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
 from ..runtime.translation import tr
+from ..runtime.wording import first_few
 from ..settings import check_settings, check_type
 from .open_imagery import write_layer
 
@@ -148,7 +149,7 @@ def _fetch_days(
         failures |= failed
     for reason, own in grouped(failures, lambda item: failures[item]).items():
         lost = sorted({str(item.date) for item in own})
-        dates = ", ".join(lost[:_LISTED_DATES] + ["…"] * (len(lost) > _LISTED_DATES))
+        dates = first_few(lost, _LISTED_DATES)
         text = tr("Could not fetch the scene of {dates}. {reason}").format(
             dates=dates, reason=reason
         )

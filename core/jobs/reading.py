@@ -74,7 +74,7 @@ def read_inputs(
     It checks the labels before it opens the image, so that a wrong field is refused at once.
     """
     opening, checking, sampling, laying, gathering, withholding = progress.split(
-        2, 1, 2 * len(images), 2 if old_map else 0, 2, bool(validation)
+        2, 1, 2 * len(images), 2 if old_map else 0, 2, 1 if validation else 0
     )
     known = sort_labels(labels, pair, progress) if labels else None
     names = known.legend.texts if known else ()

@@ -75,7 +75,8 @@ def _table(census: Census, classes: np.ndarray, show_map_class: bool) -> Table:
     fields |= {"map_code": int, "map_class": str} if show_map_class else {}
     rows = []
     for number, position in enumerate(classes, 1):
-        shown = (census.legend[position].code, census.legend[position].name) * show_map_class
+        mapped = census.legend[position]
+        shown = (mapped.code, mapped.name) if show_map_class else ()
         rows.append((number, None, *shown, int(ranks[position]), float(hectares[position])))
     fields |= dict(zip(STRATUM_FIELDS, (int, float)))
     # Clusters are not what is on the ground, so they are not offered as answers.

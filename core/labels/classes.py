@@ -10,6 +10,7 @@ from ..inputs import LabelFeature, Labels
 from ..legend import Legend, MapClass, complete_colors, name_key, parse_color, tidy
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
+from ..runtime.wording import first_few
 from ..settings import check_type
 from .class_values import ClassKey, alike_names, class_key, strays
 from .field_checks import refuse_garbled_text, refuse_other_data
@@ -144,9 +145,9 @@ def _without_strays(
 
 def _describe(labels: Sequence[Label], layers: Sequence[Labels]) -> str:
     pattern = tr("feature {id} of “{layer}”") if len(layers) > 1 else tr("feature {id}")
-    named = sorted(labels, key=lambda label: (label.layer, label.feature.id))[:_MOST_FEATURES_NAMED]
+    named = sorted(labels, key=lambda label: (label.layer, label.feature.id))
     texts = [pattern.format(id=each.feature.id, layer=layers[each.layer].name) for each in named]
-    return ", ".join(texts + ["…"] * (len(labels) > len(named)))
+    return first_few(texts, _MOST_FEATURES_NAMED)
 
 
 def _commonest(texts: Iterable[str]) -> list[str]:

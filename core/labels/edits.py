@@ -33,7 +33,8 @@ class Edits:
         """Which pixels of `window` are edited, and their codes. They are `step` times as large."""
         is_edited, codes = np.zeros(window.shape, bool), np.zeros(window.shape, np.int32)
         for shape, code in zip(self.shapes, self.codes):
-            if (part := shape.window.coarsened(step).intersection(window)).size:
+            part = shape.window.coarsened(step).intersection(window)
+            if part.size:
                 covered = shape.burn(part, step)
                 is_edited[part.slices_in(window)] |= covered
                 codes[part.slices_in(window)][covered] = code

@@ -11,6 +11,7 @@ from osgeo import ogr
 
 from ..inputs import FilePath, Labels, Polygons
 from ..runtime.gdal_errors import side_files_enabled
+from ..runtime.wording import first_few
 from ..table import Table
 from .class_values import class_key
 from .vector_files import choose_layer, kind_of, open_labels, read_labels
@@ -36,8 +37,7 @@ class Parcels:
 
     def name_ids(self, numbers: Sequence[int]) -> str:
         """The ids of the first few at these places in the table, so that the user can find them."""
-        named = ", ".join(str(self.ids[number]) for number in numbers[:_MOST_NAMED])
-        return f"{named}, …" if len(numbers) > _MOST_NAMED else named
+        return first_few([str(self.ids[number]) for number in numbers], _MOST_NAMED)
 
 
 def read_parcels(path: FilePath, field: str = "", layer: str = "") -> Parcels:

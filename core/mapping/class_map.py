@@ -152,8 +152,10 @@ class ClassMap:
     def _codes(self, layers: np.ndarray) -> np.ndarray:
         self._reader.files.close()
         codes, *opacities = layers
-        for opacity in [*opacities, *[codes] * self._has_background]:
+        for opacity in opacities:
             codes[opacity == 0] = np.nan
+        if self._has_background:
+            codes[codes == 0] = np.nan
         return codes
 
     def _zero_is_background(self) -> bool:
@@ -175,7 +177,7 @@ class ClassMap:
         stored = {each.code: each for each in self.stored}
         shown = {each.code: each for each in self._shown}
         named = {c.code for c in (*self.stored, *self._shown) if c.name not in ("", str(c.code))}
-        left_out = {self.nodata, *[0] * self._has_background}
+        left_out = {self.nodata, 0} if self._has_background else {self.nodata}
         absent = named - left_out if len(named) <= MAX_CLASSES else set()
         classes = []
         for code in sorted({*present, *absent}):

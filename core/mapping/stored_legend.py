@@ -42,7 +42,8 @@ def write_legend(dataset: gdal.Dataset, legend: Legend) -> None:
         dataset.SetMetadataItem(_PROVENANCE_KEY, json.dumps(asdict(legend.provenance)))
     if legend.clusters:
         dataset.SetMetadataItem(_CLUSTERS_KEY, "YES")
-    if (training := legend.trained_on).digests:
+    training = legend.trained_on
+    if training.digests:
         # In the default domain, GDAL's tools carry these into a cropped or warped copy.
         items = (training.crs, repr(training.step), " ".join(training.digests))
         for key, text in zip(_TRAINING_KEYS, items):

@@ -103,7 +103,7 @@ def describe_views(views: Sequence[View], weights: np.ndarray, grid: Grid) -> li
         "Your labels chose how far the classifier looks around each pixel: {parts}. "
         "To map single pixels only, set CONTEXT to off."
     )
-    return [sentence.format(parts=", ".join(parts))] * (len(views) > 1)
+    return [sentence.format(parts=", ".join(parts))] if len(views) > 1 else []
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,9 @@ def _placed(row: BandSource, masks: Sequence[BandSource], stack: Stack, progress
     steps[-1] += f"<ScaleOffset>{row.offset!r}</ScaleOffset><ScaleRatio>{row.scale!r}</ScaleRatio>"
     if band.palette:
         steps[0] += f"<ColorTableComponent>{row.band - len(reader.bands) + 3}</ColorTableComponent>"
-    for step in [_MASKED] * bool(band.mask_number) + steps:
+    if band.mask_number:
+        steps = [_MASKED, *steps]
+    for step in steps:
         name, number = _dataset(own, _band(1, _source(name, number, own, own, step))), 1
     if masks:
         mask = "".join(_mask(each, at == 0, own, stack, progress) for at, each in enumerate(masks))

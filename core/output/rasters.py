@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -35,74 +34,83 @@ def write_rasters(
 
     Returns how many pixels the model gave each of its classes.
     """
-    class_map, confidence, probabilities, difference, likeness = paths
     legend, extent = model.legend, stack.extent
     size = stack.tile_size(model.extractor.channel_count + len(legend))
     windows, grid = stack.tiles_to_map(size), stack.grid.cropped(extent)
     edits = postprocessing.placed(legend, stack.grid, progress)
     codes = code_table(legend.codes, edits.legend.codes)
 
-    def differs(window: Window, found: np.ndarray) -> np.ndarray:
-        """Where the `found` codes are not those of the old map."""
-        if model.old_classes is None:
-            return np.zeros(window.shape, bool)
-        old = model.old_classes.within(window)
-        return (old >= 0) & (codes[old] != found)
+    wanted = {name: path for name, path in paths._asdict().items() if path}
 
-    def predict(task: tuple[Window, Pending]) -> tuple[list[np.ndarray], list[int]]:
+    def layers_of(
+        window: Window, found: np.ndarray, shares: np.ndarray | None
+    ) -> dict[str, np.ndarray]:
+        """By the name of each output, its (bands, rows, columns)."""
+        if shares is None:
+            return {"map": found[None]}
+        surest = shares.max(axis=0, keepdims=True)
+        layers = {
+            "map": found[None],
+            "confidence": surest,
+            "probabilities": shares,
+            "likeness": shares[:1],
+        }
+        if model.old_classes and paths.difference:
+            old = model.old_classes.within(window)
+            is_same = (surest >= 0) & ((old < 0) | (codes[old] == found))
+            layers["difference"] = np.where(is_same, np.float32(0), surest)
+        return layers
+
+    def predict(task: tuple[Window, Pending]) -> tuple[dict[str, np.ndarray], list[int]]:
         window, features = task
         found = model.classify(features(), with_probabilities=any(paths[1:]))
-        layers = [codes.take(found.classes)[None]] if class_map else []
-        if found.probabilities is not None:
-            shares = stored_probabilities(found.probabilities)
-            layers += [shares.max(axis=0, keepdims=True)] if confidence else []
-            layers += [shares] if probabilities else []
-            if difference:
-                surest = shares.max(axis=0, keepdims=True)
-                is_same = (surest >= 0) & ~differs(window, codes.take(found.classes))
-                layers.append(np.where(is_same, np.float32(0), surest))
-            if likeness:
-                layers.append(shares[:1])
+        shares = None if found.probabilities is None else stored_probabilities(found.probabilities)
         # Far quicker than bincount, which would first widen every byte.
-        return layers, [int(np.count_nonzero(found.classes == at)) for at in range(len(legend))]
+        counts = [int(np.count_nonzero(found.classes == at)) for at in range(len(legend))]
+        return layers_of(window, codes.take(found.classes), shares), counts
 
-    is_sieved = bool(class_map) and postprocessing.smallest_patch > 1
-    mapping, sieving, closing = progress.split(12, 6 * is_sieved, 1)
+    band_names = {
+        "confidence": [tr("confidence")],
+        "probabilities": [each.name for each in legend],
+        "difference": [tr("difference from the old map")],
+        "likeness": [legend[0].name],
+    }
+    is_sieved = "map" in wanted and postprocessing.smallest_patch > 1
+    mapping, sieving, closing = progress.split(12, 6 if is_sieved else 0, 1)
     pixel_counts = np.zeros(len(legend), np.int64)
     with ExitStack() as files:
-        writers = []
-        if class_map:
-            first = unsieved_path(class_map) if is_sieved else class_map
-            writers.append(files.enter_context(class_writer(first, grid, edits.legend, size)))
-        for path, names in (
-            (confidence, [tr("confidence")]),
-            (probabilities, [c.name for c in legend]),
-            (difference, [tr("difference from the old map")]),
-            (likeness, [legend[0].name]),
-        ):
-            if path:
-                writers.append(files.enter_context(ramp_writer(path, grid, names, size)))
+        writers = {}
+        for name, path in wanted.items():
+            if name == "map":
+                writer = class_writer(
+                    unsieved_path(path) if is_sieved else path, grid, edits.legend, size
+                )
+            else:
+                writer = ramp_writer(path, grid, band_names[name], size)
+            writers[name] = files.enter_context(writer)
         tiles = read_features(stack, model.extractor, windows, threads, mapping, rim=model.rim)
         predictions = map_in_order(predict, zip(windows, tiles), threads)
         for done, (layers, counts) in enumerate(predictions):
-            for writer, layer in zip(writers, layers):
-                writer.write(windows[done].moved(-extent.row, -extent.column), layer)
+            for name, writer in writers.items():
+                writer.write(windows[done].moved(-extent.row, -extent.column), layers[name])
             pixel_counts += counts
             mapping.advance((done + 1) / len(windows))
         if not pixel_counts.any():
             raise no_valid_pixel(stack.title)
-        if class_map and is_sieved:
-            sieved = files.enter_context(class_writer(class_map, grid, edits.legend, size))
-            sieved.write_sieved(writers[0], postprocessing.smallest_patch, sieving)
-            writers[0] = sieved
-        for window in edits.touching(extent.tiles(size)) if edits.shapes else ():
+        if is_sieved:
+            sieved = files.enter_context(class_writer(wanted["map"], grid, edits.legend, size))
+            sieved.write_sieved(writers["map"], postprocessing.smallest_patch, sieving)
+            writers["map"] = sieved
+        for window in edits.touching(extent.tiles(size)):
             closing.check()
             is_edited, own = edits.read(window)
-            shares = own == np.reshape(legend.codes, (-1, 1, 1))
-            certain = own[None], np.ones((1, 1, 1)), shares, differs(window, own)[None], shares[:1]
-            for writer, layer in zip(writers, compress(certain, paths)):
-                writer.overwrite(window.moved(-extent.row, -extent.column), layer, is_edited)
-        for writer, step in zip(writers, closing.split(*[1] * len(writers))):
+            layers = layers_of(window, own, np.ones((len(legend), *window.shape), np.float32))
+            # An edit is certain, even where its class is none of the model's.
+            layers["probabilities"] = own == np.reshape(legend.codes, (-1, 1, 1))
+            layers["likeness"] = layers["probabilities"][:1]
+            for name, writer in writers.items():
+                writer.overwrite(window.moved(-extent.row, -extent.column), layers[name], is_edited)
+        for writer, step in zip(writers.values(), closing.split(*[1] * len(writers))):
             writer.finish(step)
     return pixel_counts
 

@@ -67,7 +67,8 @@ class TableFile:
             self._staged = outputs.stage_insertion(path, suffixes, self._insert)
             return
         self._staged = outputs.stage(path, suffixes)
-        if len(layers := layer_sizes(path)) > 1:
+        layers = layer_sizes(path)
+        if len(layers) > 1:
             raise OutputError(
                 tr("“{path}” holds {layers}, which would be lost. Choose another name.").format(
                     path=path, layers=", ".join(layers)
@@ -83,7 +84,7 @@ class TableFile:
             driver = ogr.GetDriverByName(_FORMATS[self._suffix][0])
             # With its metadata tables, SQLite would hide a table that has no geometry.
             is_plain = self._suffix == ".sqlite" and table.geometry_type == ogr.wkbNone
-            options = ["METADATA=NO"] * is_plain
+            options = ["METADATA=NO"] if is_plain else []
             with closing(driver.CreateDataSource(str(self._staged), options)) as dataset:
                 if dataset is not None:
                     self._commit_layer(dataset, self._layer)

@@ -62,7 +62,8 @@ def offer() -> str:
 
 def choose_encoder(scene: Scene, setting: str, context: str, progress: Progress) -> EncoderChoice:
     """What the setting `encoder` means for this image. Only "on" ever downloads."""
-    fetching, fitting = progress.split(setting == "on" and not is_installed(), 1)
+    must_fetch = setting == "on" and not is_installed()
+    fetching, fitting = progress.split(1 if must_fetch else 0, 1)
     if note := _reason_against(scene.stack, setting, context):
         return EncoderChoice(None, 0, tr("The encoder is not used. {reason}").format(reason=note))
     if not is_installed():

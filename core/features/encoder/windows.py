@@ -63,8 +63,10 @@ def encoded_cells(
     for cells in wanted:
         total = np.zeros((*cells.shape, layers), np.float32)
         for window in _windows_over(cells):
-            if (part := kept.get(window)) is None:
-                kept.put(window, part := next(coming), 1)
+            part = kept.get(window)
+            if part is None:
+                part = next(coming)
+                kept.put(window, part, 1)
             shared = window.intersection(cells)
             total[shared.slices_in(cells)] += part[shared.slices_in(window)]
         valid = total[..., -1] > 0

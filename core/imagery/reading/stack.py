@@ -12,6 +12,7 @@ from ...geometry.grid import Grid, Window
 from ...runtime.errors import ImageError
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
+from ...runtime.wording import first_few
 from ..band import Band
 from ..table.band_table import CONVERTED_UNITS, DATA, IGNORED, QUALITY, BandTable, grouped
 from .acquisition import PlacedAcquisition
@@ -57,7 +58,7 @@ class Stack:
     def title(self) -> str:
         """For messages."""
         titles = [each.title for each in self.acquisitions]
-        return "; ".join([*titles[:3], *["…"] * (len(titles) > 3)])
+        return first_few(titles, 3, "; ")
 
     @cached_property
     def sites(self) -> list[Window]:

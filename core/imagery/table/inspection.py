@@ -96,8 +96,8 @@ def table_as_stored(image: Image, table: BandTable, readers: Readers) -> BandTab
         for band in (band for band in reader.bands if not band.palette):
             row = replace(declared_row(reader, band.number), acquisition=raster.title)
             name = tr("band {number}").format(number=sum(each.role == DATA for each in rows) + 1)
-            is_alone = len(reader.stored_bands) == 1
-            row = replace(row, name=name, own_name=band.name or stem_of(raster.title) * is_alone)
+            file_name = stem_of(raster.title) if len(reader.stored_bands) == 1 else ""
+            row = replace(row, name=name, own_name=band.name or file_name)
             row = replace(row, fill=fills.get((normalised(row.path), row.band), row.fill))
             rows.append(replace(row, role=QUALITY, scheme=ALPHA.name) if band.is_alpha else row)
     return BandTable(tuple(rows))

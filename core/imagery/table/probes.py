@@ -51,7 +51,8 @@ def with_some_ground(
             progress.check()
             readers.files.trim()
             values = read_bands(files, replace(window, rows=height, columns=width))
-            varied += [values] * _varies(values)
+            if _varies(values):
+                varied.append(values)
         if varied:
             return np.concatenate([found, np.stack(varied[: found.shape[1]], axis=1)], axis=1)
     return found

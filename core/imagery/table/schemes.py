@@ -86,7 +86,10 @@ def _offered(word: str, product: Product | None, values: np.ndarray) -> Sequence
         return (quality.QA_PIXEL,)
     if word == layer.CLOUD and own:  # sits names HLS after the sensor that took it
         is_hls = own is quality.HLS_FMASK or not any(each.fits(values) for each in _BY_WORD[word])
-        return (quality.HLS_FMASK,) if is_hls else [own] * (own is quality.SCL) or _BY_WORD[word]
+        if is_hls:
+            return (quality.HLS_FMASK,)
+        if own is quality.SCL:
+            return (own,)
     return _BY_WORD[word]
 
 

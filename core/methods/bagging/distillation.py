@@ -82,7 +82,8 @@ def _forward_selection(
     unexplained = np.einsum("ij,ij->i", columns, columns)
     rounding, gains = 1e-5 * unexplained, columns @ targets.T
     basis, fitted = np.empty((0, columns.shape[1])), np.zeros_like(targets)
-    while (is_new := unexplained > rounding).any():
+    while (unexplained > rounding).any():
+        is_new = unexplained > rounding
         merit = np.square(gains).sum(axis=1) / (np.abs(unexplained) + rounding)
         best = int(
             is_new.argmax() if is_new[:forced].any() else np.where(is_new, merit, -1).argmax()

@@ -93,7 +93,8 @@ def unchanged_code(
         return named.code
     if legend[0].label:
         return 1
-    if isinstance(code := class_key(wanted), int):
+    code = class_key(wanted)
+    if isinstance(code, int):
         return code
     # Later clicks are on the map's errors, where no change may well look like the greater change.
     batch = pixels.take(np.flatnonzero(pixels.steps == 0))

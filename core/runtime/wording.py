@@ -1,0 +1,11 @@
+"""Small helpers for messages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+
+def first_few(texts: Sequence[str], most: int, separator: str = ", ") -> str:
+    """At `most` so many of the `texts`, and then an ellipsis if there are more."""
+    shown = separator.join(texts[:most])
+    return f"{shown}{separator}…" if len(texts) > most else shown
