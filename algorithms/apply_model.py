@@ -59,7 +59,8 @@ class ApplyModel(Entry):
         self.add(p.place(), *p.map_outputs(), report)
 
     def plan(self, request: Request) -> Work:
-        image, model_file = read_image(request), request.file("MODEL")
+        image = read_image(request)
+        model_file = request.file("MODEL")
         edits = read_edits(request)
 
         def work(request: Request, feedback: Feedback) -> Results:

@@ -64,7 +64,8 @@ class QgisFeedback(Feedback):
     """Passes a job's messages and progress to Processing, and its cancel back."""
 
     def __init__(self, feedback: QgsProcessingFeedback, releaser: Releaser | None) -> None:
-        self._feedback, self._releaser = feedback, releaser
+        self._feedback = feedback
+        self._releaser = releaser
 
     def info(self, message: str) -> None:
         self._feedback.pushInfo(message)
@@ -159,7 +160,8 @@ class Entry(QgsProcessingAlgorithm):
         self._releaser = Releaser(context.project()) if context.project() else None
         try:
             request = Request(self, parameters, context)
-            self._work, self._subject = self.plan(request), _subject(request)
+            self._work = self.plan(request)
+            self._subject = _subject(request)
         except SemilabelError as error:
             # Raised here, it would reach scripts and models without its message.
             self._work = error

@@ -87,11 +87,9 @@ class ClassifyParcels(Entry):
         self.add(*p.image_limits()[1:], p.class_bias(), p.seed(), output)
 
     def plan(self, request: Request) -> Work:
-        context, field, rasters = (
-            request.context,
-            request.text("CLASS_FIELD"),
-            image_layers(request),
-        )
+        context = request.context
+        field = request.text("CLASS_FIELD")
+        rasters = image_layers(request)
         source, layer = open_features(request, "PARCELS", field)
         labels = []
         if request.has("TRAINING"):

@@ -97,7 +97,8 @@ class DetectChange(Entry):
         )
         before, after = read_image(request, "BEFORE"), read_image(request, "AFTER")
         after = replace(after, bands_from=request.file("AFTER_BANDS_FROM") or after.bands_from)
-        inputs, validation = (before, after, read_training(request)), read_validation(request)
+        inputs = (before, after, read_training(request))
+        validation = read_validation(request)
         edits = read_edits(request)
         class_bias = read_class_bias(request)
 

@@ -104,10 +104,13 @@ class FetchImagery(Entry):
         )
 
     def plan(self, request: Request) -> Work:
-        extent, start, end = read_extent(request), request.date("START"), request.date("END")
+        extent = read_extent(request)
+        start = request.date("START")
+        end = request.date("END")
         catalog = request.text("CATALOG").strip() or request.choice("LISTED_CATALOG")
         collection = request.text("COLLECTION")
-        max_dates, composite = request.integer("MAX_DATES"), request.choice("COMPOSITE")
+        max_dates = request.integer("MAX_DATES")
+        composite = request.choice("COMPOSITE")
 
         def work(request: Request, feedback: Feedback) -> Results:
             path = request.layer_output("OUTPUT")

@@ -73,7 +73,8 @@ class FindClass(Entry):
         self.add(p.seed(), p.place(), output, likeness, report)
 
     def plan(self, request: Request) -> Work:
-        image, presence = read_image(request), read_places(request, "PRESENCE")
+        image = read_image(request)
+        presence = read_places(request, "PRESENCE")
         absence = read_places(request, "ABSENCE") if request.has("ABSENCE") else None
 
         def work(request: Request, feedback: Feedback) -> Results:

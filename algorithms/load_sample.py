@@ -99,7 +99,8 @@ class LoadSample(Entry):
         self.addOutput(QgsProcessingOutputVectorLayer("REFERENCE", tr("Reference points")))
 
     def plan(self, request: Request) -> Work:
-        project, sample = request.context.project(), request.choice("SAMPLE")
+        project = request.context.project()
+        sample = request.choice("SAMPLE")
         marked = project.mapLayers().values() if project else ()
         loaded = {
             name: layer
@@ -118,7 +119,8 @@ class LoadSample(Entry):
         context = request.context
         # Results load in the order of their paths, so this prefix puts the image under the map.
         folder = tempfile.mkdtemp(prefix="+sample-", dir=QgsProcessingUtils.tempFolder())
-        files, results = _FILES[request.choice("SAMPLE")], dict(sources)
+        files = _FILES[request.choice("SAMPLE")]
+        results = dict(sources)
         titles = {"landsat.tif": tr("Landsat 7 image"), "training.gpkg": tr("Training polygons")}
         for name, file in files.items():
             if name in sources:

@@ -17,7 +17,8 @@ from qgis.PyQt.QtNetwork import QNetworkProxy, QNetworkProxyQuery, QNetworkReply
 
 from ..core.runtime.network import Network, Reply
 
-_ATTRIBUTES, _ERRORS = QNetworkRequest.Attribute, QNetworkReply.NetworkError
+_ATTRIBUTES = QNetworkRequest.Attribute
+_ERRORS = QNetworkReply.NetworkError
 _BUFFER_BYTES = 2**20
 # Which of these wins depends on GDAL's version, and the user's environment may hold any.
 _BUNDLE_SETTINGS = ("GDAL_CURL_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
@@ -82,7 +83,8 @@ class _Reply:
     length: int | None = None
 
     def __init__(self, reply: QNetworkReply) -> None:
-        self._reply, self._loop = reply, QEventLoop()
+        self._reply = reply
+        self._loop = QEventLoop()
         reply.setReadBufferSize(_BUFFER_BYTES)
         reply.readyRead.connect(self._loop.quit)
         reply.finished.connect(self._loop.quit)

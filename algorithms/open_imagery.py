@@ -91,7 +91,8 @@ class OpenImagery(Entry):
         image = Image(rasters, bands_from=request.file("BANDS_FROM") or None)
 
         def work(request: Request, feedback: Feedback) -> Results:
-            path, table = request.layer_output("OUTPUT"), request.file_output("BAND_TABLE")
+            path = request.layer_output("OUTPUT")
+            table = request.file_output("BAND_TABLE")
             open_imagery(image, path, band_table=table, feedback=feedback)
             style_raster(request.context, path, Path(path).with_suffix(".qml").read_text("utf-8"))
             return {"OUTPUT": path} | ({"BAND_TABLE": table} if table else {})

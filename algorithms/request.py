@@ -127,10 +127,8 @@ class Request:
 
     def layers(self, name: str) -> list[QgsMapLayer]:
         """A list of layers. QGIS alone would skip those that it cannot open."""
-        layers, given = (
-            self.algorithm.parameterAsLayerList(self.parameters, name, self.context),
-            self.parameters.get(name),
-        )
+        layers = self.algorithm.parameterAsLayerList(self.parameters, name, self.context)
+        given = self.parameters.get(name)
         if isinstance(given, list) and len(layers) < len(given):
             raise unopened(", ".join(map(str, given)))
         return list(layers)

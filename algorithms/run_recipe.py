@@ -55,7 +55,8 @@ class RunRecipe(Entry):
         self.add(*p.map_outputs(), *p.training_outputs(), p.difference(), p.advanced(parcels))
 
     def plan(self, request: Request) -> Work:
-        path, project = request.file("RECIPE"), request.context.project()
+        path = request.file("RECIPE")
+        project = request.context.project()
         recipe = load_recipe(path)
         labels = read_recipe_labels(recipe, project)
         images = read_recipe_images(recipe, project)

@@ -49,10 +49,8 @@ class Sieve(Entry):
         class_map, shown = read_class_map(request)
 
         def work(request: Request, feedback: Feedback) -> Results:
-            path, minimum = (
-                request.layer_output("OUTPUT"),
-                request.integer("MINIMUM_PIXELS"),
-            )
+            path = request.layer_output("OUTPUT")
+            minimum = request.integer("MINIMUM_PIXELS")
             legend = sieve(class_map, path, minimum, shown_legend=shown, feedback=feedback)
             style_raster(request.context, path, class_style(legend))
             return {"OUTPUT": path}

@@ -72,7 +72,8 @@ class SuggestLabels(Entry):
         self.add(p.encoder(), *p.image_limits(), p.seed(), points)
 
     def plan(self, request: Request) -> Work:
-        image, labels = read_image(request), read_training(request)
+        image = read_image(request)
+        labels = read_training(request)
         candidates = read_area(request, "CANDIDATES")
         after = read_image(request, "AFTER") if request.has("AFTER") else None
 

@@ -72,7 +72,8 @@ class FindTransitions(Entry):
         change, third = read_class_map(request, "CHANGE") if request.has("CHANGE") else (None, [])
 
         def work(request: Request, feedback: Feedback) -> Results:
-            path, table = request.layer_output("OUTPUT"), TableOutput(request, "TABLE")
+            path = request.layer_output("OUTPUT")
+            table = TableOutput(request, "TABLE")
             report = request.file_output("REPORT")
             legend, found = find_transitions(
                 before,

@@ -26,7 +26,8 @@ from .runtime.errors import SettingError
 from .settings import DEFAULT_CLUSTER_COUNT, LIMITS, BaggingSettings, BkmSvmSettings, check_settings
 
 UNLABELLED = -1
-_POOL_ROWS, _CLUSTERED_ROWS = 3000, 40_000
+_POOL_ROWS = 3000
+_CLUSTERED_ROWS = 40_000
 
 
 class SemilabeledBaggingClassifier(ClassifierMixin, BaseEstimator):
@@ -88,12 +89,14 @@ class SemilabeledBaggingClassifier(ClassifierMixin, BaseEstimator):
             )
             self.scaling_ = standard_scores(X.T)
             scaled = self.scaling_.apply(X.T).T.astype(np.float32)
-            groups, steps = np.arange(len(classes)), np.zeros(len(classes), int)
+            groups = np.arange(len(classes))
+            steps = np.zeros(len(classes), int)
             labelled = Labelled(
                 scaled[is_labelled], classes, groups, steps, None, len(self.classes_)
             )
             found = fit(labelled, Pool(_at_most(scaled, _POOL_ROWS, seed)), settings)
-        self.ensemble_, self.calibration_ = found.ensemble, found.calibration
+        self.ensemble_ = found.ensemble
+        self.calibration_ = found.calibration
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -111,7 +114,8 @@ class SemilabeledBaggingClassifier(ClassifierMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy on the rows that have a label, so that a grid search can take all rows."""
-        y, predicted = validation.column_or_1d(y), self.predict(X)
+        y = validation.column_or_1d(y)
+        predicted = self.predict(X)
         rows = np.flatnonzero((y != UNLABELLED) | (UNLABELLED in self.classes_.tolist()))
         weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
         return float(accuracy_score(y[rows], predicted[rows], sample_weight=weights))
@@ -154,7 +158,8 @@ class BkmSvm(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> BkmSvm:
         """`X` is (samples, features), and `y` is not used."""
-        X, seed = _validated(self, X), _seed(self.random_state)
+        X = _validated(self, X)
+        seed = _seed(self.random_state)
         with _learning():
             check_settings(
                 sample_count=self.n_samples, ellipse_scale=self.ellipse_scale, method=self.init

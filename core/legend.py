@@ -16,7 +16,8 @@ from .usual_colors import usual_color
 
 MAX_CLASSES = 255
 # Summed over red, green and blue. With very many colours taken, none would be that far from all.
-_DISTINCT, _MOST_AVOIDED = 110, 16
+_DISTINCT = 110
+_MOST_AVOIDED = 16
 
 # Any two are at least 12 CIELAB units apart, in normal, protan, deutan and tritan vision.
 PALETTE = (
@@ -134,7 +135,8 @@ def spare_colors(taken: Sequence[str] = ()) -> Iterator[str]:
     """Colours for classes that have none: the palette, and then ever more."""
     yield from (color for color in PALETTE if color not in taken)
     for step in count():
-        hue, lightness = step * 0.618034 % 1, (0.35, 0.55, 0.75)[step % 3]
+        hue = step * 0.618034 % 1
+        lightness = (0.35, 0.55, 0.75)[step % 3]
         yield hex_color([round(255 * part) for part in colorsys.hls_to_rgb(hue, lightness, 0.6)])
 
 

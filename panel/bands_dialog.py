@@ -76,7 +76,8 @@ class BandGrid(QTableWidget):
 
     def _take(self, item: QTableWidgetItem) -> None:
         """An edit also fills the column's selected cells, and those that ask the same question."""
-        column, doubt = _SHOWN[item.column()], self._rows[item.row()].doubt
+        column = _SHOWN[item.column()]
+        doubt = self._rows[item.row()].doubt
         self.blockSignals(True)
         for at, row in enumerate(self._rows):
             other = self.cell(at, column)

@@ -48,7 +48,8 @@ class ClassButtons(QWidget):
 
     def __init__(self, project: QgsProject) -> None:
         super().__init__()
-        self._project, self._classes = project, list[LabelClass]()
+        self._project = project
+        self._classes = list[LabelClass]()
         self.menus: list[QToolButton] = []
         self.buttons: list[QPushButton] = []
         self.counts: list[QLabel] = []
@@ -58,7 +59,8 @@ class ClassButtons(QWidget):
         self.load.setMenu(QMenu(self.load))
         self.adding = column(row(self.add, self.load))
         self.adding.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        self._count_heading, self.area_heading = _figure(), _figure()
+        self._count_heading = _figure()
+        self.area_heading = _figure()
         self._count_heading.setText(tr("Labels"))
         self._table = QWidget()
         self._grid = QGridLayout(self._table)
@@ -110,7 +112,10 @@ class ClassButtons(QWidget):
             self._grid.removeWidget(widget)
             widget.hide()
             widget.deleteLater()
-        self.buttons, self.counts, self.areas, self.menus = [], [], [], []
+        self.buttons = []
+        self.counts = []
+        self.areas = []
+        self.menus = []
         for place, (each, key) in enumerate(zip(classes, key_numbers(classes))):
             self._add_row(place, each, key)
         # A long list scrolls, and a short one takes no more room than it needs.
@@ -143,7 +148,8 @@ class ClassButtons(QWidget):
             kept.append(cell)
 
     def _fill_menu(self, place: int) -> None:
-        label, menu = self._classes[place], self.menus[place].menu()
+        label = self._classes[place]
+        menu = self.menus[place].menu()
         menu.clear()
         menu.addAction(tr("Rename…"), partial(self._ask_for_name, label))
         menu.addAction(tr("Colour…"), partial(self._ask_for_color, label))
@@ -185,7 +191,8 @@ class ClassButtons(QWidget):
             self._change(Document.rename, label, name)
 
     def _ask_for_code(self, label: LabelClass) -> None:
-        title, question = tr("Give the class a code"), tr("Its value in the map")
+        title = tr("Give the class a code")
+        question = tr("Its value in the map")
         code, accepted = QInputDialog.getInt(self, title, question, label.code, 0, HIGHEST_CODE)
         if accepted:
             self._change(Document.recode, label, code)

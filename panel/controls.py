@@ -24,7 +24,8 @@ class Controls(QObject):
 
     def __init__(self, session: Session, canvas: QgsMapCanvas) -> None:
         super().__init__(session)
-        self._session, self._canvas = session, canvas
+        self._session = session
+        self._canvas = canvas
         page = session.page
         self._keys: dict[int, Callable[[], None]] = {
             Qt.Key.Key_H: lambda: session.show_preview(not session.state.shows_preview),
@@ -87,7 +88,8 @@ class Controls(QObject):
             return False
         if self._holds_space(watched, event):
             return True
-        page, tool = self._session.page, self._canvas.mapTool()
+        page = self._session.page
+        tool = self._canvas.mapTool()
         is_idle_tool = tool is None or isinstance(tool, (QgsMapToolPan, QgsMapToolZoom))
         is_ours = (
             watched is page or tool is self._session.tool or (is_idle_tool and page.isVisible())

@@ -11,7 +11,8 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ..core.runtime.translation import tr
 
-_HEIGHT, _MARGIN = 70, 6
+_HEIGHT = 70
+_MARGIN = 6
 
 
 class CurvePlot(QWidget):
@@ -27,7 +28,8 @@ class CurvePlot(QWidget):
 
     def show_classes(self, steps: Sequence[str], lines: Sequence[tuple[str, np.ndarray]]) -> None:
         """Replaces the classes' curves."""
-        self.steps, self.lines = steps, lines
+        self.steps = steps
+        self.lines = lines
         self.update()
 
     def show_pixel(self, values: np.ndarray) -> None:
@@ -36,7 +38,8 @@ class CurvePlot(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        painter, text = QPainter(self), self.palette().text().color()
+        painter = QPainter(self)
+        text = self.palette().text().color()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(self.rect(), self.palette().base())
         area = QRectF(self.rect()).adjusted(_MARGIN, _MARGIN, -_MARGIN, 0)

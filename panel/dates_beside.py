@@ -11,7 +11,8 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ..core.runtime.translation import tr
 
-_HEIGHT, _GAP = 120, 6
+_HEIGHT = 120
+_GAP = 6
 
 
 class DatesBeside(QWidget):

@@ -40,8 +40,11 @@ class Delivery(QObject):
         self, project: QgsProject, state: State, document: Document, parent: QObject
     ) -> None:
         super().__init__(parent)
-        self._project, self._state, self._document = project, state, document
-        self._group, self.runner = group.Group(project), Runner(project, self)
+        self._project = project
+        self._state = state
+        self._document = document
+        self._group = group.Group(project)
+        self.runner = Runner(project, self)
 
     def is_current(self, labels: RecipeLabels) -> bool:
         """Whether the project has a map that was made from just these `labels` and settings."""
@@ -53,7 +56,8 @@ class Delivery(QObject):
 
         Without anything to do `then`, a map that had been assessed is assessed again.
         """
-        recipe, digest = self._document.recipe, self._digest(labels)
+        recipe = self._document.recipe
+        digest = self._digest(labels)
         files = result_files(recipe.map_path, recipe.extras)
         was_assessed = bool(self._state.estimates)
 
@@ -66,7 +70,8 @@ class Delivery(QObject):
 
         def load(results: dict[str, Any]) -> None:
             self._load(results)
-            self._state.map_digest, self._state.estimates = digest, {}
+            self._state.map_digest = digest
+            self._state.estimates = {}
             self.map_made.emit()
             if "POLYGONS" in files:
                 self._make_polygons(files, finish)
@@ -138,7 +143,8 @@ class Delivery(QObject):
         self.said.emit(escape(tr("Assessing the map…")))
 
     def _load(self, results: dict[str, Any]) -> None:
-        layer, earlier = self._raster(results["OUTPUT"], group.MAP), self._state.map
+        layer = self._raster(results["OUTPUT"], group.MAP)
+        earlier = self._state.map
         if earlier != layer.id() and self._project.mapLayer(earlier) is not None:
             self._project.removeMapLayer(earlier)
         self._state.map = layer.id()
@@ -150,7 +156,8 @@ class Delivery(QObject):
             self._show_polygons(results["CLASSIFIED_PARCELS"])
 
     def _make_polygons(self, files: dict[str, str], then: Callable[[], None]) -> None:
-        recipe, legend = self._document.recipe, ClassMap(Raster(files["OUTPUT"])).stored
+        recipe = self._document.recipe
+        legend = ClassMap(Raster(files["OUTPUT"])).stored
         codes = [code for code in recipe.polygon_codes if code in legend.codes]
         if recipe.polygon_codes and not codes:
             self.runner.failed.emit(

@@ -37,7 +37,9 @@ class SaveDialog(QDialog):
         self._own = (
             [*result_files(recipe.map_path, recipe.extras).values()] if recipe.map_path else []
         )
-        self.file, self.patch, self.warning = QgsFileWidget(), QSpinBox(), text_label()
+        self.file = QgsFileWidget()
+        self.patch = QSpinBox()
+        self.warning = text_label()
         self.file.setStorageMode(QgsFileWidget.StorageMode.SaveFile)
         self.file.setFilter("GeoTIFF (*.tif)")
         self.file.setConfirmOverwrite(False)

@@ -43,12 +43,15 @@ class LabellingDock(QgsDockWidget):
     def __init__(self, project: QgsProject, canvas: QgsMapCanvas, parent: QWidget) -> None:
         super().__init__("Semilabel", parent)
         self.setObjectName("SemilabelPanel")
-        self._project, self._canvas = project, canvas
+        self._project = project
+        self._canvas = canvas
         self.session: Session | None = None
         self._controls: Controls | None = None
         self.fetch_dialog: QWidget | None = None
-        self._body, scroll = QWidget(), QScrollArea(self)
-        self.start_page, self.error = StartPage(project, self._body), text_label()
+        self._body = QWidget()
+        scroll = QScrollArea(self)
+        self.start_page = StartPage(project, self._body)
+        self.error = text_label()
         self.error.setStyleSheet("color: #222; background: #fdd; padding: 6px")
         self._pages = QVBoxLayout(self._body)
         self._pages.setContentsMargins(0, 0, 0, 0)
@@ -102,7 +105,8 @@ class LabellingDock(QgsDockWidget):
         except SemilabelError as error:
             self._show_error(str(error))
             return
-        self.session, self._controls = session, Controls(session, self._canvas)
+        self.session = session
+        self._controls = Controls(session, self._canvas)
         session.failed.connect(self._show_error)
         session.page.restart.clicked.connect(self._restart)
         self.start_page.hide()
@@ -117,7 +121,10 @@ class LabellingDock(QgsDockWidget):
             Group(self._project).show_only([layer.id() for layer in own])
 
     def _end(self) -> None:
-        session, controls, self.session, self._controls = self.session, self._controls, None, None
+        session = self.session
+        controls = self._controls
+        self.session = None
+        self._controls = None
         if session is not None and controls is not None:
             controls.close()
             session.close()
@@ -156,7 +163,8 @@ class LabellingDock(QgsDockWidget):
 
     def _on_sample(self, layers: dict[str, QgsMapLayer]) -> None:
         def prepare() -> tuple[Recipe, State]:
-            image, training = layers["IMAGE"], layers["TRAINING"]
+            image = layers["IMAGE"]
+            training = layers["TRAINING"]
             path = str(Path(layer_file(image)).with_name("sample-labels.gpkg"))
             imagery = Imagery((Source(describe_raster(image), image.id()),))
             asked = Recipe(imagery, None, path, "")

@@ -85,8 +85,10 @@ class Document:
     """
 
     def __init__(self, project: QgsProject, recipe: Recipe) -> None:
-        self._project, self._group = project, group.Group(project)
-        self.path, self.history = recipe_path(recipe.labels_path), History(project)
+        self._project = project
+        self._group = group.Group(project)
+        self.path = recipe_path(recipe.labels_path)
+        self.history = History(project)
         self.recipe = replace(recipe, layers=())
         # A sample that was taken out of the project makes way for a new one.
         wanted = [e for e in recipe.layers if e.role != REFERENCE or find_layer(e, project)]
@@ -141,7 +143,8 @@ class Document:
         self, role: str, shape: QgsGeometry, crs: QgsCoordinateReferenceSystem, label: LabelClass
     ) -> None:
         """Saves a `shape` in `crs` as a label or an edit. A new layer gets that CRS."""
-        layer, changes = self._layer_for(role, shape.type(), crs), []
+        layer = self._layer_for(role, shape.type(), crs)
+        changes = []
         step_column = step_column_of(layer) if role == TRAINING else -1
         step = self._last_step() + 1
         for part in self._moved(shape, crs, layer).coerceToType(layer.wkbType()):
@@ -253,7 +256,8 @@ class Document:
         self._check_free(old)
         if len(self.classes) < 2:
             raise LabelError(tr("The last class cannot be deleted. Rename it instead."))
-        changes, field = [], self.recipe.class_field
+        changes = []
+        field = self.recipe.class_field
         for layer in self.layers(TRAINING, EDITS):
             changes += _removed(layer, _holding(layer, field, old.value))
         for layer in self.layers(BROUGHT):
@@ -377,7 +381,8 @@ class Document:
         ]
 
     def _restyle(self) -> None:
-        field, edits = self.recipe.class_field, self.layers(EDITS)
+        field = self.recipe.class_field
+        edits = self.layers(EDITS)
         for layer in self.layers(*WRITTEN):
             categorize(
                 layer, field, [(c.value, c.name, c.color) for c in self.classes], layer in edits

@@ -14,7 +14,8 @@ from .engine import Answer
 
 # A stroke is this share of the view wide, which is about what its sketch looks like, and no
 # narrower than a pixel's diagonal.
-_STROKE_WIDTH, _LEAST_WIDTH = 0.006, 1.5
+_STROKE_WIDTH = 0.006
+_LEAST_WIDTH = 1.5
 
 
 def edited_ground(shape: QgsGeometry, answer: Answer | None, snaps: bool) -> QgsGeometry:

@@ -27,7 +27,8 @@ from ..core.runtime.errors import ImageError
 from ..core.runtime.translation import tr
 
 # A larger view is first shown as a sketch of so many pixels, and a far larger one stays so.
-_SKETCHED_PIXELS, _EXACT_PIXELS = 250_000, 6_000_000
+_SKETCHED_PIXELS = 250_000
+_EXACT_PIXELS = 6_000_000
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Answer:
     """What there is to show for a `request`. A better answer follows unless it `is_final`.
 
     Attributes:
-        codes, uncertainty: the classes, and uncertainty from 0 to 1, on `grid`. None while there is no map.
+        codes, uncertainty: both on `grid`, and the second from 0 to 1. None without a map.
         step: so many of the image's pixels lie along one of `grid`.
         changed: where the last change of labels changed the class.
         effects: for each label that was added in a row, the share of the whole map that it changed.
@@ -124,7 +125,8 @@ class Engine(QObject):
         super().__init__(parent)
         after = images[1] if images[1:] else None
         self._open = partial(LiveMap, images[0], after=after, **options)
-        self._images, self._worker = images, ThreadPoolExecutor(1)
+        self._images = images
+        self._worker = ThreadPoolExecutor(1)
         self.tables: Sequence[BandTable] = ()  # also of an image that could not be opened
         self.request: PreviewRequest | None = None
         self._probe: tuple[int, int, str] | None = None
@@ -143,7 +145,8 @@ class Engine(QObject):
 
     def probe(self, row: int, column: int, composite: str) -> None:
         """`probed` gives the pixel's curve or, for a pair, `pictured` gives its two dates."""
-        is_waiting, self._probe = self._probe is not None, (row, column, composite)
+        is_waiting = self._probe is not None
+        self._probe = (row, column, composite)
         if not is_waiting:
             self._worker.submit(self._guarded, None, self._read_pixel)
 
@@ -171,7 +174,8 @@ class Engine(QObject):
     def _work(self, request: PreviewRequest) -> None:
         if request is not self.request:
             return
-        live, feedback = self._opened(), _Listener(lambda: request is not self.request)
+        live = self._opened()
+        feedback = _Listener(lambda: request is not self.request)
         learned = self._learned
         if learned is None or request.labels != learned.request.labels:
             live.update(
@@ -220,7 +224,8 @@ class Engine(QObject):
                 raise
             self.tables = [part.table for part in live.scene.stack.parts]
             dates = shown_dates(live.scene.stack, listener)
-            self._live, self._ranges = live, stretch(live.scene.pixels)
+            self._live = live
+            self._ranges = stretch(live.scene.pixels)
             self.opened.emit(
                 Opened(
                     live.grid,
@@ -240,7 +245,8 @@ class Engine(QObject):
             live.grid.centres(np.array([s.row]), np.array([s.column]))[0] for s in live.suspects
         ]
         suspects = [(s, (x, y)) for s, (x, y) in zip(live.suspects, places)]
-        pixels, bands = live.labelled, live.scene.stack.bands
+        pixels = live.labelled
+        bands = live.scene.stack.bands
         codes = pixels.legend.codes if pixels else []
         means = (
             [pixels.values[pixels.classes == at].mean(axis=0) for at in range(len(codes))]
@@ -284,8 +290,12 @@ class Engine(QObject):
         yield self._shown
 
     def _measured(self, answer: Answer, present: Sequence[int]) -> Answer:
-        codes, grid, shown = np.asarray(answer.codes), answer.grid, self._shown
-        ground, hectares, changed = GroundArea(grid, nodes=2) if grid else None, {}, None
+        codes = np.asarray(answer.codes)
+        grid = answer.grid
+        shown = self._shown
+        ground = GroundArea(grid, nodes=2) if grid else None
+        hectares = {}
+        changed = None
         if grid and ground and ground.known:
             pixel = ground.of(Window(grid.rows // 2, grid.columns // 2, 1, 1))[0, 0]
             hectares = {
@@ -297,7 +307,8 @@ class Engine(QObject):
         return replace(answer, hectares=hectares, changed=changed)
 
     def _read_pixel(self) -> None:
-        place, self._probe = self._probe, None
+        place = self._probe
+        self._probe = None
         if place is None or self._live is None:
             return
         row, column, composite = place

@@ -27,7 +27,8 @@ class Group:
 
     def add(self, layer: QgsMapLayer, rank: int, visible: bool = True) -> QgsMapLayer:
         """Adds `layer` to the project, or moves it here from elsewhere in the tree."""
-        root, group = self._project.layerTreeRoot(), self.node
+        root = self._project.layerTreeRoot()
+        group = self.node
         if group is None:
             group = root.insertGroup(self._top_raster(), "Semilabel")
             group.setCustomProperty(PANEL_GROUP, True)
@@ -57,7 +58,8 @@ class Group:
 
     def uncover(self) -> None:
         """Ticks it, and moves it over any raster that hides it."""
-        root, group = self._project.layerTreeRoot(), self.node
+        root = self._project.layerTreeRoot()
+        group = self.node
         if group is not None:
             group.setItemVisibilityChecked(True)
             if (top := self._top_raster()) < root.children().index(group):

@@ -87,7 +87,8 @@ class History:
             layer.triggerRepaint()
 
     def _write(self, layer: QgsVectorLayer, changes: Sequence[Change]) -> bool:
-        provider, values = layer.dataProvider(), {}
+        provider = layer.dataProvider()
+        values = {}
         for change in changes:
             before, after = change.before, change.after
             if before is not None and after is not None:

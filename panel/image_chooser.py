@@ -28,15 +28,14 @@ class ImageChooser(QWidget):
     def __init__(self, project: QgsProject) -> None:
         super().__init__()
         self._project = project
-        self.layer, self.more = QgsMapLayerComboBox(), QCheckBox(tr("Several layers, or a folder"))
+        self.layer = QgsMapLayerComboBox()
+        self.more = QCheckBox(tr("Several layers, or a folder"))
         self.layer.setFilters(RASTER_FILTER)
         narrow(self.layer)
         self.layer.setExcludedProviders(["wms", "arcgismapserver"])
-        self.layers, self.folder, self.table = (
-            QgsCheckableComboBox(),
-            QgsFileWidget(),
-            QgsFileWidget(),
-        )
+        self.layers = QgsCheckableComboBox()
+        self.folder = QgsFileWidget()
+        self.table = QgsFileWidget()
         self.folder.setStorageMode(QgsFileWidget.StorageMode.GetDirectory)
         self.table.setFilter(csv_filter())
         self.fetch = QPushButton(tr("Fetch imagery for this view…"))
@@ -65,7 +64,8 @@ class ImageChooser(QWidget):
 
     def imagery(self) -> Imagery:
         """What is chosen, which may be nothing."""
-        is_several, folder = self.more.isChecked(), self.folder.filePath()
+        is_several = self.more.isChecked()
+        folder = self.folder.filePath()
         ticked = [self._project.mapLayer(each) for each in self.layers.checkedItemsData()]
         layers = filter(None, ticked if is_several else [self.layer.currentLayer()])
         sources = [Source(describe_raster(layer), layer.id()) for layer in layers]

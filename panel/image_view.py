@@ -19,7 +19,8 @@ class ImageView:
 
     def __init__(self, project: QgsProject, state: State) -> None:
         self._own = MemoryLayer(project, "semilabel/image", group.IMAGE)
-        self._group, self._state = group.Group(project), state
+        self._group = group.Group(project)
+        self._state = state
         self.dates: Sequence[ShownDate] = ()
         self._files: dict[str, str] = {}
 
@@ -40,7 +41,8 @@ class ImageView:
         )
         if date.vrt not in self._files:
             self._files[date.vrt] = write_virtual(date.vrt)
-        path, numbers = self._files[date.vrt], [band.index + 1 for band in composite.bands]
+        path = self._files[date.vrt]
+        numbers = [band.index + 1 for band in composite.bands]
         name = f"{date.title}: {composite.name}" if self.dates[1:] else composite.name
         if len(numbers) == 3:
             layer = self._own.show(path, name, colour_style(numbers, composite.ranges))
@@ -61,14 +63,16 @@ class ImageView:
 def _ndvi_source(path: str, nir: int, red: int) -> str:
     options = QgsRasterLayer.LayerOptions(False)
     options.skipCrsValidation = True
-    image, recipe = (
-        QgsRasterLayer(path, "", "gdal", options),
-        QgsRasterDataProvider.VirtualRasterParameters(),
-    )
-    recipe.crs, recipe.extent = image.crs(), image.extent()
-    recipe.width, recipe.height = image.width(), image.height()
+    image = QgsRasterLayer(path, "", "gdal", options)
+    recipe = QgsRasterDataProvider.VirtualRasterParameters()
+    recipe.crs = image.crs()
+    recipe.extent = image.extent()
+    recipe.width = image.width()
+    recipe.height = image.height()
     recipe.formula = f'("image@{nir}" - "image@{red}") / ("image@{nir}" + "image@{red}")'
     source = QgsRasterDataProvider.VirtualRasterInputLayers()
-    source.name, source.uri, source.provider = "image", path, "gdal"
+    source.name = "image"
+    source.uri = path
+    source.provider = "gdal"
     recipe.rInputLayers = [source]
     return str(QgsRasterDataProvider.encodeVirtualRasterProviderUri(recipe))

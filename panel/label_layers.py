@@ -60,8 +60,10 @@ def new_layer(
     """Adds the table for a `role` and a `kind` of geometry to the GeoPackage at `path`."""
     table, geometry = TABLES[role, kind]
     if table not in layer_sizes(path):
-        options, fields = QgsVectorFileWriter.SaveVectorOptions(), QgsFields()
-        options.driverName, options.layerName = "GPKG", table
+        options = QgsVectorFileWriter.SaveVectorOptions()
+        fields = QgsFields()
+        options.driverName = "GPKG"
+        options.layerName = table
         if Path(path).exists():
             actions = QgsVectorFileWriter.ActionOnExistingFile
             options.actionOnExistingFile = actions.CreateOrOverwriteLayer

@@ -25,7 +25,8 @@ class LabelTool(QgsMapTool):
     def __init__(self, canvas: QgsMapCanvas) -> None:
         super().__init__(canvas)
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self.shape, self.color = "draw", "#ffffff"
+        self.shape = "draw"
+        self.color = "#ffffff"
         self.pans = False  # while the space bar is held
         self._is_panning = False
         self._vertices: list[QgsPointXY] = []
@@ -41,7 +42,8 @@ class LabelTool(QgsMapTool):
     def canvasPressEvent(self, event: QgsMapMouseEvent) -> None:
         self._is_panning = self.pans
         if event.button() == Qt.MouseButton.LeftButton and not self.pans:
-            self._pressed, self._is_drag = event.originalPixelPoint(), False
+            self._pressed = event.originalPixelPoint()
+            self._is_drag = False
             self._vertices.append(event.mapPoint())
 
     def canvasMoveEvent(self, event: QgsMapMouseEvent) -> None:
@@ -55,7 +57,8 @@ class LabelTool(QgsMapTool):
             self._show([*self._vertices, event.mapPoint()])
 
     def canvasReleaseEvent(self, event: QgsMapMouseEvent) -> None:
-        was_pressed, self._pressed = self._pressed is not None, None
+        was_pressed = self._pressed is not None
+        self._pressed = None
         if self._is_panning:
             self._is_panning = False
             self.canvas().panActionEnd(event.originalPixelPoint())
@@ -92,7 +95,9 @@ class LabelTool(QgsMapTool):
 
     def cancel(self) -> None:
         """Drops the shape that is being drawn."""
-        self._vertices, self._pressed, self._is_drag = [], None, False
+        self._vertices = []
+        self._pressed = None
+        self._is_drag = False
         if self._sketch is not None:
             self.canvas().scene().removeItem(self._sketch)
             self._sketch = None

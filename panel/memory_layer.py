@@ -14,7 +14,10 @@ class MemoryLayer:
     """It is found by its `mark`. If the user removes it, the next `show` brings it back."""
 
     def __init__(self, project: QgsProject, mark: str, rank: int) -> None:
-        self._project, self._mark, self._rank, self._style = project, mark, rank, ""
+        self._project = project
+        self._mark = mark
+        self._rank = rank
+        self._style = ""
         project.writeMapLayer.connect(self._save_empty)
 
     @property
@@ -30,7 +33,8 @@ class MemoryLayer:
         if layer is None:
             options = QgsRasterLayer.LayerOptions(False)
             options.skipCrsValidation = True
-            layer, self._style = QgsRasterLayer(source, name, provider, options), ""
+            layer = QgsRasterLayer(source, name, provider, options)
+            self._style = ""
         elif (layer.source(), layer.name()) != (source, name):
             if layer.providerType() != provider:
                 self._style = ""

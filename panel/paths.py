@@ -25,7 +25,8 @@ _ENDINGS = {
 
 def labels_path_for(project: QgsProject, image: Raster, kind: str = "") -> str:
     """Beside the project if it is saved, else beside the image, and never in a temporary folder."""
-    file, ending = Path(image.path), f"{kind}-labels" if kind else "labels"
+    file = Path(image.path)
+    ending = f"{kind}-labels" if kind else "labels"
     is_kept = file.exists() and not is_temporary(str(file))
     folder = project.homePath() or (file.parent if is_kept else Path.home())
     if is_kept:

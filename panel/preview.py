@@ -27,7 +27,9 @@ class Preview(QObject):
     def __init__(self, project: QgsProject, state: State, parent: QObject) -> None:
         super().__init__(parent)
         self._own = MemoryLayer(project, "semilabel/preview", group.PREVIEW)
-        self._group, self._state, self._files = group.Group(project), state, list[str]()
+        self._group = group.Group(project)
+        self._state = state
+        self._files = list[str]()
         self._shown: tuple[Answer, Legend] | None = None
         self.flashing = QTimer(self, singleShot=True, interval=_FLASH_MS, timeout=self._draw)
 

@@ -30,8 +30,10 @@ def read_estimates(class_table: str) -> dict[str, list[float | None]]:
 def describe_assessment(results: Mapping[str, Any], sample: QgsVectorLayer, field: str) -> str:
     """HTML, from the `results` of the toolbox's entry."""
     answers = [class_key(plain(each[field])) for each in sample.getFeatures()]
-    labelled, margin = len(answers) - answers.count(None), results["OVERALL_ACCURACY_CI95"]
-    accuracy, interval = results["OVERALL_ACCURACY"], ""
+    labelled = len(answers) - answers.count(None)
+    margin = results["OVERALL_ACCURACY_CI95"]
+    accuracy = results["OVERALL_ACCURACY"]
+    interval = ""
     text = tr(
         "The map is about {accuracy:.0%} right{interval}, from {labelled} labelled "
         "points of {count}: see {report}."

@@ -64,7 +64,9 @@ def render(page: LabelPage, now: Snapshot) -> None:
 
 
 def _render_image(page: LabelPage, now: Snapshot) -> None:
-    recipe, state, opened = now.document.recipe, now.state, now.opened
+    recipe = now.document.recipe
+    state = now.state
+    opened = now.opened
     titles = " → ".join(each.title for each in (recipe.image, recipe.after) if each)
     page.title.setText(tr("Learning from {image}").format(image=titles))
     dates: Sequence[ShownDate] = opened.dates if opened else ()
@@ -84,18 +86,19 @@ def _render_image(page: LabelPage, now: Snapshot) -> None:
 
 
 def _render_classes(page: LabelPage, now: Snapshot) -> None:
-    classes, answer = now.document.classes, now.answer
+    classes = now.document.classes
+    answer = now.answer
     counts = Counter(each.value for layer in now.labels.training for each in layer.features)
     if now.mode is Mode.REFERENCE:  # the map's areas could sway the labeller
-        heading, areas = "", {}
+        heading = ""
+        areas = {}
     elif now.is_assessed:
-        heading, areas = tr("Estimated ha (95%)"), _estimated_areas(now.state.estimates)
+        heading = tr("Estimated ha (95%)")
+        areas = _estimated_areas(now.state.estimates)
     else:
         hectares = answer.hectares if answer else {}
-        heading, areas = (
-            tr("ha in view"),
-            {code: _hectares(area) for code, area in hectares.items()},
-        )
+        heading = tr("ha in view")
+        areas = {code: _hectares(area) for code, area in hectares.items()}
     is_drawing = now.state.step == LABEL and not now.mode.is_walk
     page.classes.show_classes(
         classes, now.state.current if is_drawing else -1, counts, heading, areas
@@ -128,7 +131,9 @@ def _hectares(area: float, like: float | None = None) -> str:
 
 
 def _render_tools(page: LabelPage, now: Snapshot) -> None:
-    state, answer, history = now.state, now.answer, now.document.history
+    state = now.state
+    answer = now.answer
+    history = now.document.history
     for name, button in page.tools.items():
         button.setChecked(name == now.tool)
     page.edits.setChecked(now.mode is Mode.EDIT)

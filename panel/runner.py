@@ -48,7 +48,8 @@ class Runner(QObject):
     ) -> None:
         """Starts `semilabel:entry`, and calls `then` with its results if it succeeds."""
         algorithm = QgsApplication.processingRegistry().algorithmById(f"semilabel:{entry}")
-        context, feedback = QgsProcessingContext(), _Feedback()
+        context = QgsProcessingContext()
+        feedback = _Feedback()
         context.setProject(self._project)
         task = self._task = QgsProcessingAlgRunnerTask(algorithm, parameters, context, feedback)
         parts = task, context, feedback
@@ -69,7 +70,8 @@ class Runner(QObject):
 
     def cancel(self) -> None:
         """Stops the entry that is running. Nothing is heard of it any more."""
-        task, self._task = self._task, None
+        task = self._task
+        self._task = None
         if task is not None:
             task.cancel()
 

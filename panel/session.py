@@ -71,18 +71,25 @@ class Session(QObject):
         parent: QWidget,
     ) -> None:
         super().__init__(parent)
-        self._project, self._canvas, self.document, self.state = project, canvas, document, state
-        self.page, self.tool = LabelPage(project, parent), LabelTool(canvas)
-        self.preview, self.image = Preview(project, state, self), ImageView(project, state)
+        self._project = project
+        self._canvas = canvas
+        self.document = document
+        self.state = state
+        self.page = LabelPage(project, parent)
+        self.tool = LabelTool(canvas)
+        self.preview = Preview(project, state, self)
+        self.image = ImageView(project, state)
         self.delivery = Delivery(project, state, document, self)
-        self._group, self._stepper = Group(project), Stepper(canvas, project, state.hidden)
+        self._group = Group(project)
+        self._stepper = Stepper(canvas, project, state.hidden)
         self._stepper.end()  # the project may have been saved in the middle of a walk
         self.mode = Mode.TEACH
         self.walk: Walk | None = None
         self._status = ""
         self.opened: Opened | None = None
         self.answer: Answer | None = None
-        self._labels, self._watched = RecipeLabels([], None, []), set[str]()
+        self._labels = RecipeLabels([], None, [])
+        self._watched = set[str]()
         self._engine = self._new_engine()
         self._pan_timer = QTimer(self, singleShot=True, interval=_PAN_DELAY_MS, timeout=self._ask)
         self._connections = (
@@ -222,7 +229,8 @@ class Session(QObject):
 
     def _correct_bands(self, tables: Sequence[BandTable], answers: Sequence[Answers]) -> None:
         """Each correction gets a new file, since the earlier table may be the user's own."""
-        recipe, changes = self.document.recipe, {}
+        recipe = self.document.recipe
+        changes = {}
         for side, table, own in zip(("image", "after"), tables, answers):
             if own:
                 path = unused_path(self._project, recipe.labels_path, "bands.csv")
@@ -236,7 +244,8 @@ class Session(QObject):
         document.update(**changes)
         self._engine.close()
         self._engine.deleteLater()
-        self._engine, self.answer = self._new_engine(), None
+        self._engine = self._new_engine()
+        self.answer = None
         self._leave_saved_map()
 
     def show_preview(self, visible: bool) -> None:
@@ -288,12 +297,14 @@ class Session(QObject):
         self._go_on()
 
     def _start_walk(self, mode: Mode, walk: Walk) -> None:
-        self.mode, self.walk = mode, walk
+        self.mode = mode
+        self.walk = walk
         self.state.step = LABEL if mode is Mode.SUGGESTIONS else CHECK
 
     def end_walk(self) -> None:
         """Back to drawing. That also cancels the search for a suggestion."""
-        walk, self.walk = self.walk, None
+        walk = self.walk
+        self.walk = None
         self.tool.cancel()
         self._stepper.end()
         if walk is not None:
@@ -349,7 +360,8 @@ class Session(QObject):
 
     def refresh(self, *_: object) -> None:
         """Brings the page, the preview and the project's record up to date."""
-        state, classes = self.state, self.document.classes
+        state = self.state
+        classes = self.document.classes
         state.current = max(min(state.current, len(classes) - 1), 0)
         if classes:
             self.tool.color = classes[state.current].color
@@ -374,7 +386,8 @@ class Session(QObject):
 
     @property
     def _is_working(self) -> bool:
-        request, answer = self._engine.request, self.answer
+        request = self._engine.request
+        answer = self.answer
         return request is not None and not (
             answer and answer.request is request and answer.is_final
         )
@@ -480,7 +493,8 @@ class Session(QObject):
     def _ask(self) -> None:
         if self.state.is_open and self.mode is not Mode.REFERENCE:
             crs = self._canvas.mapSettings().destinationCrs()
-            walk, labels = self._waiting_walk, self._labels
+            walk = self._waiting_walk
+            labels = self._labels
             self._engine.ask(
                 PreviewRequest(
                     labels.training,
@@ -495,7 +509,8 @@ class Session(QObject):
         self.refresh()
 
     def _on_opened(self, opened: Opened) -> None:
-        self.opened, self.image.dates = opened, opened.dates
+        self.opened = opened
+        self.image.dates = opened.dates
         self.image.show()
         if (layer := self.image.layer) is not None:
             whole = self._canvas.mapSettings().layerExtentToOutputExtent(layer, layer.extent())
@@ -514,7 +529,9 @@ class Session(QObject):
     def _show(self, answer: Answer) -> None:
         if answer.request is not self._engine.request:
             return
-        earlier, self.answer, classes = self.answer, answer, self.document.classes
+        earlier = self.answer
+        self.answer = answer
+        classes = self.document.classes
         self.preview.show(answer, legend_of(classes))
         steps, curves = answer.curves
         self.page.plot.show_classes(

@@ -47,7 +47,8 @@ class StartPage(QWidget):
 
     def __init__(self, project: QgsProject, parent: QWidget) -> None:
         super().__init__(parent)
-        self._project, self._proposed = project, ""
+        self._project = project
+        self._proposed = ""
         self._make_widgets()
         self._form = QFormLayout(self)
         for title, widget in (
@@ -88,16 +89,19 @@ class StartPage(QWidget):
         )
         for title, job in zip(titles, JOBS):
             self.job.addItem(title, job)
-        self.image, self.after = ImageChooser(self._project), ImageChooser(self._project)
+        self.image = ImageChooser(self._project)
+        self.after = ImageChooser(self._project)
         self.old_map = _optional_layer(RASTER_FILTER | POLYGON_FILTER, tr("Choose one"))
         self.area = _optional_layer(POLYGON_FILTER, tr("The whole image"))
         self.parcels = _optional_layer(POLYGON_FILTER, tr("None"))
         self.parcels.setToolTip(tr("A click then labels the whole parcel under it"))
         self.labels = _optional_layer(GEOMETRY_FILTER, tr("None yet"))
-        self.field, self.old_field = QgsFieldComboBox(), QgsFieldComboBox()
+        self.field = QgsFieldComboBox()
+        self.old_field = QgsFieldComboBox()
         self.edits_labels = QCheckBox(tr("Add to it, and erase from it"))
         self.edits_labels.setToolTip(tr("Otherwise it is only read, and its file stays as it is"))
-        self.classes, self.file = QLineEdit(), QgsFileWidget()
+        self.classes = QLineEdit()
+        self.file = QgsFileWidget()
         self.file.setStorageMode(QgsFileWidget.StorageMode.SaveFile)
         self.file.setFilter("GeoPackage (*.gpkg)")
         self.file.setConfirmOverwrite(False)
@@ -107,7 +111,8 @@ class StartPage(QWidget):
 
     def recipe(self) -> Recipe:
         """For what the form says."""
-        job, image = self._job, self.image.imagery()
+        job = self._job
+        image = self.image.imagery()
         after = self.after.imagery() if job == CHANGE else None
         if not image.sources or (after and not after.sources):
             raise LabelError(tr("Add an image to the project or choose a folder, or try a sample."))
@@ -183,7 +188,8 @@ class StartPage(QWidget):
         return None, tuple(layers)
 
     def _chosen_labels(self) -> LabelLayer | None:
-        layer, field = self.labels.currentLayer(), self.field.currentField()
+        layer = self.labels.currentLayer()
+        field = self.field.currentField()
         if layer is None:
             return None
         if self._job == ONE_CLASS:

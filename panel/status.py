@@ -12,7 +12,8 @@ from .engine import Answer
 
 _MOST_WARNINGS = 2
 # The map has settled once so many labels in a row each changed less than this share of it.
-_RECENT_LABELS, _SETTLED = 5, 0.01
+_RECENT_LABELS = 5
+_SETTLED = 0.01
 
 
 def describe(answer: Answer, recipe: Recipe, warnings: Sequence[str]) -> str:

@@ -27,7 +27,8 @@ class Stepper:
 
     def __init__(self, canvas: QgsMapCanvas, project: QgsProject, hidden: list[str]) -> None:
         """`hidden` is where it keeps the ids of the layers that it has hidden."""
-        self._canvas, self._project = canvas, project
+        self._canvas = canvas
+        self._project = project
         self._marks: list[QgsMapCanvasItem] = []
         self.outline: QgsRubberBand | None = None
         self._hidden = hidden
@@ -35,7 +36,8 @@ class Stepper:
 
     def go_to(self, stop: Stop, grid: Grid) -> None:
         """Centres the canvas on `stop`, and zooms in if it is too far out to see its pixel."""
-        canvas, crs = self._canvas, self._canvas.mapSettings().destinationCrs()
+        canvas = self._canvas
+        crs = self._canvas.mapSettings().destinationCrs()
         self._view = canvas.extent() if self._view is None else self._view
         own = QgsCoordinateReferenceSystem.fromWkt(grid.crs)
         place = QgsCoordinateTransform(stop.crs, own, self._project).transform(stop.point)
@@ -47,7 +49,8 @@ class Stepper:
         canvas.setExtent(QgsRectangle.fromCenterAndSize(box.center(), width, size))
         canvas.refresh()
         self._unmark()
-        ring, self.outline = QgsVertexMarker(canvas), QgsRubberBand(canvas, POLYGON_LAYER)
+        ring = QgsVertexMarker(canvas)
+        self.outline = QgsRubberBand(canvas, POLYGON_LAYER)
         ring.setIconType(QgsVertexMarker.IconType.ICON_CIRCLE)
         ring.setIconSize(max(46, round(3 * box.height() / canvas.mapUnitsPerPixel())))
         ring.setPenWidth(2)
@@ -78,7 +81,8 @@ class Stepper:
 
     def go_back(self) -> None:
         """To the view before the first stop, in which the user sees what the walk has done."""
-        view, self._view = self._view, None
+        view = self._view
+        self._view = None
         if view is not None:
             self._canvas.setExtent(view)
             self._canvas.refresh()

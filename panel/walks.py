@@ -49,7 +49,8 @@ class SuggestionWalk:
     """Each stop is the engine's best suggestion, given all the answers before it."""
 
     def __init__(self, document: Document, crs: QgsCoordinateReferenceSystem) -> None:
-        self._document, self._crs = document, crs
+        self._document = document
+        self._crs = crs
         self.passed_over: list[tuple[float, float]] = []
         self.stop: Stop | None = None
 
@@ -79,7 +80,9 @@ class SuspectWalk:
         suspects: Sequence[tuple[Suspect, tuple[float, float]]],
         crs: QgsCoordinateReferenceSystem,
     ) -> None:
-        self._document, self._suspects, self._crs = document, list(suspects), crs
+        self._document = document
+        self._suspects = list(suspects)
+        self._crs = crs
         self._layers = document.layers(BROUGHT, TRAINING)
 
     @property
@@ -105,7 +108,9 @@ class ReferenceWalk:
     """The points of a reference sample whose `field` is still empty. Undo goes back."""
 
     def __init__(self, document: Document, layer: QgsVectorLayer, field: str) -> None:
-        self._document, self._layer, self._field = document, layer, field
+        self._document = document
+        self._layer = layer
+        self._field = field
         self._skipped: set[int] = set()
 
     @property

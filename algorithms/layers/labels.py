@@ -76,7 +76,8 @@ def read_places(request: Request, name: str) -> Labels:
 def _read_optional(request: Request, name: str, usual_field: str) -> Labels | None:
     if not request.has(name):
         return None
-    field, rasters = request.text(f"{name}_FIELD") or usual_field, image_layers(request)
+    field = request.text(f"{name}_FIELD") or usual_field
+    rasters = image_layers(request)
     return describe_labels(
         request.context, *open_features(request, name, field), (field, "", ""), rasters
     )
@@ -84,7 +85,8 @@ def _read_optional(request: Request, name: str, usual_field: str) -> Labels | No
 
 def read_reference(request: Request) -> Labels:
     """REFERENCE, in the CRS of MAP where the project names a way to it."""
-    field, rasters = request.text("CLASS_FIELD"), [request.raster_layer("MAP")]
+    field = request.text("CLASS_FIELD")
+    rasters = [request.raster_layer("MAP")]
     return describe_labels(
         request.context, *open_features(request, "REFERENCE", field), (field, "", ""), rasters
     )
@@ -117,7 +119,8 @@ def open_features(
     request: Request, name: str, field: str
 ) -> tuple[QgsProcessingFeatureSource, QgsVectorLayer]:
     """The features of the parameter `name`, and their layer."""
-    source, given = request.source(name), request.vector_layer(name)
+    source = request.source(name)
+    given = request.vector_layer(name)
     if source is None or given is None:
         raise LabelError(
             tr("Cannot open the labels “{source}”. Check the path and the layer's name.").format(
@@ -141,7 +144,8 @@ def describe_labels(
     `layer` gives the style, and `rasters` are those that the labels will be laid over.
     With `ids`, only those features are read.
     """
-    title, has_geometry = layer_title(layer), source.wkbType() != NO_GEOMETRY
+    title = layer_title(layer)
+    has_geometry = source.wkbType() != NO_GEOMETRY
     query, crs = query_towards(context, source, rasters if has_geometry else ())
     if ids is not None:
         query.setFilterFids(ids)
@@ -186,7 +190,8 @@ def query_towards(
     rasters: Sequence[QgsMapLayer],
 ) -> tuple[QgsFeatureRequest, QgsCoordinateReferenceSystem]:
     """A query and its CRS. Where the project names a way to a raster's CRS, QGIS takes it."""
-    query, choices = QgsFeatureRequest(), context.transformContext()
+    query = QgsFeatureRequest()
+    choices = context.transformContext()
     for raster in rasters:
         if choices.hasTransform(source.sourceCrs(), raster.crs()):
             return query.setDestinationCrs(raster.crs(), choices), raster.crs()
@@ -233,7 +238,8 @@ def symbols_of(layer: QgsVectorLayer) -> Iterator[Callable[[QgsFeature], tuple[s
     if layer.renderer() is None or layer.renderer().type() == "singleSymbol":
         yield lambda _: ("", "")
         return
-    renderer, context = layer.renderer().clone(), QgsRenderContext()
+    renderer = layer.renderer().clone()
+    context = QgsRenderContext()
     context.expressionContext().appendScopes(
         QgsExpressionContextUtils.globalProjectLayerScopes(layer)
     )

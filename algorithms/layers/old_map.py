@@ -20,5 +20,6 @@ def read_old_map(request: Request) -> tuple[Raster | Labels | None, list[MapClas
         return read_class_map(request, "OLD_MAP")
     field = request.text("OLD_MAP_FIELD") or request.text("CLASS_FIELD") or "class"
     layer = meant_layer(request, layer, field)
-    source, rasters = QgsProcessingFeatureSource(layer, request.context), image_layers(request)
+    source = QgsProcessingFeatureSource(layer, request.context)
+    rasters = image_layers(request)
     return describe_labels(request.context, source, layer, (field, "", ""), rasters), []

@@ -36,7 +36,10 @@ def describe_parcels(
     """The features of `source`. The arguments are those of `describe_labels`."""
     kinds = {each.name(): field_type(each, FIELD_TYPES) for each in source.fields()}
     column = LabelColumns(layer_title(layer), list(kinds), wanted, True).class_column
-    ids, rows, polygons, types = [], [], [], set()
+    ids = []
+    rows = []
+    polygons = []
+    types = set()
     for feature in source.getFeatures(QgsFeatureRequest(), SKIP_VALIDITY_CHECKS):
         ids.append(feature.id())
         rows.append([_stored(value) for value in feature.attributes()])

@@ -23,7 +23,8 @@ def name_results(context: QgsProcessingContext, sources: list[str], subject: str
         temporary = (
             f"{subject}: {details.name[:1].lower()}{details.name[1:]}" if subject else details.name
         )
-        details.name, details.forceName = (layer or Path(path).stem) if is_kept else temporary, True
+        details.name = (layer or Path(path).stem) if is_kept else temporary
+        details.forceName = True
 
 
 def show_above_rasters(

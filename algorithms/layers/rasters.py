@@ -93,7 +93,8 @@ def describe_raster(layer: QgsRasterLayer) -> Raster:
         )
     if not layer.isValid():
         raise unopened(layer.source())
-    registry, provider = QgsProviderRegistry.instance(), layer.dataProvider()
+    registry = QgsProviderRegistry.instance()
+    provider = layer.dataProvider()
     parts = registry.decodeUri("gdal", layer.source())
     options = parts.get("openOptions") or []
     bands = range(1, layer.bandCount() + 1)

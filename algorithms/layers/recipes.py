@@ -97,7 +97,8 @@ def _describe(
     recipe: Recipe,
     project: QgsProject | None,
 ) -> Described:
-    context, layer = QgsProcessingContext(), _layer(entry, project)
+    context = QgsProcessingContext()
+    layer = _layer(entry, project)
     context.setProject(project)
     rasters = [*filter(None, (raster_layer(each, project) for each in recipe.image.sources))]
     source = QgsProcessingFeatureSource(layer, context)
@@ -118,7 +119,8 @@ def raster_layer(source: Source, project: QgsProject | None) -> QgsRasterLayer |
     layer = project.mapLayer(source.layer_id) if project else None
     if not (isinstance(layer, QgsRasterLayer) and layer.isValid()):
         return None
-    named, shown = os.fspath(source.raster.path), gdal_source(layer)
+    named = os.fspath(source.raster.path)
+    shown = gdal_source(layer)
     is_same = same_file(named, shown) or without_secrets(named) == without_secrets(shown)
     return layer if is_same else None
 
@@ -197,7 +199,8 @@ def find_layer(entry: LabelLayer, project: QgsProject | None) -> QgsVectorLayer 
     for layer in sorted(layers, key=lambda layer: layer.id() != entry.layer_id):
         if not (isinstance(layer, QgsVectorLayer) and layer.isValid()):
             continue
-        own, has_its_id = entry_of(layer, entry.role, entry.field), layer.id() == entry.layer_id
+        own = entry_of(layer, entry.role, entry.field)
+        has_its_id = layer.id() == entry.layer_id
         if not entry.path and has_its_id:
             return layer
         # The filter of the layer that was chosen may have changed since.

@@ -30,7 +30,8 @@ _waiting: list[_PostProcessor] = []
 class _PostProcessor(QgsProcessingLayerPostProcessorInterface):
     def __init__(self, apply: Callable[[QgsMapLayer], None], visible: bool | None) -> None:
         super().__init__()
-        self._apply, self._visible = apply, visible
+        self._apply = apply
+        self._visible = visible
 
     def postProcessLayer(
         self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback

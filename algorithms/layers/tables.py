@@ -36,7 +36,8 @@ class TableOutput:
     """The feature sink `name`. Hand `file` to the job, and its table to `finish`."""
 
     def __init__(self, request: Request, name: str) -> None:
-        self._request, self._name = request, name
+        self._request = request
+        self._name = name
         destination = request.value(name)
         self.file: str | None = None
         if not request.has(name) or not isinstance(destination, str):
@@ -72,7 +73,8 @@ class TableOutput:
             (at, _TO_QT[kind]) for at, kind in enumerate(table.fields.values()) if kind in _TO_QT
         ]
         for row, wkb in zip(table.rows, table.geometries()):
-            feature, values = QgsFeature(fields), list(row)
+            feature = QgsFeature(fields)
+            values = list(row)
             for at, convert in converted:
                 values[at] = None if values[at] is None else convert(values[at])
             feature.setAttributes(values)

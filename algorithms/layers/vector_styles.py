@@ -61,10 +61,13 @@ def style_numbered_points(
     """Numbered rings that leave their pixel free, and hide a sample's strata."""
     ring = {"color": "0,0,0,0", "outline_color": "#ff00cc", "outline_width": "0.6", "size": "4"}
     layer.setRenderer(QgsSingleSymbolRenderer(QgsMarkerSymbol.createSimple(ring)))
-    halo, text, numbers = QgsTextBufferSettings(), QgsTextFormat(), QgsPalLayerSettings()
+    halo = QgsTextBufferSettings()
+    text = QgsTextFormat()
+    numbers = QgsPalLayerSettings()
     halo.setEnabled(True)
     text.setBuffer(halo)
-    numbers.fieldName, numbers.dist = number_field, 2
+    numbers.fieldName = number_field
+    numbers.dist = 2
     numbers.setFormat(text)
     layer.setLabeling(QgsVectorLayerSimpleLabeling(numbers))
     layer.setLabelsEnabled(True)
@@ -111,7 +114,8 @@ def cross_out_the_rest(layer: QgsVectorLayer) -> None:
 def save_style(layer: QgsVectorLayer) -> None:
     """Into its GeoPackage, which then opens styled."""
     # Without this setting, QGIS 3.22 asks before it replaces the style.
-    settings, key = QgsSettings(), "qgis/overwriteStyle"
+    settings = QgsSettings()
+    key = "qgis/overwriteStyle"
     users_own = settings.value(key)
     settings.setValue(key, True)
     try:

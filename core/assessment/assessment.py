@@ -35,7 +35,8 @@ class Assessment:
 
     def class_table(self) -> Table:
         """A row of accuracies and areas for each class."""
-        estimates, counts = self.estimates, self.confusion.matrix
+        estimates = self.estimates
+        counts = self.confusion.matrix
         hectares = 1 / SQUARE_METRES_PER_HECTARE if self.has_area else np.nan
         interval = 1.0 if self.has_intervals else np.nan
         sampled = np.where(self.unsampled, np.nan, 1)

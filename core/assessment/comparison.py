@@ -46,7 +46,8 @@ def compare(
     if not (kept & on_map).any():
         raise _nothing_on_the_map(labels, source.title)
 
-    reference, counted = np.array(labels.classes)[pixels.features], kept & on_map
+    reference = np.array(labels.classes)[pixels.features]
+    counted = kept & on_map
     shape = len(census.legend), len(labels.legend)
     counts = cross_tabulate(
         pixels.mapped[counted], reference[counted], shape, pixels.counts[counted]
@@ -124,7 +125,8 @@ def _nothing_on_the_map(labels: SortedLabels, title: str) -> LabelError:
 
 
 def _explain_gaps(assessment: Assessment, has_own_strata: bool, progress: Progress) -> None:
-    matrix, on_map = assessment.confusion.matrix, assessment.mapped_areas > 0
+    matrix = assessment.confusion.matrix
+    on_map = assessment.mapped_areas > 0
     unassessed = 1 - assessment.estimates.areas.sum() / assessment.mapped_areas.sum()
     if has_own_strata and unassessed > 0.001:
         progress.warn(

@@ -92,7 +92,8 @@ def confusion_matrix(
             )
     order = sorted(range(len(classes)), key=lambda i: (classes[i].code is None, classes[i].code))
     places = np.argsort(order)
-    rows, matrix = places[: len(mapped)], np.zeros((len(classes), len(classes)), np.int64)
+    rows = places[: len(mapped)]
+    matrix = np.zeros((len(classes), len(classes)), np.int64)
     np.add.at(matrix, np.ix_(rows, places[columns]), counts)
     return Confusion(matrix, tuple(classes[index] for index in order)), rows, places[columns]
 

@@ -68,10 +68,8 @@ def strata_of_map(
 ) -> tuple[np.ndarray, np.ndarray]:
     """As `stored_strata`, from the classes of the map on which the points were drawn."""
     counting, reading = progress.split(3, 1)
-    census, rasterised = (
-        sampled.census(counting).merged(),
-        RasterisedLabels(labels, sampled.grid, sampled.title),
-    )
+    census = sampled.census(counting).merged()
+    rasterised = RasterisedLabels(labels, sampled.grid, sampled.title)
     if not rasterised.all_points:
         raise LabelError(
             tr("Only points are drawn on a map, and “{layer}” has other shapes.").format(

@@ -11,7 +11,8 @@ from ..runtime.feedback import Progress
 
 def allocate(areas: np.ndarray, pixels: np.ndarray, count: int, minimum: int) -> np.ndarray:
     """Each class's number of points: by area, above the `minimum`, and at most its `pixels`."""
-    quotas, full = pixels.copy(), pixels == 0
+    quotas = pixels.copy()
+    full = pixels == 0
     while not full.all():
         quotas[~full] = apportion(areas[~full], max(count - quotas[full].sum(), 0), minimum)
         if (quotas <= pixels).all():
@@ -29,20 +30,24 @@ def draw_pixels(
     progress: Progress,
 ) -> np.ndarray:
     """(3, points): row, column and class. The least keys win; larger pixels get smaller keys."""
-    keys, drawn = np.empty(0), np.empty((3, 0), int)
+    keys = np.empty(0)
+    drawn = np.empty((3, 0), int)
     to_beat = np.where(quotas > 0, np.inf, 0)
     for window, values in source.chunks(progress):
         new_keys = (rng.standard_exponential(window.shape) / source.ground_area.of(window)).ravel()
         places = np.flatnonzero(~np.isnan(values))
         classes = census.positions(values.ravel()[places])
         promising = new_keys[places] < to_beat[classes]
-        places, classes = places[promising], classes[promising]
+        places = places[promising]
+        classes = classes[promising]
         rows, columns = np.divmod(places, window.columns)
         keys = np.append(keys, new_keys[places])
         drawn = np.hstack([drawn, [rows + window.row, columns + window.column, classes]])
         order = np.argsort(keys)
-        ranks, limits = places_in_group(drawn[2, order]), quotas[drawn[2, order]]
+        ranks = places_in_group(drawn[2, order])
+        limits = quotas[drawn[2, order]]
         last = order[ranks == limits - 1]
         to_beat[drawn[2, last]] = keys[last]
-        keys, drawn = keys[order[ranks < limits]], drawn[:, order[ranks < limits]]
+        keys = keys[order[ranks < limits]]
+        drawn = drawn[:, order[ranks < limits]]
     return drawn

@@ -66,12 +66,14 @@ def validate(
     fitted: Fitted, scene: Scene, pixels: LabelledPixels, every_size: bool, progress: Progress
 ) -> dict[int, Confusion]:
     """Confusion matrices by number of members: all of them, and with `every_size` fewer too."""
-    model, members = fitted.model, fitted.members
+    model = fitted.model
+    members = fitted.members
     reading, voting = progress.split(1, 1)
     features = features_at(
         scene.stack, model.extractor, pixels.rows, pixels.columns, scene.threads, reading
     )
-    sizes, shape = [members], (len(model.legend), len(pixels.legend))
+    sizes = [members]
+    shape = (len(model.legend), len(pixels.legend))
     if every_size:
         sizes = np.unique(np.linspace(1, members, _MOST_SIZES).round().astype(int)).tolist()
     counts: list[np.ndarray] = []

@@ -27,7 +27,8 @@ class RequestError(CatalogueError):
 
     def __init__(self, message: str, status: int = 0, is_outage: bool = False) -> None:
         super().__init__(message)
-        self.status, self.is_outage = status, is_outage
+        self.status = status
+        self.is_outage = is_outage
 
 
 def patiently(attempt: Callable[[], Result], url: str, progress: Progress) -> Result:

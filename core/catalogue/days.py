@@ -18,7 +18,8 @@ from .site import Site
 from .store import Store, grid_of
 
 # A day with less clear ground is taken only for ground that no other day shows.
-_LEAST_CLEAR, _LEAST_NEW = 0.3, 0.01
+_LEAST_CLEAR = 0.3
+_LEAST_NEW = 0.01
 _NEW_GROUND_WEIGHT = 4
 
 _SCHEMES = {
@@ -53,7 +54,8 @@ def day_of(items: Sequence[Item], site: Site, store: Store) -> Day | None:
         has_data, is_clear = seen[item]
         if (has_data & ~covered).any():
             kept.append(item)
-            covered, clear = covered | has_data, clear | is_clear
+            covered = covered | has_data
+            clear = clear | is_clear
     return Day(kept[0].date, tuple(kept), clear) if kept else None
 
 
@@ -65,7 +67,8 @@ def choose_days(days: Sequence[Day], most: int) -> list[Day]:
     shown = np.zeros(1, bool)
 
     def worth(day: Day) -> float:
-        new, clear = float((day.clear & ~shown).mean()), float(day.clear.mean())
+        new = float((day.clear & ~shown).mean())
+        clear = float(day.clear.mean())
         gap = min((abs((day.date - each.date).days) for each in chosen), default=spacing)
         if clear < _LEAST_CLEAR and new < _LEAST_NEW:
             return 0
@@ -84,7 +87,8 @@ def choose_days(days: Sequence[Day], most: int) -> list[Day]:
 def _probed(item: Item, path: Path, site: Site) -> tuple[np.ndarray, np.ndarray]:
     """Which of the site's probes have data in the item's first asset, and which are clear."""
     with closing(gdal.Open(str(path))) as dataset:
-        grid, nodata = grid_of(dataset), dataset.GetRasterBand(1).GetNoDataValue()
+        grid = grid_of(dataset)
+        nodata = dataset.GetRasterBand(1).GetNoDataValue()
         pixels = np.floor(np.nan_to_num(site.probes_on(grid), nan=-1)).astype(int)
         inside = ((pixels >= 0) & (pixels < (grid.columns, grid.rows))).all(axis=1)
         values = np.full(len(pixels), np.nan)

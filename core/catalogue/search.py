@@ -75,7 +75,8 @@ class Query:
 
 def search(catalogue: Catalogue, query: Query, progress: Progress) -> list[Item]:
     """Each item that matches, once."""
-    items, malformed = {}, 0
+    items = {}
+    malformed = 0
     try:
         for feature in catalogue.saved or _features(catalogue, query, progress):
             try:
@@ -97,7 +98,8 @@ def search(catalogue: Catalogue, query: Query, progress: Progress) -> list[Item]
 
 
 def _features(catalogue: Catalogue, query: Query, progress: Progress) -> Iterator[Json]:
-    url, body = _first_page(catalogue.root, query), None
+    url = _first_page(catalogue.root, query)
+    body = None
     seen: set[str] = set()
     while True:
         page = ask(url, body, progress)
@@ -114,7 +116,8 @@ def _features(catalogue: Catalogue, query: Query, progress: Progress) -> Iterato
         yield from new.values()
         if not (links := _links(page, "next")):
             return
-        link, url = links[0], urljoin(url, links[0]["href"])
+        link = links[0]
+        url = urljoin(url, links[0]["href"])
         if not is_web_address(url):
             raise ValueError
         earlier = (body or _terms(query)) if link.get("merge") else {}

@@ -8,7 +8,8 @@ from ..imagery.products.stac import MALFORMED
 from ..runtime.feedback import Progress
 from .client import RequestError, ask
 
-_STAC_PATH, _TOKEN_PATH = "/api/stac/v1", "/api/sas/v1/token/"
+_STAC_PATH = "/api/stac/v1"
+_TOKEN_PATH = "/api/sas/v1/token/"
 
 
 class Signer:

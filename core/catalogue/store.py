@@ -52,7 +52,9 @@ class Store:
     """A file that is there, and whose pixels can all be read, is not fetched again."""
 
     def __init__(self, folder: Path, site: Site, signer: Signer) -> None:
-        self.folder, self._site, self._signer = folder, site, signer
+        self.folder = folder
+        self._site = site
+        self._signer = signer
         self.fetched: list[Path] = []
         self._helpers = HelperThreads(_CONNECTIONS)
 
@@ -124,7 +126,8 @@ class Store:
                 refused = url
 
     def _copy(self, url: str, item: Item, asset: Asset, progress: Progress) -> None:
-        source, remote = gdal_source(url), None
+        source = gdal_source(url)
+        remote = None
         with gdal_failures():
             remote = gdal.OpenEx(source, gdal.OF_RASTER, allowed_drivers=list(SAFE_DRIVERS))
         if remote is None:
@@ -152,8 +155,10 @@ class Store:
         progress: Progress,
     ) -> None:
         """Only pixels are copied, since the remote file's own metadata is untrusted."""
-        unfinished, band = path.with_name(f".{path.name}.part"), remote.GetRasterBand(1)
-        grid, local = grid_of(remote).cropped(window), None
+        unfinished = path.with_name(f".{path.name}.part")
+        band = remote.GetRasterBand(1)
+        grid = grid_of(remote).cropped(window)
+        local = None
         nodata = asset.nodata if band.GetNoDataValue() is None else band.GetNoDataValue()
         options = ["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "PREDICTOR=2", "BIGTIFF=IF_SAFER"]
         try:

@@ -57,7 +57,8 @@ def computed_at(
         features, window, batch = work
         return compute(features(), rows[batch] - window.row, columns[batch] - window.column)
 
-    pending, picked = read_features(stack, extractor, windows, threads, progress, rim=rim), []
+    pending = read_features(stack, extractor, windows, threads, progress, rim=rim)
+    picked = []
     for found in map_in_order(pick, zip(pending, windows, batches), threads):
         picked.append(found)
         progress.advance(len(picked) / len(batches))

@@ -77,8 +77,10 @@ class ContextFeatures:
 
     def channels(self, layers: np.ndarray, valid: np.ndarray) -> np.ndarray:
         """Those of every stage, inside the halo. The `layers` are smoothed in place."""
-        channels, (rows, width) = layers, valid.shape
-        valid, inner = valid.ravel(), slice(self.halo, -self.halo)
+        channels = layers
+        (rows, width) = valid.shape
+        valid = valid.ravel()
+        inner = slice(self.halo, -self.halo)
         differences = contrasts(channels[:-1], valid, width)
         channels[-1] = self._texture(roughness(differences, valid, width))
         sensitivity = self._sensitivity(coherence(differences, valid, width, self.steps[0].edge))

@@ -61,7 +61,9 @@ def fit_context(
         spreads = pixels.values[is_embedding].std(axis=1)
         weights = weights.copy()
         weights[is_embedding] *= spreads / np.sqrt(np.mean(spreads**2))
-    scores, differences, paired = compress_tails(scaling.apply(pixels.values)), [], []
+    scores = compress_tails(scaling.apply(pixels.values))
+    differences = []
+    paired = []
     for values, valid in (pixels.beside(*step) for step in _NEIGHBOURS):
         differences.append(scores - compress_tails(scaling.apply(values)))
         paired.append(valid)
@@ -115,7 +117,8 @@ def _fit_components(
     scores: np.ndarray, noise: np.ndarray, band_weights: np.ndarray
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """The (components, bands + 1) rotation, and the mixing that gives each kind of component."""
-    mean, covariance = scores.mean(axis=1, dtype=float), np.atleast_2d(np.cov(scores, bias=True))
+    mean = scores.mean(axis=1, dtype=float)
+    covariance = np.atleast_2d(np.cov(scores, bias=True))
     with np.errstate(divide="ignore"):  # a band of no weight gets no say
         spread = np.maximum(np.sqrt(np.diag(covariance)), _TINY) / band_weights
     covariance /= np.outer(spread, spread)
@@ -141,7 +144,8 @@ def _fit_components(
 def _leading(covariance: np.ndarray, transform: np.ndarray, whitening: float) -> np.ndarray:
     """(components, bands): the principal axes after `transform`, with a total variance of 1."""
     variances, axes = np.linalg.eigh(transform @ covariance @ transform)
-    variances, axes = variances[::-1][:COMPONENTS], axes.T[::-1][:COMPONENTS]
+    variances = variances[::-1][:COMPONENTS]
+    axes = axes.T[::-1][:COMPONENTS]
     variances = np.maximum(variances, 1e-6 * variances[0] + 1e-12)
     weights = variances[:, None] ** (-whitening / 2) * _signs(axes) * axes @ transform
     return weights / np.sqrt((variances ** (1 - whitening)).sum())

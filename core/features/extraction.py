@@ -51,7 +51,8 @@ class FeatureTile:
 
     def at(self, rows: np.ndarray, columns: np.ndarray) -> FeatureTile:
         """A tile of one row, made of the pixels given."""
-        shape, places = self.completeness.shape, None
+        shape = self.completeness.shape
+        places = None
         if self.places:
             down, across = (np.broadcast_to(each, shape) for each in self.places)
             places = down[None, rows, columns], across[None, rows, columns]

@@ -36,7 +36,8 @@ def read_features(
     Each tile of features has a `rim` of so many pixels around its window.
     """
     windows = [window.grown(rim) for window in windows]
-    halo, bands = extractor.halo, len(extractor.features.scaling.offset)
+    halo = extractor.halo
+    bands = len(extractor.features.scaling.offset)
 
     def alone(tile: Tile) -> Callable[[], Layers]:
         margins = ((0, 0), (halo, halo), (halo, halo))

@@ -30,7 +30,8 @@ VIEWS = (
 )
 _POOL_PIXELS = 3000
 _MOST_CODES = 32
-_STATISTICS_PIXELS, _STATISTICS_VALUES = 20_000, 2**21
+_STATISTICS_PIXELS = 20_000
+_STATISTICS_VALUES = 2**21
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ class FeatureSpace:
 
 def fit_feature_space(scene: Scene, context: str, encoder: str, progress: Progress) -> FeatureSpace:
     """Features of single pixels if `context` is "off", and else of their surroundings too."""
-    pool, (sampling, encoding) = pool_of(scene, _POOL_PIXELS), progress.split(1, 3)
+    pool = pool_of(scene, _POOL_PIXELS)
+    (sampling, encoding) = progress.split(1, 3)
     if context == "off":
         space = band_space(scene, standard_scores(_typical(scene).values), pool, sampling)
     else:
@@ -125,7 +127,8 @@ def with_encoder(
 
 def with_side_layers(scene: Scene, space: FeatureSpace) -> FeatureSpace:
     """`space`, with channels and a view for each side layer. Categories are equal or not."""
-    bands, values = scene.stack.bands, space.pool.values
+    bands = scene.stack.bands
+    values = space.pool.values
     side = side_layers(bands)
     if not side:
         return space

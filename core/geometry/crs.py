@@ -14,7 +14,8 @@ WGS84 = "EPSG:4326"
 
 def spatial_reference(crs: str) -> osr.SpatialReference:
     """GDAL's object for `crs`, with x first whatever its authority says."""
-    reference, understood = osr.SpatialReference(), False
+    reference = osr.SpatialReference()
+    understood = False
     with gdal_failures():
         understood = reference.SetFromUserInput(crs) == 0
     if not understood:
@@ -83,7 +84,8 @@ def reproject(points: np.ndarray, how: osr.CoordinateTransformation | None) -> n
     """(..., 2) coordinates, with NaN for those that have no place in the target CRS."""
     if how is None or not points.size:
         return points
-    flat, moved = points.reshape(-1, 2), None
+    flat = points.reshape(-1, 2)
+    moved = None
     with gdal_failures():
         moved = np.array(how.TransformPoints(flat.tolist()))[:, :2]
     if moved is None:  # with GDAL's exceptions on, one bad point fails them all

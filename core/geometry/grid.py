@@ -93,7 +93,8 @@ class Window:
 
     def touches(self, boxes: np.ndarray) -> np.ndarray:
         """Which of the windows whose `box`es are the rows of an array share a pixel with this."""
-        start, starts = np.array(self.box[:2]), boxes[:, :2]
+        start = np.array(self.box[:2])
+        starts = boxes[:, :2]
         return ((starts + boxes[:, 2:] > start) & (starts < start + self.box[2:])).all(axis=1)
 
     def slices_in(self, outer: Window) -> tuple[slice, slice]:

@@ -70,7 +70,8 @@ def _on_ellipsoid(grid: Grid, nodes: int) -> np.ndarray:
         angles = reproject(grid.to_map(centres + offset), to_angles) * geographic.GetAngularUnits()
         cos, sin = np.cos(angles), np.sin(angles)
         normal = major**2 / np.hypot(major * cos[..., 1], minor * sin[..., 1])
-        ring, height = normal * cos[..., 1], normal * sin[..., 1] * (minor / major) ** 2
+        ring = normal * cos[..., 1]
+        height = normal * sin[..., 1] * (minor / major) ** 2
         return np.stack([ring * cos[..., 0], ring * sin[..., 0], height], axis=-1)
 
     across, down = (in_space(half) - in_space(-half) for half in np.eye(2) / 2)

@@ -129,7 +129,8 @@ def _unwrapped(ring: np.ndarray) -> np.ndarray:
 
 
 def _box(points: np.ndarray) -> ogr.Geometry:
-    (west, south), (east, north) = points.min(axis=0), points.max(axis=0)
+    (west, south) = points.min(axis=0)
+    (east, north) = points.max(axis=0)
     return from_rings([np.array([(west, south), (east, south), (east, north), (west, north)])], 2)
 
 

@@ -114,12 +114,14 @@ def layout_notes(stack: Stack, progress: Progress) -> list[str]:
 
 def ignored_notes(stack: Stack, most: int | None = None) -> list[tuple[bool, str]]:
     """For each reason, whether it calls for a warning, and the files or bands left out."""
-    notes, by_file = [], grouped(stack.table.rows, lambda row: row.path)
+    notes = []
+    by_file = grouped(stack.table.rows, lambda row: row.path)
     for reason, rows in grouped(stack.table.having(IGNORED), lambda row: row.reason).items():
         names = []
         for path, own in grouped(rows, lambda row: row.path).items():
             bands = _listed(row.own_name or str(row.band) for row in own)
-            is_whole, file = len(own) == len(by_file[path]), own[0].file_in_folder
+            is_whole = len(own) == len(by_file[path])
+            file = own[0].file_in_folder
             names.append(
                 file if is_whole else tr("{file} (band {bands})").format(file=file, bands=bands)
             )
@@ -192,8 +194,10 @@ def _values_text(row: BandSource) -> str:
 def _masked_text(acquisition: PlacedAcquisition, stack: Stack, progress: Progress) -> str:
     parts = []
     for row in acquisition.quality:
-        counts, scheme = stack.readers.value_counts(row, progress), SCHEMES[row.scheme]
-        codes, pixels = np.array([*counts], float), np.array([*counts.values()], float)
+        counts = stack.readers.value_counts(row, progress)
+        scheme = SCHEMES[row.scheme]
+        codes = np.array([*counts], float)
+        pixels = np.array([*counts.values()], float)
         pixels = pixels if scheme is ALPHA else pixels * (codes != scheme.fill)
         share = _percent(pixels[scheme.hides(codes)].sum() / max(pixels.sum(), 1))
         pattern = tr("{share} transparent") if scheme is ALPHA else tr("{share} cloud, by {band}")
@@ -206,7 +210,8 @@ def _mask_note(stack: Stack, mask: Mask, progress: Progress) -> str:
     inside = seen = 0
     for window in next(lattices([mask.bounds], _MASK_PIXELS)):
         progress.check()
-        inside, seen = inside + int(mask.read(window).sum()), seen + window.size
+        inside = inside + int(mask.read(window).sum())
+        seen = seen + window.size
     share = 1 - inside / seen * mask.bounds.size / stack.grid.window.size
     scheme = tr(", read as {scheme},").format(scheme=mask.scheme) if mask.scheme else ""
     pattern = tr("The mask “{layer}”{scheme} hides {share} of the grid.")

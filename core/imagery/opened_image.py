@@ -27,7 +27,9 @@ class OpenedImage:
         for image in images:
             check_type("image", image, Image)
         check_settings(threads=threads)
-        self._images, self._pair, self._threads = images, pair, threads
+        self._images = images
+        self._pair = pair
+        self._threads = threads
         self.stacks = [
             open_image(without_limits(image) if pair else image, step)
             for image, step in zip(images, progress.split(*[1] * len(images)))

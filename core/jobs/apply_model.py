@@ -55,7 +55,8 @@ def apply_model(
             require_weights()
         stack = adapt_image(image, fitted, adapt, adapting)
         gaps = fitted.extractor.gaps if image.gaps == "fill" else None
-        extractor, anchors = replace(fitted.extractor, gaps=gaps), anchors_on(stack, fitted)
+        extractor = replace(fitted.extractor, gaps=gaps)
+        anchors = anchors_on(stack, fitted)
         as_asked = replace(fitted, extractor=extractor, anchors=anchors, old_classes=None)
         postprocessing = Postprocessing(edits)
         made = provenance_of(as_asked, stack, None, postprocessing, staged.place, job="")

@@ -57,7 +57,8 @@ def classify_by_bagging(
         feedback: hears messages and progress, and can cancel.
         threads: at most this many; by default, one for each core.
     """
-    settings, files = settings or BaggingSettings(), as_map_files(files)
+    settings = settings or BaggingSettings()
+    files = as_map_files(files)
     check_type("settings", settings, BaggingSettings, OneClassSettings)
     chain = settings.chain
     if files.clusters:

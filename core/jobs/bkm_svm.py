@@ -43,7 +43,8 @@ def classify_by_bkm_svm(
         feedback: hears messages and progress, and can cancel.
         threads: at most this many; by default, one for each core.
     """
-    settings, files = settings or BkmSvmSettings(), as_map_files(files)
+    settings = settings or BkmSvmSettings()
+    files = as_map_files(files)
     check_type("settings", settings, BkmSvmSettings)
     if files.suspects:
         raise SettingError(tr("Only bagging finds suspect labels. Leave that file out."))

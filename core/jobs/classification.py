@@ -62,7 +62,10 @@ def write_classification(
 
     The `job` titles it, if that is neither land cover nor change.
     """
-    scene, pixels, held_out, model = inputs.scene, inputs.pixels, inputs.held_out, fitted.model
+    scene = inputs.scene
+    pixels = inputs.pixels
+    held_out = inputs.held_out
+    model = fitted.model
     validating, clustering, mapping = progress.split(
         1 if held_out else 0, 2 if files.clusters else 0, 8
     )

@@ -56,7 +56,8 @@ def detect_change(
         feedback: hears messages and progress, and can cancel.
         threads: at most this many; by default, one for each core.
     """
-    settings, files = settings or ChangeSettings(), as_map_files(files)
+    settings = settings or ChangeSettings()
+    files = as_map_files(files)
     check_type("settings", settings, ChangeSettings)
     if files.clusters or (files.suspects and not labels):
         raise SettingError(tr("Change has no clusters' map, and suspects only among labels."))

@@ -30,7 +30,9 @@ from ..runtime.wording import first_few
 from ..settings import check_settings, check_type
 from .open_imagery import write_layer
 
-DEFAULT_CATALOG, DEFAULT_COLLECTION, DEFAULT_MAX_DATES = "Earth Search", "sentinel-2-l2a", 6
+DEFAULT_CATALOG = "Earth Search"
+DEFAULT_COLLECTION = "sentinel-2-l2a"
+DEFAULT_MAX_DATES = 6
 MOST_MEGABYTES = 5000
 _BYTES_PER_VALUE = 2
 _LISTED_DATES = 6
@@ -61,7 +63,8 @@ def fetch_imagery(
     if query.start > query.end:
         raise SettingError(tr("The period ends before it starts. Swap the two dates."))
     with running(feedback) as progress, Outputs([], progress) as outputs:
-        staged, target = outputs.stage(output, (".vrt",)), Path(os.path.realpath(output))
+        staged = outputs.stage(output, (".vrt",))
+        target = Path(os.path.realpath(output))
         searching, judging, fetching, joining, writing = progress.split(1, 4, 12, 2, 1)
         items = _find_items(catalogue, query, searching)
         _state_size(items, query.site, max_dates, progress)

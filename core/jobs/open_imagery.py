@@ -48,10 +48,8 @@ def open_imagery(
     if not image.rasters:
         raise SettingError(tr("Choose a folder of downloads, or the rasters to open."))
     with running(feedback) as progress, Outputs(sources_of(image), progress) as outputs:
-        staged, table_file = (
-            outputs.stage(output, (".vrt",)),
-            TableFile(outputs, band_table, (".csv",)),
-        )
+        staged = outputs.stage(output, (".vrt",))
+        table_file = TableFile(outputs, band_table, (".csv",))
         stack, table = write_layer(image, staged, output, progress)
         table_file.write(as_cells(table, band_table or output))
     return [band.name for band in stack.all_bands]

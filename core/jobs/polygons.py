@@ -75,7 +75,8 @@ def make_polygons(
             1, 8, 6, 2 if confidence else 0, 3
         )
         source = ClassMap(as_raster(class_map), shown_legend)
-        grid, ground = source.grid, source.ground_area
+        grid = source.grid
+        ground = source.ground_area
         if minimum_area and not ground.known:
             problem = tr(
                 "“{map}” has no CRS, and so no square metres. Assign one, or set MINIMUM_AREA to 0."

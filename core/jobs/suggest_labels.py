@@ -54,7 +54,8 @@ def suggest_labels(
         reading, preparing, offering, learning, choosing = progress.split(2, 1, 2, 4, 2)
         images = [image, after] if after else [image]
         inputs = read_inputs(images, labels, None, threads, reading, pair)
-        scene, known = inputs.scene, inputs.labels
+        scene = inputs.scene
+        known = inputs.labels
         prepared = prepare(scene, settings, preparing)
         progress.info(prepared.space.encoder_note)
         suggester = prepare_suggester(scene, prepared.space, candidates, count, seed, offering)

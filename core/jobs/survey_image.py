@@ -20,7 +20,8 @@ from ..runtime.feedback import Feedback, Progress
 from ..runtime.running import running
 from ..runtime.translation import tr
 
-_STRETCH_PIXELS, _PICTURE_REACH = 5000, 20
+_STRETCH_PIXELS = 5000
+_PICTURE_REACH = 20
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,9 @@ def _moved_back(grid: Grid, shift: ShiftField) -> tuple[float, ...]:
     rows, columns = np.array([0, 0, grid.rows]), np.array([0, grid.columns, 0])
     down, across = shift.at(rows, columns)
     origin, right, below = grid.to_map(np.column_stack([columns - across, rows - down]))
-    (x, y), (a, d), (b, e) = origin, (right - origin) / grid.columns, (below - origin) / grid.rows
+    (x, y) = origin
+    (a, d) = (right - origin) / grid.columns
+    (b, e) = (below - origin) / grid.rows
     if not shift.varies:  # rounding must not turn it, or QGIS would warp it
         _, a, b, _, d, e = grid.geotransform
     return tuple(map(float, (x, a, b, y, d, e)))
@@ -73,7 +76,8 @@ def _dates(stack: Stack, role: str, shift: ShiftField, progress: Progress) -> li
 def pictures_of_dates(scene: Scene, row: int, column: int, composite: str) -> list[np.ndarray]:
     """For each date of a pair, (rows, columns, 4) bytes around a pixel, in that `composite`."""
     values = scene.stack.read(Window(row, column, 1, 1).grown(_PICTURE_REACH)).values
-    pictures, start = [], 0
+    pictures = []
+    start = 0
     for part in scene.stack.parts:
         own = slice(start, start + len(part.bands))
         start = own.stop

@@ -63,7 +63,8 @@ def find_transitions(
         running(feedback) as progress,
         Outputs(sources_of(before, after, change), progress) as outputs,
     ):
-        path, page = outputs.stage(output, RASTER_SUFFIXES), outputs.stage_if(report, HTML_SUFFIXES)
+        path = outputs.stage(output, RASTER_SUFFIXES)
+        page = outputs.stage_if(report, HTML_SUFFIXES)
         table_file = TableFile(outputs, table, TABLE_SUFFIXES)
         *counting, marking, summing, writing, finishing = progress.split(1, 1, 1, 3, 3, 1)
         maps = [ClassMap(as_raster(r), shown) for r, shown in zip((before, after), shown_legends)]
@@ -131,7 +132,8 @@ def _marks(
 
 
 def _measured(pair: MapPair, classes: tuple[MapClass, ...], progress: Progress) -> Transitions:
-    (areas, unexplained), has_area = pair.areas(progress), GroundArea(pair.grid).known
+    (areas, unexplained) = pair.areas(progress)
+    has_area = GroundArea(pair.grid).known
     if not areas.any():
         raise ImageError(tr("The maps do not overlap where they all have data. Check their CRSs."))
     size, unit = (SQUARE_METRES_PER_HECTARE, tr("ha")) if has_area else (1, tr("pixels"))

@@ -54,7 +54,8 @@ def with_classes(
     classes: Sequence[LabelClass], others: Iterable[MapClass], uses_codes: bool
 ) -> list[LabelClass]:
     """`classes`, and those of the `others` whose names are new."""
-    found, chosen = list(classes), [each.color for each in classes]
+    found = list(classes)
+    chosen = [each.color for each in classes]
     for other in others:
         if class_key(other.name) not in (None, *(class_key(each.name) for each in found)):
             found = with_class(found, other.name, uses_codes, other.color, other.code)
@@ -66,7 +67,8 @@ def with_classes(
 
 def with_classes_in(classes: Sequence[LabelClass], layers: Sequence[Labels]) -> list[LabelClass]:
     """`classes`, and any other that the `layers` hold, with the name and colour of its style."""
-    known, found = {class_key(each.value) for each in classes}, list(classes)
+    known = {class_key(each.value) for each in classes}
+    found = list(classes)
     layers = [
         replace(
             each, features=[f for f in each.features if class_key(f.value) not in (None, *known)]
@@ -86,7 +88,8 @@ def with_old_classes(
     classes: Sequence[LabelClass], old: Sequence[MapClass], uses_codes: bool
 ) -> list[LabelClass]:
     """`classes`, in which the `old` ones have their codes. A class of the same name becomes one."""
-    found, settled = list(classes), set()
+    found = list(classes)
+    settled = set()
     spare_codes = count(max([c.code for c in classes] + [c.code for c in old]) + 1)
     for each in old:
         keys = each.code, class_key(each.name)

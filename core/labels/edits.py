@@ -31,7 +31,8 @@ class Edits:
 
     def read(self, window: Window, step: int = 1) -> tuple[np.ndarray, np.ndarray]:
         """Which pixels of `window` are edited, and their codes. They are `step` times as large."""
-        is_edited, codes = np.zeros(window.shape, bool), np.zeros(window.shape, np.int32)
+        is_edited = np.zeros(window.shape, bool)
+        codes = np.zeros(window.shape, np.int32)
         for shape, code in zip(self.shapes, self.codes):
             part = shape.window.coarsened(step).intersection(window)
             if part.size:
@@ -62,7 +63,8 @@ def place_edits(layer: Labels | None, legend: Legend, grid: Grid, progress: Prog
                 layer=layer.name, count=idle
             )
         )
-    classes, codes = list(legend), []
+    classes = list(legend)
+    codes = []
     for feature in (features[shape.feature] for shape in shapes):
         key = class_key(feature.value)
         known = [c for c in classes if key in map(class_key, (c.label, c.code))]

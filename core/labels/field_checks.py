@@ -15,7 +15,8 @@ from .class_values import ClassKey
 
 _FEATURE_IDS = {"fid", "ogc_fid", "objectid"}
 _CLASS_WORDS = re.compile("class|klass|code|label|cover|lulc|type|categor|legend|habitat|crop")
-_SEVERAL_CLASSES, _MANY_CLASSES = 9, 20
+_SEVERAL_CLASSES = 9
+_MANY_CLASSES = 20
 _LARGEST_CODE = 2**31 - 2
 
 

@@ -51,7 +51,9 @@ class LabelColumns:
     def __init__(
         self, layer: str, fields: Sequence[str], wanted: Sequence[str | None], has_geometry: bool
     ) -> None:
-        self._layer, self._fields, self._is_table = layer, list(fields), not has_geometry
+        self._layer = layer
+        self._fields = list(fields)
+        self._is_table = not has_geometry
         self._keys = [name_key(name) for name in fields]
         self.class_column = None if wanted[0] is None else self._find(wanted[0])
         self.class_field = "" if self.class_column is None else fields[self.class_column]
@@ -67,7 +69,8 @@ class LabelColumns:
             cells = [row[index] for index in self._position]
             wkb = self._point(cells) if len(cells) == 2 else self._shape(feature_id, cells[0])
         value = None if self.class_column is None else row[self.class_column]
-        stratum, step = self._stratum_of(row), self._step_of(row)
+        stratum = self._stratum_of(row)
+        step = self._step_of(row)
         return LabelFeature(feature_id, wkb, value, name, color, stratum=stratum, step=step)
 
     def _find(self, wanted: str) -> int:

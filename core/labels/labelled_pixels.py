@@ -20,7 +20,8 @@ from .rasterised import RasterisedLabels
 _MOST_SHAPE_PIXELS = 24_000
 MAX_VALIDATION_PIXELS = 20_000
 # Of polygons that cover the ground: so many in all, and at least so many of each class.
-_PIXELS_BY_AREA, _FEWEST_PER_CLASS = 1200, 5
+_PIXELS_BY_AREA = 1200
+_FEWEST_PER_CLASS = 5
 
 # From the shapes of pixels in a random order, which of those pixels to keep.
 Choice = Callable[[np.ndarray], np.ndarray]
@@ -117,7 +118,9 @@ def _gather(
         # What is dropped here could not come back: later tiles only push a pixel further down.
         order = np.argsort(_scrambled(rows, columns))
         order = np.sort(order[choose(shapes[order])])
-        rows, columns, shapes = rows[order], columns[order], shapes[order]
+        rows = rows[order]
+        columns = columns[order]
+        shapes = shapes[order]
         added = order >= earlier
         fresh = block[:, rows[added] - tile.window.row, columns[added] - tile.window.column]
         values = np.vstack([values[order[~added]], fresh.T])

@@ -90,11 +90,13 @@ def in_codes_of(old: OldMap, labels: SortedLabels) -> SortedLabels:
             "or name its classes in its style."
         )
         raise LabelError(problem.format(map=old.title))
-    classes, matched = list(old.legend), []
+    classes = list(old.legend)
+    matched = []
     for each in named:
         known = by_name.get(class_key(each.label))
         if known is None:
-            names, colors = [c.name for c in classes], [c.color for c in classes]
+            names = [c.name for c in classes]
+            colors = [c.color for c in classes]
             own = "" if each.color in colors else each.color
             color = complete_colors([*names, each.name], [*colors, own])[-1]
             known = MapClass(classes[-1].code + 1, each.name, color, each.label)

@@ -20,11 +20,10 @@ def values_shown_to_be_data(stack: Stack, labels: SortedLabels, progress: Progre
     """
     if not (stack.table.guessed_fill and labels.labels):
         return []
-    rasterised, classes = (
-        RasterisedLabels(labels, stack.grid, stack.title),
-        np.array(labels.classes),
-    )
-    real, quiet = [], progress.split(0, 1)[0]
+    rasterised = RasterisedLabels(labels, stack.grid, stack.title)
+    classes = np.array(labels.classes)
+    real = []
+    quiet = progress.split(0, 1)[0]
     bands = _most_bands(stack, rasterised, progress)
     if (np.bincount(classes, bands == len(stack.bands)) >= np.bincount(classes) / 2).all():
         return []

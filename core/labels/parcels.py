@@ -50,7 +50,10 @@ def read_parcels(path: FilePath, field: str = "", layer: str = "") -> Parcels:
         dataset = open_labels(path)
         source = dataset.GetLayerByName(choose_layer(path, field, layer))
         kinds = {each.GetName(): kind_of(each) for each in source.schema}
-        ids, rows, polygons, types = [], [], [], set()
+        ids = []
+        rows = []
+        polygons = []
+        types = set()
         for feature in source:
             shape = feature.GetGeometryRef()
             ids.append(feature.GetFID())

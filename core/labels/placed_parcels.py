@@ -53,8 +53,11 @@ class PlacedParcels:
         count = len(self._outlines)
         to_grid = transformation(parcels.outlines.crs, grid.crs)
         pixel_area = abs(np.linalg.det(grid.axes))
-        self.areas, envelopes = np.zeros(count), np.full((count, 4), np.nan)
-        narrow, inside, invalid = [], [], []
+        self.areas = np.zeros(count)
+        envelopes = np.full((count, 4), np.nan)
+        narrow = []
+        inside = []
+        invalid = []
         with gdal_failures():
             for number in range(count):
                 if number % 1000 == 0:

@@ -20,7 +20,8 @@ from ..runtime.translation import tr
 from .classes import SortedLabels
 
 # So many polygons are a map, if they fill this share of the rectangle around them.
-_FEWEST_COVERING, _COVERED = 30, 0.4
+_FEWEST_COVERING = 30
+_COVERED = 0.4
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ class RasterisedLabels:
     def __init__(
         self, labels: SortedLabels, grid: Grid, image_name: str, may_cover: bool = True
     ) -> None:
-        self.labels, self._grid, self._may_cover = labels, grid, may_cover
+        self.labels = labels
+        self._grid = grid
+        self._may_cover = may_cover
         if not labels.labels:
             raise LabelError(
                 tr(
@@ -83,13 +86,16 @@ class RasterisedLabels:
 
         If they are of one step, the pixel is left out, and reported.
         """
-        contested, other_classes = 0, set()
+        contested = 0
+        other_classes = set()
         for tile, indices in self._by_tile(size, progress):
-            owners, clashes = np.full(tile.shape, -1), np.zeros(tile.shape, bool)
+            owners = np.full(tile.shape, -1)
+            clashes = np.zeros(tile.shape, bool)
             for index in indices:
                 progress.check()
                 window = self.shapes[index].window.intersection(tile)
-                covered, within = self.shapes[index].burn(window), window.slices_in(tile)
+                covered = self.shapes[index].burn(window)
+                within = window.slices_in(tile)
                 earlier = owners[within]
                 claimed = covered & (earlier >= 0)
                 clash = claimed & (self.classes[earlier] != self.classes[index])

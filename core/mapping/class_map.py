@@ -68,7 +68,8 @@ class ClassMap:
         self, raster: Raster, shown: Sequence[MapClass] = (), zero_is_class: bool = False
     ) -> None:
         self._reader = RasterReader(raster)
-        self.title, self.grid = raster.title, self._reader.grid
+        self.title = raster.title
+        self.grid = self._reader.grid
         if (count := len(self._reader.stored_bands)) != 1:
             raise self._not_classes(tr("has {count} bands").format(count=count))
         alphas = [replace(band, nodata=()) for band in self._reader.bands if band.is_alpha]

@@ -23,7 +23,8 @@ from ..runtime.feedback import Progress
 from ..runtime.threads import map_in_order
 
 _CELL = 256
-_EXACT_BYTES, _SKETCH_BYTES = 192 * 2**20, 80 * 2**20
+_EXACT_BYTES = 192 * 2**20
+_SKETCH_BYTES = 80 * 2**20
 
 
 class FeatureCache:
@@ -31,7 +32,9 @@ class FeatureCache:
 
     def __init__(self, scene: Scene, space: FeatureSpace, rim: int) -> None:
         """Exact features have a `rim` of so many pixels."""
-        self._scene, self._space, self._rim = scene, space, rim
+        self._scene = scene
+        self._space = space
+        self._rim = rim
         self._exact: BoundedCache[FeatureTile] = BoundedCache(
             _EXACT_BYTES * (2 if space.extractor.encoder else 1)
         )
@@ -49,7 +52,8 @@ class FeatureCache:
         progress: Progress,
     ) -> Iterator[tuple[Window, np.ndarray]]:
         """Each cell under `window`, in pixels of `step`, and what `compute` makes of it."""
-        cache, under = self._exact if step == 1 else self._sketched, self._under(window, step)
+        cache = self._exact if step == 1 else self._sketched
+        under = self._under(window, step)
         # What is kept goes first, before new cells can push it out.
         kept = {cell: features for cell in under if (features := cache.get((cell, step)))}
         new = [cell for cell in under if cell not in kept]
@@ -69,18 +73,21 @@ class FeatureCache:
             progress.advance(done / len(under))
 
     def _read(self, cells: list[Window], step: int, progress: Progress) -> Iterator[Pending]:
-        scene, extractor = self._scene, self._space.extractor
+        scene = self._scene
+        extractor = self._space.extractor
         if step == 1 or not cells:
             return read_features(
                 scene.stack, extractor, cells, scene.threads, progress, rim=self._rim
             )
         # The encoder knows only the image's own scale, so its channels are guessed from the others.
-        thinned, plain = _Thinned(scene.stack, step, progress), replace(extractor, encoder=None)
+        thinned = _Thinned(scene.stack, step, progress)
+        plain = replace(extractor, encoder=None)
         coarse = read_features(thinned, plain, cells, scene.threads, progress)
         pending = (partial(_spread_out, step, each) for each in coarse)
         if extractor.encoder is None:
             return pending
-        pool, raw = self._space.pool_features.channels, extractor.side_count
+        pool = self._space.pool_features.channels
+        raw = extractor.side_count
         encoded = np.arange(len(pool) - raw - len(extractor.encoder.projection), len(pool) - raw)
         known = np.vstack([np.delete(pool, encoded, axis=0), np.ones(pool.shape[1])])
         guess = np.linalg.lstsq(known.T, pool.T, rcond=1e-6)[0].T.astype(np.float32)

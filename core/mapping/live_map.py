@@ -83,7 +83,8 @@ class LiveMap:
         if self._settings.chain.learner == "svm":
             require("scikit-learn")
         self._pair = self._settings if isinstance(self._settings, ChangeSettings) else None
-        self._images, self._threads = [image, after] if after else [image], threads
+        self._images = [image, after] if after else [image]
+        self._threads = threads
         self._labels: Labels | Sequence[Labels] = ()
         self._edits: Labels | None = None
         self._open(feedback)
@@ -94,7 +95,8 @@ class LiveMap:
             opened = OpenedImage(self._images, self._pair, self._threads, opening)
             stamps = opened.stamp_files()
             kept = self._prepare(opened, [[] for _ in opened.stacks], preparing)
-        self._opened, self._stamps = opened, stamps
+        self._opened = opened
+        self._stamps = stamps
         self._kept: _KeptImage | None = kept
         self._learned = Learned()
         self._placed_edits: Edits | None = None
@@ -121,7 +123,8 @@ class LiveMap:
     def close(self) -> None:
         """Closes the image's files, and frees its features."""
         self._opened.close()
-        self._kept, self._learned = None, Learned()
+        self._kept = None
+        self._learned = Learned()
 
     @property
     def scene(self) -> Scene:
@@ -141,7 +144,9 @@ class LiveMap:
     @property
     def suspects(self) -> list[Suspect]:
         """The labels that look like another class, worst first."""
-        fit, pixels, model = self._learned.fit, self._learned.pixels, self._learned.model
+        fit = self._learned.fit
+        pixels = self._learned.pixels
+        model = self._learned.model
         return find_suspects(fit, pixels, model.legend) if fit and pixels and model else []
 
     @property
@@ -194,15 +199,19 @@ class LiveMap:
             earlier = self._learned
             real = [values_shown_to_be_data(each, known, preparing) for each in self._opened.stacks]
             if real != image.real_values:
-                image, earlier = self._prepare(self._opened, real, preparing), Learned()
+                image = self._prepare(self._opened, real, preparing)
+                earlier = Learned()
             if image.old_map:
                 known = in_codes_of(image.old_map, known)
             pixels = gather_labels(image.label_scene, known, gathering) if known.labels else None
             prepared = replace(image.prepared, class_bias=class_bias or {})
             learned = prepared.learn(pixels, learning, earlier)
             placed = self._placed(edits, learned.model, progress)
-        self._kept, self._learned, self._placed_edits = image, learned, placed
-        self._labels, self._edits = labels, edits
+        self._kept = image
+        self._learned = learned
+        self._placed_edits = placed
+        self._labels = labels
+        self._edits = edits
         self._class_bias = prepared.class_bias
 
     def bias(self, class_bias: ClassBias) -> None:
@@ -218,7 +227,8 @@ class LiveMap:
         """Replaces just the edits, which takes no training."""
         with running(feedback) as progress:
             placed = self._placed(edits, self.model, progress)
-        self._placed_edits, self._edits = placed, edits
+        self._placed_edits = placed
+        self._edits = edits
 
     def read(
         self, row: int, column: int, rows: int, columns: int, *, feedback: Feedback | None = None
@@ -254,7 +264,8 @@ class LiveMap:
     def confidence(self, window: Window, step: int, feedback: Feedback | None) -> np.ndarray:
         """As `codes`, but each pixel's chance of being right, or NaN."""
         self._follow_the_files(feedback)
-        (model, edits), found = self._fitted(), np.full(window.shape, np.nan, np.float32)
+        (model, edits) = self._fitted()
+        found = np.full(window.shape, np.nan, np.float32)
         self._paint(
             found, window, step, lambda cell: model.probabilities(cell).max(axis=0), feedback
         )
@@ -280,7 +291,9 @@ class LiveMap:
         with running(feedback) as progress:
             image = self._image
             if image.suggester is None:
-                scene, space, seed = self.scene, image.prepared.space, self._settings.seed
+                scene = self.scene
+                space = image.prepared.space
+                seed = self._settings.seed
                 image.suggester = prepare_suggester(scene, space, None, 1, seed, progress)
             best = image.suggester.choose(1, self._learned, set(passed_over), progress)
         offered = image.suggester.candidates.pixels
@@ -294,7 +307,8 @@ class LiveMap:
         return self._kept
 
     def _fitted(self) -> tuple[Model, Edits]:
-        model, edits = self._learned.model, self._placed_edits
+        model = self._learned.model
+        edits = self._placed_edits
         if not (self._image and model and edits):
             raise LabelError(tr("A map needs labels of two classes. Add some, and update it."))
         return model, edits

@@ -10,7 +10,8 @@ from ..geometry.shapes import scratch_vectors
 from ..runtime.gdal_errors import gdal_failures
 
 CONNECTEDNESS = 8
-_WHOLLY_SIEVED_PIXELS, _SIEVING_MARGIN = 2**20, 128
+_WHOLLY_SIEVED_PIXELS = 2**20
+_SIEVING_MARGIN = 128
 
 
 def sieved(codes: np.ndarray, nodata: int, smallest_patch: int) -> np.ndarray:

@@ -18,12 +18,18 @@ from ..runtime.redaction import without_secrets
 from ..runtime.translation import tr
 from ..settings import BaggingSettings, ChangeSettings, OneClassSettings, check_settings
 
-FORMAT, VERSION = "semilabel-recipe", 2
-TRAINING, EDITS, REFERENCE = "training", "edits", "reference"
+FORMAT = "semilabel-recipe"
+VERSION = 2
+TRAINING = "training"
+EDITS = "edits"
+REFERENCE = "reference"
 # The user's own labels, which are only read, and the record of those that were erased or reclassed.
-BROUGHT, REVISIONS = "brought", "revisions"
+BROUGHT = "brought"
+REVISIONS = "revisions"
 # Polygons that are only read: an old map, parcels that a click takes whole, and a study area.
-OLD_MAP, PARCELS, STUDY_AREA = "old_map", "parcels", "study_area"
+OLD_MAP = "old_map"
+PARCELS = "parcels"
+STUDY_AREA = "study_area"
 JOBS = ("land_cover", "one_class", "change", "update", "parcels")
 LAND_COVER, ONE_CLASS, CHANGE, UPDATE, BY_PARCEL = JOBS
 # A drive, an address or a source such as GPKG:file:table.
@@ -155,7 +161,8 @@ def results_stem(labels_path: str) -> str:
 
 def save_recipe(recipe: Recipe, path: FilePath) -> None:
     """Replaces the file in one step, so that a crash cannot leave half of it."""
-    folder, unfinished = Path(path).absolute().parent, Path(f"{os.fspath(path)}.part")
+    folder = Path(path).absolute().parent
+    unfinished = Path(f"{os.fspath(path)}.part")
 
     def relative(whole: str) -> str:
         is_near = os.path.isabs(whole) and Path(whole).drive == folder.drive

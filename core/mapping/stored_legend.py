@@ -32,7 +32,8 @@ def write_legend(dataset: gdal.Dataset, legend: Legend) -> None:
     band.SetDefaultRAT(table)
     # For wider types, QGIS would list all 65,536 entries of a colour table.
     if band.DataType == gdal.GDT_Byte:
-        colors, names = gdal.ColorTable(), [""] * (max(legend.codes) + 1)
+        colors = gdal.ColorTable()
+        names = [""] * (max(legend.codes) + 1)
         for each in legend:
             colors.SetColorEntry(each.code, each.rgb)
             names[each.code] = each.name

@@ -58,7 +58,9 @@ def joint_classes(
     def names(legend: Legend) -> dict[object, int]:
         return {class_key(c.name): at for at, c in enumerate(legend) if c.name != str(c.code)}
 
-    known, classes, places = names(before), list(before), []
+    known = names(before)
+    classes = list(before)
+    places = []
     are_strangers = bool(known and names(after) and not known.keys() & names(after).keys())
     if are_strangers:
         progress.warn(
@@ -69,7 +71,8 @@ def joint_classes(
         )
     taken = {known.get(name) for name in names(after)}
     for own, each in enumerate(after):
-        at, is_named = known.get(class_key(each.name)), own in names(after).values()
+        at = known.get(class_key(each.name))
+        is_named = own in names(after).values()
         if at is None and each.code in before.codes:
             same = before.codes.index(each.code)
             if same not in taken and (are_strangers or not (is_named and same in known.values())):
@@ -88,7 +91,8 @@ def joint_classes(
 
 def class_reader(source: ClassMap, census: Census, numbers: np.ndarray, grid: Grid) -> ClassReader:
     """Reads `source` on `grid`, with one of the `numbers` for each class of its `census`."""
-    read, table = source.reader_on(grid), np.append(numbers, -1)
+    read = source.reader_on(grid)
+    table = np.append(numbers, -1)
     return lambda window: table[census.positions(read(window))]
 
 
@@ -128,7 +132,9 @@ class MapPair:
 
     def areas(self, progress: Progress) -> tuple[np.ndarray, float]:
         """(from, to) in square metres, and the area that is marked but stays."""
-        ground, totals, unexplained = GroundArea(self.grid), np.zeros(self.classes**2 + 1), 0.0
+        ground = GroundArea(self.grid)
+        totals = np.zeros(self.classes**2 + 1)
+        unexplained = 0.0
         for window, pairs, stays in self.tiles(progress):
             totals += np.bincount(pairs.ravel() + 1, ground.of(window).ravel(), len(totals))
             unexplained += float(ground.of(window)[stays].sum())

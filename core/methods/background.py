@@ -16,9 +16,11 @@ from ..usual_colors import UNCHANGED_COLOR
 from .evidence import Prior
 from .prior_map import PriorPixels
 
-FOUND, REST = 1, 2
+FOUND = 1
+REST = 2
 _FOUND_COLOR = "#cc3377"
-_PIXELS, _WEIGHT = 600, 0.04
+_PIXELS = 600
+_WEIGHT = 0.04
 
 
 def one_class_legend(name: str) -> Legend:

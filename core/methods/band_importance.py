@@ -24,7 +24,9 @@ def band_importance(
     What a set adds is the accuracy with all bands less that without the set, so it can be negative.
     """
     used = spread_evenly(classes, groups, _MOST_LABELS, np.random.default_rng(0))
-    values, classes, groups = values[used], classes[used], groups[used]
+    values = values[used]
+    classes = classes[used]
+    groups = groups[used]
 
     def accuracy(bands: np.ndarray) -> float:
         x = standard_scores(values.T[bands]).apply(values.T[bands]).T

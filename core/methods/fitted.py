@@ -21,7 +21,8 @@ from ..model.ground import Ground
 from ..model.model import Model
 from ..table import Table
 
-_DESCRIBED_PIXELS, _GROUND_PIXELS = 5000, 400
+_DESCRIBED_PIXELS = 5000
+_GROUND_PIXELS = 400
 _FINE_BLUR = 3
 # A live map makes a model of one scene after every click.
 _appearances: WeakKeyDictionary[Scene, Appearance] = WeakKeyDictionary()

@@ -29,7 +29,8 @@ from .change.classes import sort_change_labels
 
 _MOST_SUSPECTS_NAMED = 10
 # A wider range is of no use. Labels that predict each other worse were likely put on errors.
-_WIDEST_ESTIMATE, _LEAST_PLAUSIBLE = 0.3, 0.6
+_WIDEST_ESTIMATE = 0.3
+_LEAST_PLAUSIBLE = 0.6
 
 
 def sort_labels(

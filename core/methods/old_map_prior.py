@@ -20,7 +20,9 @@ from ..runtime.feedback import Progress
 from .evidence import Prior
 from .prior_map import PriorPixels
 
-_PIXELS, _WEIGHT, _ACCURACY = 1500, 0.35, 0.85
+_PIXELS = 1500
+_WEIGHT = 0.35
+_ACCURACY = 0.85
 # A class with fewer pixels in the sample gets more, so that it is not forgotten.
 _FEWEST_PIXELS = 5
 # The lead in log odds that another class needs, for a pixel to lose its old one.
@@ -39,13 +41,15 @@ class OldMapPrior:
         self, labelled: LabelledPixels | None, features: FeatureTile | None, progress: Progress
     ) -> PriorPixels:
         """It has no opinion of ground that looks like a class which only the labels have."""
-        pixels, prior = self.pixels, self.pixels.prior
+        pixels = self.pixels
+        prior = self.pixels.prior
         if not (labelled and features):
             return pixels
         is_new = ~np.isin(labelled.codes, pixels.legend.codes)
         if is_new.sum() < 2:
             return pixels
-        new, old = self.view.of(features.channels[:, is_new]).T, self.view.of(prior.channels.T).T
+        new = self.view.of(features.channels[:, is_new]).T
+        old = self.view.of(prior.channels.T).T
         usual_gap = np.median(np.sort(distances(new, new), axis=1)[:, 1])
         is_kept = distances(old, new).min(axis=1) > 1.5 * usual_gap
         if is_kept.mean() < 0.5:  # the new labels are too unlike each other to tell
@@ -72,7 +76,8 @@ def sample_old_map(
     """The pool's pixels with their old classes, and a few more of each rare class."""
     numbers = old.numbers[space.pool.rows, space.pool.columns]
     chosen = np.random.default_rng(0).permutation(np.flatnonzero(numbers))[:_PIXELS]
-    numbers, channels = numbers[chosen], space.pool_features.channels[:, chosen]
+    numbers = numbers[chosen]
+    channels = space.pool_features.channels[:, chosen]
 
     counts = np.bincount(numbers, minlength=len(old.codes) + 1)
     rare = [place for place in old.examples if counts[old.numbers[tuple(place)]] < _FEWEST_PIXELS]

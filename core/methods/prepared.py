@@ -107,7 +107,8 @@ class PreparedImage:
 
     def model_of(self, found: Fit, legend: Legend, pixels: LabelledPixels | None) -> Model:
         """The model that maps its image by a fit to those `pixels`."""
-        settings, extractor = asdict(self.settings), self.space.extractor
+        settings = asdict(self.settings)
+        extractor = self.space.extractor
         model = model_of(self.scene, "bagging", settings, extractor, found.ensemble, legend)
         model = replace(model, calibration=found.calibration, anchors=found.anchors)
         if isinstance(self.prior, OldMapPrior):
@@ -120,7 +121,8 @@ class PreparedImage:
         """Computes those of only the pixels that were not labelled `earlier`."""
         stack = self.scene.stack
         wanted = pixels.rows * stack.grid.columns + pixels.columns
-        at_hand, tiles = np.empty(0, int), []
+        at_hand = np.empty(0, int)
+        tiles = []
         if earlier.pixels and earlier.features:
             at_hand = earlier.pixels.rows * stack.grid.columns + earlier.pixels.columns
             tiles.append(earlier.features)

@@ -92,7 +92,8 @@ def _folds(y: np.ndarray, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
     from sklearn.model_selection import StratifiedKFold
 
     sizes = np.bincount(y)[y]
-    testable, single = np.flatnonzero(sizes > 1), np.flatnonzero(sizes == 1)
+    testable = np.flatnonzero(sizes > 1)
+    single = np.flatnonzero(sizes == 1)
     if not len(testable):
         return []
     folds = StratifiedKFold(min(MAX_FOLDS, sizes[testable].min()), shuffle=True, random_state=seed)

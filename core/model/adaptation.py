@@ -65,7 +65,9 @@ def adapt_image(
 
 def anchors_on(image: AdaptedStack, model: Model) -> Anchors | None:
     """The model's anchors, where the image has their ground. Those elsewhere reach no pixel."""
-    anchors, ground, grid = model.anchors, model.ground, image.grid
+    anchors = model.anchors
+    ground = model.ground
+    grid = image.grid
     if not (anchors and ground and are_comparable(ground.grid.crs, grid.crs)):
         return None
     if not grid.crs:  # all photographs have the same coordinates, so only their pixels can tell
@@ -149,7 +151,8 @@ def _check_bands(
 
 
 def _coarsening(model: Model, stack: Learnable, progress: Progress) -> int:
-    trained, found = model.pixel_metres, pixel_metres(stack.grid)
+    trained = model.pixel_metres
+    found = pixel_metres(stack.grid)
     if (
         not ((model.halo or model.extractor.encoder) and trained and found)
         or max(trained / found, found / trained) < _SIZE_TOLERANCE

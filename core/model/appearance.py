@@ -11,10 +11,12 @@ from ..runtime.arrays import distances
 LEVELS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99)
 # Distances from the nearest prototype, as multiples of the training image's own. Any part of that
 # image is familiar, and another date of it is rarely strange.
-FAMILIAR, STRANGE = 1.3, 2.0
+FAMILIAR = 1.3
+STRANGE = 2.0
 # For version 1 models, as a share of a band's range.
 RANGE_MARGIN = 0.1
-_PROTOTYPES, _LLOYD_ROUNDS = 200, 5
+_PROTOTYPES = 200
+_LLOYD_ROUNDS = 5
 
 
 @dataclass(frozen=True)
@@ -101,8 +103,10 @@ def describe_appearance(pixels: np.ndarray) -> Appearance:
         members = members[:, members.any(axis=0)]
         centres = members.T @ x / members.sum(axis=0)[:, None]
     gaps = distances(x, centres)
-    nearest, least = gaps.argmin(axis=1), gaps.min(axis=1)
-    counts, usual = np.bincount(nearest, minlength=len(centres)), max(float(np.median(least)), 1e-3)
+    nearest = gaps.argmin(axis=1)
+    least = gaps.min(axis=1)
+    counts = np.bincount(nearest, minlength=len(centres))
+    usual = max(float(np.median(least)), 1e-3)
     # A centre lies among its few pixels, which therefore understate how far new ones will be.
     radii = (np.bincount(nearest, least, len(centres)) + usual) / np.maximum(counts, 1)
     parts = (centres, np.maximum(radii, usual / 2), counts / len(x))

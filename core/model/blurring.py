@@ -11,9 +11,11 @@ import numpy as np
 
 def blurred(scores: np.ndarray, valid: np.ndarray, passes: int) -> np.ndarray:
     """Means over 3 by 3 `valid` pixels, so many times. The tile loses as many on each side."""
-    sums, counts = np.where(valid, scores, np.float32(0)), valid.astype(np.float32)
+    sums = np.where(valid, scores, np.float32(0))
+    counts = valid.astype(np.float32)
     for _ in range(passes):
-        sums, counts = box_sums(sums), box_sums(counts)
+        sums = box_sums(sums)
+        counts = box_sums(counts)
     sums /= np.maximum(counts, 1)
     return sums
 

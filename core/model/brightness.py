@@ -88,7 +88,8 @@ def choose_correction(
     if found.changes_anything:
         _tell_of(found, [band for band, is_seen in zip(model.bands, seen) if is_seen], progress)
     whole = Correction.none(len(seen))
-    whole.gain[seen], whole.offset[seen] = found.gain, found.offset
+    whole.gain[seen] = found.gain
+    whole.offset[seen] = found.offset
     return whole
 
 

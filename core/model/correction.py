@@ -16,7 +16,8 @@ from .appearance import FAMILIAR, RANGE_MARGIN, STRANGE, Appearance, Likeness, P
 _STRANGE_PIXELS = (3.0, 5.0, 8.0)
 # Two samples of one image differ in their prototypes' shares by about 0.1. Neighbouring ground can
 # come nearly as close, but then it does not need a correction to get most of the way.
-_SAME_SHARES, _BETTER_SHARES = 0.2, 3.0
+_SAME_SHARES = 0.2
+_BETTER_SHARES = 3.0
 # About how far two samples of one image differ in a band's spread.
 _SAMPLING_NOISE = 0.04
 # Cloud takes over the percentiles above this.

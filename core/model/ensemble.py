@@ -68,7 +68,9 @@ class Ensemble:
     def vote(self, channels: np.ndarray) -> Vote:
         """The members' vote on (channels, pixels)."""
         step = piece_size(max(len(channels), *(member.scorer.width for member in self.members)))
-        seen, totals, counts = {member.view for member in self.members}, [], []
+        seen = {member.view for member in self.members}
+        totals = []
+        counts = []
         for start in range(0, channels.shape[1], step):
             inputs = {at: self.views[at].of(channels[:, start : start + step]) for at in seen}
             total = count = None

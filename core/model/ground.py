@@ -16,7 +16,9 @@ _READ_TOGETHER = 128
 _FEWEST_PIXELS = 40
 # A match is judged by this share of the pixels, so that most of the ground may have changed.
 _STEADY_SHARE = 0.35
-_TRIALS, _PIXELS_PER_TRIAL, _ROUNDS = 100, 4, 3
+_TRIALS = 100
+_PIXELS_PER_TRIAL = 4
+_ROUNDS = 3
 # Pixels that differ by more than so many times the steady ones have changed.
 _CHANGED = 3.0
 # On the same ground, a pixel is this much nearer to its own old values than to another's.
@@ -62,7 +64,8 @@ def match_unchanged_pixels(old: np.ndarray, new: np.ndarray) -> Correction | Non
     Both are (bands, pixels) of the same places. Returns None unless they show the same ground.
     """
     is_known = ~np.isnan(new).any(axis=0)
-    old, new = old[:, is_known].astype(float), new[:, is_known].astype(float)
+    old = old[:, is_known].astype(float)
+    new = new[:, is_known].astype(float)
     count = old.shape[1]
     if count < _FEWEST_PIXELS:
         return None

@@ -30,7 +30,8 @@ def open_for_model(
     image: Image, model: Model, progress: Progress
 ) -> tuple[Stack, list[Band | None], bool]:
     """The stack, its band for each of the model's, and whether names decided that."""
-    readers, (inspecting, opening) = Readers(), progress.split(3, 1)
+    readers = Readers()
+    (inspecting, opening) = progress.split(3, 1)
     table = inspect(image, readers, inspecting, model.has_kinds).with_as_data(model.real_values)
     if model.reads_as_stored and not image.bands_from:
         # Version 1 never read a folder, an archive or a set of tiles.
@@ -67,10 +68,8 @@ def _with_learned_rows(table: BandTable, model: Model) -> BandTable:
     def names(bands: Sequence[Band | BandSource]) -> set[str]:
         return {name_key(band.own_name) for band in bands} - {""}
 
-    wanted, keys = (
-        names(model.bands) - names(table.having(DATA)),
-        {r.key for r in table.having(DATA)},
-    )
+    wanted = names(model.bands) - names(table.having(DATA))
+    keys = {r.key for r in table.having(DATA)}
     rows = []
     for row in table.rows:
         is_wanted = (

@@ -46,7 +46,8 @@ def _from_version_2(document: Document) -> Document:
 
 
 def _from_version_3(document: Document) -> Document:
-    settings, pair = document["settings"], None
+    settings = document["settings"]
+    pair = None
     if document["is_of_change"]:
         pair = {
             "logarithms": [settings.get("logarithm", "auto")] * 2,
@@ -66,12 +67,15 @@ def _from_version_3(document: Document) -> Document:
 
 def _vote_of_version_2(document: Document) -> Document:
     """Its views see the channels of all stages, and its priors and anchors become a member."""
-    features, refinement = document["features"], document["refinement"] or {}
-    scales, members = features.get("scales", []), document["ensemble"]["members"]
+    features = document["features"]
+    refinement = document["refinement"] or {}
+    scales = features.get("scales", [])
+    members = document["ensemble"]["members"]
     stages = features["stages"] = sorted({scale["steps"] for scale in scales})
 
     def widened(projection: list[list[float]], steps: int) -> list[list[float]]:
-        width, at = len(projection[0]) - 1, stages.index(steps)
+        width = len(projection[0]) - 1
+        at = stages.index(steps)
         before, after = [0] * (at * width), [0] * ((len(stages) - at - 1) * width)
         return [[*before, *row[:-1], *after, row[-1]] for row in projection]
 
@@ -84,7 +88,8 @@ def _vote_of_version_2(document: Document) -> Document:
             "texture": widened([last_channel], 0),
         }
     if refinement:
-        calibration, priors = refinement["calibration"], refinement["priors"]
+        calibration = refinement["calibration"]
+        priors = refinement["priors"]
         centres = calibration["examples"][:1]
         none = {
             "view": calibration["view"],

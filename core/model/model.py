@@ -81,7 +81,8 @@ class Model:
         """The classes inside the rim of `features`. Without a rim, nothing is blurred."""
         whole = features
         features = whole.inside(whole.rim) if whole.rim else whole
-        valid, shape = features.valid, (len(self.legend), *features.valid.shape)
+        valid = features.valid
+        shape = (len(self.legend), *features.valid.shape)
         if not valid.any():
             nothing = np.full(shape, np.nan, np.float32) if with_probabilities else None
             return Prediction(np.full(valid.shape, UNMAPPED, np.uint8), nothing)

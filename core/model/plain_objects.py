@@ -37,7 +37,8 @@ class PlainObjects:
 
     def scores(self, features: FeatureTile) -> np.ndarray:
         """The (classes, pixels) bonus inside a RIM on each side of the tile."""
-        valid, inner = features.valid, np.s_[..., RIM:-RIM, RIM:-RIM]
+        valid = features.valid
+        inner = np.s_[..., RIM:-RIM, RIM:-RIM]
         scores = Ensemble.of_equals(self.view, [self.scorer]).vote(features.channels).scores
         votes = softmax(scores * np.float32(self.sharpness)).reshape(-1, *valid.shape) * valid
         bonus = box_sums(box_sums(votes))

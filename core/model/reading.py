@@ -39,7 +39,11 @@ from .radial_basis import FALLOFFS, RadialBasis
 from .svm import SupportVectorMachine
 
 # Far beyond what training writes, and small enough that no file can exhaust the memory.
-_MOST_BANDS, _MOST_CHANNELS, _MOST_VIEWS, _MOST_STEPS, _LONGEST_REACH = 2000, 256, 16, 16, 128
+_MOST_BANDS = 2000
+_MOST_CHANNELS = 256
+_MOST_VIEWS = 16
+_MOST_STEPS = 16
+_LONGEST_REACH = 128
 _LARGEST_CODE = 2**31 - 2
 
 
@@ -94,7 +98,9 @@ def check(holds: bool, part: str) -> None:
 
 
 def _blank_features(model: Model) -> FeatureTile:
-    window, encoder, cells = Window(0, 0, 1, 1).grown(model.rim), model.extractor.encoder, None
+    window = Window(0, 0, 1, 1).grown(model.rim)
+    encoder = model.extractor.encoder
+    cells = None
     if encoder:
         around = encoder.cells_for(window)
         features, colours = (
@@ -131,18 +137,17 @@ def _band(entry: Document, band_count: int) -> Band:
 
 
 def _appearance(entry: Document, bands: int) -> Appearance:
-    levels, percentiles = _array(entry["levels"], 1), _array(entry["percentiles"], 2)
+    levels = _array(entry["levels"], 1)
+    percentiles = _array(entry["percentiles"], 2)
     check(
         percentiles.shape == (bands, len(levels)) and 0 <= levels[0] < levels[-1] <= 100, "levels"
     )
     check(bool((np.diff(levels) > 0).all()) and levels[1] <= BRIGHTEST_LEVEL, "levels")
     if (stored := entry["prototypes"]) is None:
         return Appearance(tuple(levels.tolist()), percentiles)
-    centres, radii, shares = (
-        _array(stored["centres"], 2),
-        _array(stored["radii"], 1),
-        _array(stored["shares"], 1),
-    )
+    centres = _array(stored["centres"], 2)
+    radii = _array(stored["radii"], 1)
+    shares = _array(stored["shares"], 1)
     check(
         centres.shape == (len(radii), bands) and len(shares) == len(radii) <= _MOST_CHANNELS,
         "prototypes",
@@ -189,7 +194,8 @@ def _encoder(entry: Document | None) -> EncoderFeatures | None:
     if entry is None:
         return None
     check((entry["name"], entry["sha256"]) == (NAME, SHA256), f"encoder: not {NAME}")
-    pictures, projection = _array(entry["pictures"], 2), _array(entry["projection"], 2)
+    pictures = _array(entry["pictures"], 2)
+    projection = _array(entry["projection"], 2)
     check(len(pictures) in (3, 6) and len(projection) <= _MOST_CHANNELS, "encoder")
     check(projection.shape[1] == len(pictures) // 3 * WIDTH, "encoder")
     return EncoderFeatures(_whole(entry["cell"], 1, PATCH), pictures, projection)
@@ -207,7 +213,8 @@ def _gaps(entry: Document | None, bands: int) -> GapModel | None:
 
 
 def _scaling(entry: Document) -> BandScaling:
-    offset, gain = _array(entry["offset"], 1), _array(entry["gain"], 1)
+    offset = _array(entry["offset"], 1)
+    gain = _array(entry["gain"], 1)
     lowest, highest = _number(entry["lowest"]), _number(entry["highest"])
     check(offset.shape == gain.shape and lowest < highest, "scaling")
     return BandScaling(offset, gain, lowest, highest)
@@ -250,12 +257,14 @@ def _scorer(entry: Document) -> Scorer:
 
 
 def _anchors(entry: Document) -> Anchors:
-    features, scores = _array(entry["features"], 2), _array(entry["scores"], 2)
+    features = _array(entry["features"], 2)
+    scores = _array(entry["scores"], 2)
     places = np.array([[_whole(at, 0, _LARGEST_CODE) for at in each] for each in entry["places"]])
     own_shares = _array(entry["own_shares"], 1)
     check(places.shape == (len(features), 2), "anchors")
     check(scores.shape[1] == len(own_shares) == len(features), "anchors")
-    view, reach = _whole(entry["view"], 0, _MOST_VIEWS), _whole(entry["reach"], 1, _LONGEST_REACH)
+    view = _whole(entry["view"], 0, _MOST_VIEWS)
+    reach = _whole(entry["reach"], 1, _LONGEST_REACH)
     return Anchors(view, features, places, reach, scores, own_shares)
 
 
@@ -269,7 +278,8 @@ def _calibration(entry: Document) -> Calibration:
 
 
 def _objects(entry: Document) -> PlainObjects:
-    bonuses, textures = _array(entry["bonuses"], 1), _array(entry["textures"], 1)
+    bonuses = _array(entry["bonuses"], 1)
+    textures = _array(entry["textures"], 1)
     check(bonuses.min() > 0, "bonuses")
     check(textures[0] < textures[-1], "textures")
     views = _view(entry["view"]), _view(entry["texture"])

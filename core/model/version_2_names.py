@@ -63,7 +63,8 @@ def read_band_name(text: str) -> BandName:
     name = _COMMON_NAMES[max(endings, key=len)] if endings else ""
     code = ""
     if codes := list(re.finditer(_CODE, words)):
-        code, number = codes[-1][0].upper(), codes[-1][1].upper()
+        code = codes[-1][0].upper()
+        number = codes[-1][1].upper()
         if code.startswith("ST_"):
             name = "lwir"
         else:

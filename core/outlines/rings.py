@@ -9,8 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-_POLYGON_HEADER, _RING_HEADER = struct.Struct("<BII"), struct.Struct("<I")
-_LITTLE_ENDIAN, _POLYGON = 1, 3
+_POLYGON_HEADER = struct.Struct("<BII")
+_RING_HEADER = struct.Struct("<I")
+_LITTLE_ENDIAN = 1
+_POLYGON = 3
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class Rings:
     @classmethod
     def from_wkb(cls, polygons: Sequence[bytes], first_number: int) -> Rings:
         """From flat, little-endian polygons."""
-        rings, numbers = [], []
+        rings = []
+        numbers = []
         for number, wkb in enumerate(polygons, first_number):
             offset = _POLYGON_HEADER.size
             for _ in range(_POLYGON_HEADER.unpack_from(wkb)[2]):
@@ -46,7 +49,8 @@ class Rings:
         """One for each polygon."""
         ends = self.starts + self.sizes
         closed = np.insert(self.vertices, ends, self.vertices[self.starts], axis=0)
-        data, offset = closed.astype("<f8").tobytes(), 0
+        data = closed.astype("<f8").tobytes()
+        offset = 0
         for sizes in np.split(self.sizes + 1, self.outer[1:]):
             parts = [_POLYGON_HEADER.pack(_LITTLE_ENDIAN, _POLYGON, len(sizes))]
             for size in sizes.tolist():

@@ -37,7 +37,9 @@ def shape(
     """It leaves out the patches that are under the `minimum` even as they were traced."""
     guarding, smoothing = progress.split(1, 1)
     nodes = _with_small_patches_fixed(traced, ground, minimum, guarding)
-    polygons, numbers, areas = Spool(), [np.empty(0, int)], [np.empty(0)]
+    polygons = Spool()
+    numbers = [np.empty(0, int)]
+    areas = [np.empty(0)]
     for done, batch in enumerate(traced.batches):
         smoothing.advance(done / len(traced.batches))
         pixel_areas = _pixel_areas(batch, ground)
@@ -55,7 +57,8 @@ def _with_small_patches_fixed(
     traced: Traced, ground: GroundArea, minimum: float, progress: Progress
 ) -> np.ndarray:
     """The nodes. Fixing a patch changes its neighbours, so those are then checked again."""
-    nodes, news = traced.nodes, None
+    nodes = traced.nodes
+    news = None
     while news is None or len(news):
         found = [nodes[:0]]
         for done, batch in enumerate(traced.batches):

@@ -13,7 +13,8 @@ from .rings import Rings
 
 _PASSES = 5
 # How far a point may slide, and the steps in which it does, in pixels.
-_FARTHEST_SLIDE, _STEP = 7 / 16, 1 / 16
+_FARTHEST_SLIDE = 7 / 16
+_STEP = 1 / 16
 # A turn between straight runs of so many pixels is a real corner, as of a house or a field.
 _STRAIGHT_RUN = 3
 

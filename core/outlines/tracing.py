@@ -26,7 +26,9 @@ from .spools import RingSpool
 
 # A polygon cannot hold together by a corner.
 _CONNECTEDNESS = 4
-_NODATA, _TILE, _BATCH_BYTES = 255, 1024, 2**21
+_NODATA = 255
+_TILE = 1024
+_BATCH_BYTES = 2**21
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,8 @@ def _sieved(
     thresholds = chain([minimum_pixels // 4] if minimum_pixels >= 8 else [], repeat(minimum_pixels))
     for threshold in thresholds:
         this_round, progress = progress.split(1, 2)
-        before, classes = classes, scratch()
+        before = classes
+        classes = scratch()
         classes.write_sieved(before, threshold, this_round, _CONNECTEDNESS)
         are_same = (
             np.array_equal(_read(before, each), _read(classes, each))
@@ -149,14 +152,18 @@ def _polygonize(
 
 
 def _in_batches(layer: ogr.Layer, progress: Progress) -> tuple[RingSpool, np.ndarray]:
-    batches, classes, total = RingSpool(), array("B"), layer.GetFeatureCount()
-    waiting, size = [], 0
+    batches = RingSpool()
+    classes = array("B")
+    total = layer.GetFeatureCount()
+    waiting = []
+    size = 0
     for feature in layer:
         classes.append(feature.GetFieldAsInteger(0))
         waiting.append(bytes(feature.GetGeometryRef().ExportToWkb(ogr.wkbNDR)))
         size += len(waiting[-1])
         if size > _BATCH_BYTES or len(classes) == total:
             batches.append(Rings.from_wkb(waiting, len(classes) - len(waiting)))
-            waiting, size = [], 0
+            waiting = []
+            size = 0
             progress.advance(len(classes) / total)
     return batches, np.array(classes)

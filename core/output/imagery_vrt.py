@@ -33,7 +33,8 @@ def imagery_vrt(
     `target` is where it will be saved, if anywhere.
     """
     masks = {each.title: each.quality for each in stack.acquisitions}
-    bands, by_key = [], grouped(stack.table.having(DATA), lambda row: row.key).values()
+    bands = []
+    by_key = grouped(stack.table.having(DATA), lambda row: row.key).values()
     for band, rows in zip(stack.all_bands, by_key):
         progress.advance(band.index / len(by_key))
         # A later source paints over an earlier one, and the first row is to win.
@@ -49,8 +50,12 @@ def imagery_vrt(
 
 
 def _placed(row: BandSource, masks: Sequence[BandSource], stack: Stack, progress: Progress) -> str:
-    reader, band, grid = stack.readers.of(row.raster), stack.readers.declared(row), stack.grid
-    name, number, own = row.path, band.number, reader.grid
+    reader = stack.readers.of(row.raster)
+    band = stack.readers.declared(row)
+    grid = stack.grid
+    name = row.path
+    number = band.number
+    own = reader.grid
     # A source takes one nodata value, so each step wraps the one before.
     steps = [f"<NODATA>{fill.value!r}</NODATA>" for fill in row.fill if fill.where != EDGE] or [""]
     steps[-1] += f"<ScaleOffset>{row.offset!r}</ScaleOffset><ScaleRatio>{row.scale!r}</ScaleRatio>"
@@ -59,7 +64,8 @@ def _placed(row: BandSource, masks: Sequence[BandSource], stack: Stack, progress
     if band.mask_number:
         steps = [_MASKED, *steps]
     for step in steps:
-        name, number = _dataset(own, _band(1, _source(name, number, own, own, step))), 1
+        name = _dataset(own, _band(1, _source(name, number, own, own, step)))
+        number = 1
     if masks:
         mask = "".join(_mask(each, at == 0, own, stack, progress) for at, each in enumerate(masks))
         mask = f'<MaskBand><VRTRasterBand dataType="Byte">{mask}</VRTRasterBand></MaskBand>'
@@ -70,10 +76,8 @@ def _placed(row: BandSource, masks: Sequence[BandSource], stack: Stack, progress
                 "", name, format="VRT", dstSRS=grid.crs, srcNodata="None", dstNodata=float("nan")
             )
         size = warped.RasterYSize, warped.RasterXSize
-        name, own = (
-            warped.GetMetadata("xml:VRT")[0],
-            Grid(warped.GetGeoTransform(), *size, grid.crs),
-        )
+        name = warped.GetMetadata("xml:VRT")[0]
+        own = Grid(warped.GetGeoTransform(), *size, grid.crs)
     return _source(name, 1, own, grid, _MASKED)
 
 

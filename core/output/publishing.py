@@ -28,7 +28,8 @@ _SIDE_FILE_SUFFIXES = {
     ".gml": (".xsd", ".gfs"),
     ".csv": (".csvt",),
 }
-_UNFINISHED, _KEPT = ".semilabel-unfinished-", "semilabel-results-"
+_UNFINISHED = ".semilabel-unfinished-"
+_KEPT = "semilabel-results-"
 
 
 class Outputs:
@@ -160,7 +161,8 @@ class Outputs:
             move(source, destination)
 
     def _keep_results(self) -> list[Path]:
-        staged, self._staged = self._staged.values(), {}
+        staged = self._staged.values()
+        self._staged = {}
         kept = []
         for path in staged:
             folder = path.parent.with_name(path.parent.name.replace(_UNFINISHED, _KEPT))

@@ -46,7 +46,9 @@ class RasterWriter:
     def __init__(
         self, path: Path, grid: Grid, bands: int, dtype: type, nodata: float, tile_size: int
     ) -> None:
-        self.path, self.dtype, self.nodata = path, dtype, nodata
+        self.path = path
+        self.dtype = dtype
+        self.nodata = nodata
         self._written: list[tuple[int, int, int, int]] = []
         block = math.gcd(tile_size, _BLOCK)  # a block that is written twice takes its room twice
         options = ["TILED=YES", f"BLOCKXSIZE={block}", f"BLOCKYSIZE={block}", "INTERLEAVE=BAND"]
@@ -102,7 +104,8 @@ class RasterWriter:
     ) -> None:
         """Writes all of `source`, with each patch under `minimum_pixels` given to a neighbour."""
         self._written += source._written
-        band, target = source.dataset.GetRasterBand(1), self.dataset.GetRasterBand(1)
+        band = source.dataset.GetRasterBand(1)
+        target = self.dataset.GetRasterBand(1)
         try:
             with raising(self._failure):
                 gdal.SieveFilter(
@@ -159,7 +162,8 @@ class RasterWriter:
                     coarser.FlushCache()
 
     def _close(self) -> None:
-        dataset, self.dataset = self.dataset, None
+        dataset = self.dataset
+        self.dataset = None
         close(dataset)
 
     def _failure(self, reason: str) -> OutputError:

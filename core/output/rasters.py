@@ -34,9 +34,11 @@ def write_rasters(
 
     Returns how many pixels the model gave each of its classes.
     """
-    legend, extent = model.legend, stack.extent
+    legend = model.legend
+    extent = stack.extent
     size = stack.tile_size(model.extractor.channel_count + len(legend))
-    windows, grid = stack.tiles_to_map(size), stack.grid.cropped(extent)
+    windows = stack.tiles_to_map(size)
+    grid = stack.grid.cropped(extent)
     edits = postprocessing.placed(legend, stack.grid, progress)
     codes = code_table(legend.codes, edits.legend.codes)
 
@@ -117,9 +119,13 @@ def write_rasters(
 
 def write_magnitude(pair: Learnable, path: Path, progress: Progress) -> None:
     """Writes how much each pixel of the pair's extent changed."""
-    stack, extent, size = pair.using(pair.bands[-1:]), pair.extent, pair.tile_size()
-    windows, (reading, finishing) = pair.tiles_to_map(size), progress.split(12, 1)
-    grid, names = pair.grid.cropped(extent), [tr("magnitude of change")]
+    stack = pair.using(pair.bands[-1:])
+    extent = pair.extent
+    size = pair.tile_size()
+    windows = pair.tiles_to_map(size)
+    (reading, finishing) = progress.split(12, 1)
+    grid = pair.grid.cropped(extent)
+    names = [tr("magnitude of change")]
     with ramp_writer(path, grid, names, size, HIGHEST_MAGNITUDE) as writer:
         for done, window in enumerate(windows):
             reading.advance(done / len(windows))

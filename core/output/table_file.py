@@ -57,7 +57,8 @@ class TableFile:
         suffixes: Sequence[str] = POINT_SUFFIXES,
     ) -> None:
         path, _, layer = os.fspath(destination or "").partition(LAYER_MARK)
-        self._path, self._suffix = Path(path), Path(path).suffix.lower()
+        self._path = Path(path)
+        self._suffix = Path(path).suffix.lower()
         self._layer = layer or self._path.stem
         self._staged: Path | None = None
         if not path:

@@ -17,7 +17,8 @@ _REMOTE = re.compile(r"/vsi(curl|s3|gs|az|adls|oss|swift|webhdfs|hdfs)|(https?|f
 
 def files_behind(sources: Iterable[str]) -> set[Path]:
     """The local files that reading `sources` may open, through any depth of virtual datasets."""
-    pending, seen = list(sources), set()
+    pending = list(sources)
+    seen = set()
     while pending:
         source = pending.pop()
         source = os.path.realpath(source) if os.path.exists(source) else source
@@ -58,7 +59,8 @@ def same_file(first: str | Path, second: str | Path) -> bool:
 
 def path_near(file: str | os.PathLike[str], other: str | os.PathLike[str]) -> str:
     """The path of a `file` from the folder of `other`, or "" unless it is a file under that."""
-    path, folder = Path(os.path.realpath(file)), Path(os.path.realpath(other)).parent
+    path = Path(os.path.realpath(file))
+    folder = Path(os.path.realpath(other)).parent
     is_near = os.path.isfile(path) and path.is_relative_to(folder)
     return path.relative_to(folder).as_posix() if is_near else ""
 
@@ -73,7 +75,8 @@ def _named_by(source: str) -> list[str]:
         # GDAL's list omits a VRT's sources that are not plain files, such as GPKG:file:table.
         for element in named(tree_of(dataset), "SourceFilename", "SourceDataset"):
             is_relative = "1" in map(text_of, named(element, "relativeToVRT"))
-            name, folder = text_of(element), os.path.dirname(source) if is_relative else ""
+            name = text_of(element)
+            folder = os.path.dirname(source) if is_relative else ""
             parts = [] if name.startswith("<") else re.split(r'[":,]', name)
             names += [name, *(os.path.join(folder, part) for part in parts)]
     return names

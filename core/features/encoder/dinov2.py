@@ -10,7 +10,8 @@ import numpy as np
 
 PATCH = 14
 WIDTH = 384
-_LAYERS, _HEADS = 12, 6
+_LAYERS = 12
+_HEADS = 6
 # The last layer knows best what a thing is, and this earlier one where it ends.
 _EARLIER_LAYER = 9
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
@@ -72,7 +73,8 @@ class Dinov2:
         patches = "embeddings.patch_embeddings.projection"
         positions = tensors["embeddings.position_embeddings"][0]
         side = round((len(positions) - 1) ** 0.5)
-        weights, bias = tensors[f"{patches}.weight"], tensors[f"{patches}.bias"]
+        weights = tensors[f"{patches}.weight"]
+        bias = tensors[f"{patches}.bias"]
         # Copies, so that the file's bytes can be freed.
         return cls(
             Linear(weights.reshape(WIDTH, -1).T.copy(), bias.copy()),
@@ -118,7 +120,8 @@ def normalised(tokens: np.ndarray) -> np.ndarray:
 def _attend(query_key_value: np.ndarray) -> np.ndarray:
     count = len(query_key_value)
     queries, keys, values = query_key_value.reshape(count, 3, _HEADS, -1).transpose(1, 2, 0, 3)
-    attended, ones = np.empty((count, *queries.shape[::2]), np.float32), np.ones(count, np.float32)
+    attended = np.empty((count, *queries.shape[::2]), np.float32)
+    ones = np.ones(count, np.float32)
     for head, (query, key, value) in enumerate(zip(queries, keys, values)):
         odds = key @ query.T
         odds -= odds.max(axis=0)

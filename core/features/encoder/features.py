@@ -57,7 +57,8 @@ class EncoderFeatures:
 
         This is joint bilateral upsampling (Kopf et al. 2007): borders follow the image's edges.
         """
-        inner, side = cells.window.grown(-REACH), self.cell
+        inner = cells.window.grown(-REACH)
+        side = self.cell
         # Less a term that is the same for every cell, these give minus the squared difference.
         slopes = cells.colours * (2 * _COLOUR_SENSITIVITY * 3 / len(self.pictures))
         levels = np.where(cells.valid, -(slopes * cells.colours).sum(axis=2) / 2, _NEVER)

@@ -22,15 +22,19 @@ from .windows import encoded_cells
 _FINE_METRES = 2.0
 _FEWEST_PIXELS = 200**2
 # Its share of the features' variance.
-_FINE_SHARE, _COARSE_SHARE = 0.65, 0.15
+_FINE_SHARE = 0.65
+_COARSE_SHARE = 0.15
 # Large images with small pixels are shown at half their resolution, in a quarter of the time.
-_HALVED_METRES, _HALVED_PIXELS = 0.35, 30e6
+_HALVED_METRES = 0.35
+_HALVED_PIXELS = 30e6
 # A field of a satellite image is smaller than a patch, unless the image is enlarged.
-_ENLARGED_CELL, _ENLARGED_PIXELS = 2, 1e6
+_ENLARGED_CELL = 2
+_ENLARGED_PIXELS = 1e6
 _COMPONENTS = 48
 # Components that change from patch to patch outline things. Smooth ones mostly tell places apart.
 _DETAIL_POWER = 0.25
-_FITTED_PIECES, _PIECE_CELLS = 64, 14
+_FITTED_PIECES = 64
+_PIECE_CELLS = 14
 _STRETCHED_PIXELS = 20_000
 
 
@@ -93,8 +97,11 @@ def _reason_against(stack: Learnable, setting: str, context: str) -> str:
 
 def _fit_pictures(scene: Scene) -> tuple[np.ndarray, str]:
     """One for the image, or for each date of a pair."""
-    pixels, parts = scene.sample.draw(_STRETCHED_PIXELS).values, scene.stack.parts
-    pictures, phrases, start = np.zeros((len(parts), 3, len(pixels) + 1), np.float32), [], 0
+    pixels = scene.sample.draw(_STRETCHED_PIXELS).values
+    parts = scene.stack.parts
+    pictures = np.zeros((len(parts), 3, len(pixels) + 1), np.float32)
+    phrases = []
+    start = 0
     for picture, part in zip(pictures, parts):
         side = side_layers(part.bands)
         seen = [at for at in range(len(part.bands)) if at not in side]
@@ -119,7 +126,8 @@ def _fit_projection(scene: Scene, unreduced: EncoderFeatures, progress: Progress
     pieces = [p for each in scene.sample.windows for p in each.tiles(_PIECE_CELLS * unreduced.cell)]
     pieces = pieces[:: -(-len(pieces) // _FITTED_PIECES)]
     encoded = encoded_cells(scene.stack, scene.gaps, unreduced, pieces, scene.threads, progress)
-    values, steps = [], []
+    values = []
+    steps = []
     for done, cells in enumerate(encoded):
         progress.advance(done / len(pieces))
         values.append(cells.features[cells.valid])

@@ -21,9 +21,11 @@ _FAINTEST_COMPONENT = 1e-3
 def fit_picture(bands: Sequence[Band], pixels: np.ndarray) -> tuple[np.ndarray, str]:
     """The (3, bands + 1) mixing that stretches (bands, pixels) to 0…1, and a phrase for it."""
     if chosen := colour_bands(bands):
-        mixing, phrase = np.eye(len(bands))[chosen], ", ".join(bands[at].name for at in chosen)
+        mixing = np.eye(len(bands))[chosen]
+        phrase = ", ".join(bands[at].name for at in chosen)
     else:
-        mixing, phrase = _principal_colours(pixels), tr("the bands' principal components")
+        mixing = _principal_colours(pixels)
+        phrase = tr("the bands' principal components")
     low, high = np.percentile(mixing @ pixels, _STRETCH_PERCENTILES, axis=1)[..., None]
     return (np.hstack([mixing, -low]) / np.where(high > low, high - low, 1)).astype(
         np.float32
@@ -49,7 +51,8 @@ def paint(mixing: np.ndarray, values: np.ndarray) -> np.ndarray:
 def _principal_colours(pixels: np.ndarray) -> np.ndarray:
     scaling = standard_scores(pixels)
     variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(scaling.apply(pixels))))
-    variances, axes = variances[::-1][:3], axes.T[::-1][:3]
+    variances = variances[::-1][:3]
+    axes = axes.T[::-1][:3]
     signs = np.where(axes.sum(axis=1) < 0, -1, 1)
     spreads = np.sqrt(np.maximum(variances, _FAINTEST_COMPONENT * variances[0] + 1e-12))
     return (

@@ -23,7 +23,8 @@ class TokenCache:
     """Arrays of int8 in `folder`, of which those unused for longest go first."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._writes = folder, count()
+        self._folder = folder
+        self._writes = count()
 
     def get(self, digest: str, size: int) -> np.ndarray | None:
         """The `size` values that are kept under `digest`, or None."""
@@ -33,7 +34,8 @@ class TokenCache:
             return None
         with suppress(OSError):
             os.utime(self._folder / digest)
-        values, checksum = stored[:size], stored[size:]
+        values = stored[:size]
+        checksum = stored[size:]
         return np.frombuffer(values, np.int8) if checksum == _checksum(values) else None
 
     def put(self, digest: str, values: np.ndarray) -> None:

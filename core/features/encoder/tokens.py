@@ -52,8 +52,10 @@ def square_sums(values: np.ndarray, count: int) -> np.ndarray:
 def _encoded(picture: Picture) -> np.ndarray:
     """A missing pixel takes its patch's mean colour, so that it shows as no edge."""
     order = slice(None, None, -1 if picture.is_turned else 1)
-    colours, valid = picture.colours[:, order, order], picture.valid[order, order]
-    counts, side = square_sums(valid, PATCHES), len(valid) // PATCHES
+    colours = picture.colours[:, order, order]
+    valid = picture.valid[order, order]
+    counts = square_sums(valid, PATCHES)
+    side = len(valid) // PATCHES
     means = square_sums(colours, PATCHES) / np.maximum(counts, 1)
     means[:, counts == 0] = means[:, counts > 0].mean(axis=1, keepdims=True)
     filled = np.where(valid, colours, means.repeat(side, axis=1).repeat(side, axis=2)) / 255

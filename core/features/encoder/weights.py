@@ -149,7 +149,8 @@ def _network(path: Path, modified: int) -> Dinov2:
 
 
 def _copy(read: Callable[[int], bytes], target: BinaryIO, progress: Progress) -> tuple[int, str]:
-    size, digest = 0, hashlib.sha256()
+    size = 0
+    digest = hashlib.sha256()
     while size <= SIZE and (chunk := read(_CHUNK_BYTES)):
         size += target.write(chunk)
         digest.update(chunk)

@@ -52,7 +52,8 @@ def encoded_cells(
 
     def read(window: Window) -> list[Picture]:
         progress.check()
-        bands, pixels = encoder.pictures.shape[1] - 1, window.scaled(encoder.cell)
+        bands = encoder.pictures.shape[1] - 1
+        pixels = window.scaled(encoder.cell)
         colours, valid = read_reduced(stack, bands, pixels, painted, threads)()
         is_turned = bool(window.row % CELLS)
         return [Picture(each, valid, is_turned) for each in np.split(colours, len(colours) // 3)]

@@ -12,13 +12,16 @@ from .smoothing import smoothed
 from .unchanged import Finding, SampledDates, canonical_pairs, find_unchanged
 
 # Unless much has changed, all is fitted to this share of the pixels, which changed least.
-_UNCHANGED_SHARE, _ROUNDS = 0.8, 10
+_UNCHANGED_SHARE = 0.8
+_ROUNDS = 10
 # No direction of the bands counts as steadier than this, in their variance.
 _LEAST_NOISE = 1e-3
 _MOST_VARIATES = 8
 # The logarithm starts this far below a band's darkest value, in its distance from the median.
-_LOG_MARGIN, _STRAIGHT = 0.3, 100
-_FITTED_PIXELS, _FITTED_VALUES = 20_000, 2**20
+_LOG_MARGIN = 0.3
+_STRAIGHT = 100
+_FITTED_PIXELS = 20_000
+_FITTED_VALUES = 2**20
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,8 @@ def fit_comparison(
     `is_logged` tells the bands that are logarithms already, and `PairTransform` explains the
     `matching`.
     """
-    windows, valid = sample.values, sample.valid
+    windows = sample.values
+    valid = sample.valid
     count = min(_FITTED_PIXELS, _FITTED_VALUES // len(windows[0]))
     area = sum(int(each.sum()) for each in valid)
     step = area // count + 1
@@ -116,7 +120,8 @@ def _mad(pixels: np.ndarray, earlier: int, is_unchanged: np.ndarray) -> np.ndarr
 
 
 def _residuals(pixels: np.ndarray, earlier: int) -> np.ndarray:
-    mean, spreads = pixels.mean(axis=1, keepdims=True, dtype=float), _spreads(pixels)
+    mean = pixels.mean(axis=1, keepdims=True, dtype=float)
+    spreads = _spreads(pixels)
     covariance = np.cov(pixels / spreads[:, None], bias=True) + _LEAST_NOISE * np.eye(len(pixels))
     slopes = np.linalg.solve(covariance[:earlier, :earlier], covariance[:earlier, earlier:]).T
     weights = np.hstack([-slopes, np.eye(len(slopes))]) * spreads[earlier:, None] / spreads

@@ -22,7 +22,9 @@ from .speckle import logarithms
 from .transform import PairTransform
 
 # The shares of the features' variance. The magnitude alone is as good a guide as both dates.
-_DATE_WEIGHT, _DIFFERENCES_WEIGHT, _MAGNITUDE_WEIGHT = 0.5, 0.3, 1.0
+_DATE_WEIGHT = 0.5
+_DIFFERENCES_WEIGHT = 0.3
+_MAGNITUDE_WEIGHT = 1.0
 
 
 @dataclass(frozen=True)

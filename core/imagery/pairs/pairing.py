@@ -61,7 +61,8 @@ def pair_scenes(
     _refuse_twins(dates, sample)
     moved, alignment = aligned(dates, sample.windows, transform.alignment, fitting)
     if moved is not dates:
-        dates, sample = moved, _sample(moved, fitting)
+        dates = moved
+        sample = _sample(moved, fitting)
     comparison = fit_comparison(sample, dates.earlier, dates.is_logged, transform.matching)
     first, second = ("off" if d.log_floors is None else "on" for d in (dates.before, dates.after))
     transform = replace(transform, logarithms=(first, second))
@@ -86,9 +87,11 @@ def _on_one_grid(
     first, second = earlier.stack, later.stack
     real_values = (*sorted({*first.table.real_values, *second.table.real_values}),)
     table = BandTable(first.table.rows + second.table.rows, real_values=real_values)
-    acquisitions, bands = first.acquisitions + second.acquisitions, first.bands + second.bands
+    acquisitions = first.acquisitions + second.acquisitions
+    bands = first.bands + second.bands
     frame = Stack(table, first.readers, grid, acquisitions, bands, bands, grid.window)
-    mask, extent = images[0].mask or images[-1].mask, images[0].extent or images[-1].extent
+    mask = images[0].mask or images[-1].mask
+    extent = images[0].extent or images[-1].extent
     frame = within_limits(frame, replace(images[0], mask=mask, extent=extent), progress)
     return Dates(earlier, later, frame)
 
@@ -131,7 +134,8 @@ def _sample(dates: Dates, progress: Progress) -> ImageSample:
 
 
 def _refuse_twins(dates: Dates, sample: ImageSample) -> None:
-    earlier, frame = dates.earlier, dates.frame
+    earlier = dates.earlier
+    frame = dates.frame
     if not all(np.array_equal(values[:earlier], values[earlier:]) for values in sample.values):
         return
     # A small edit can lie between the sampled windows, so only a full reading can tell.

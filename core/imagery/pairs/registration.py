@@ -17,8 +17,13 @@ from .pair import Dates
 from .shift_field import NO_SHIFT, ShiftField, fit_varying_field
 
 # A window shows shifts of up to a quarter of its side.
-_SIDE, _LEAST_SIDE, _OVERVIEW_SIDE = 256, 64, 384
-_POOLED_WINDOWS, _LOCAL_WINDOWS, _FEWEST_LOCAL, _BANDS = 12, 25, 6, 6
+_SIDE = 256
+_LEAST_SIDE = 64
+_OVERVIEW_SIDE = 384
+_POOLED_WINDOWS = 12
+_LOCAL_WINDOWS = 25
+_FEWEST_LOCAL = 6
+_BANDS = 6
 # Each round starts from the last one's field, and so reaches further.
 _ROUNDS = 3
 # A smaller shift harms less than the resampling that would mend it.
@@ -30,7 +35,8 @@ def aligned(
 ) -> tuple[Dates, str]:
     """The `dates` on each other, and a note on that. The `sampled` windows hold data."""
     field = _measured(dates, sampled, alignment, progress)
-    grid, bounds = dates.frame.grid, dates.frame.bounds
+    grid = dates.frame.grid
+    bounds = dates.frame.bounds
     if field is None:
         note = tr(
             "No shift between the dates was found, within a quarter of the image. They may have "
@@ -90,7 +96,9 @@ def _refined(
     dates: Dates, field: ShiftField, windows: Sequence[Window], side: int, progress: Progress
 ) -> ShiftField | None:
     """Measures what is left of the shift in each window by itself."""
-    moved, places, shifts = _moved(dates, field), [], []
+    moved = _moved(dates, field)
+    places = []
+    shifts = []
     for window in windows:
         if rest := _shift_in(moved, [window], side, progress):
             places.append((window.row + window.rows / 2, window.column + window.columns / 2))

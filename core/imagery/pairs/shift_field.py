@@ -15,7 +15,8 @@ _UNIT = 1000
 # For an affine and a quadratic field: the polynomial's terms, and the fewest shifts that fit it.
 _DEGREES = ((3, 6), (6, 14))
 # A field is taken if it predicts left-out shifts so much better, and by so many pixels.
-_TIMES_BETTER, _LEAST_GAIN = 1.6, 0.3
+_TIMES_BETTER = 1.6
+_LEAST_GAIN = 0.3
 _ROUNDS = 8
 
 
@@ -67,7 +68,8 @@ NO_SHIFT = ShiftField.constant(Shift(0, 0))
 
 def fit_varying_field(places: np.ndarray, shifts: np.ndarray) -> ShiftField | None:
     """From (windows, 2) `places` and `shifts`, of which some are wrong. None if one shift does."""
-    best, least_error = None, _left_out_error(_terms(places[:, 0], places[:, 1], 1).T, shifts)
+    best = None
+    least_error = _left_out_error(_terms(places[:, 0], places[:, 1], 1).T, shifts)
     for count, fewest in _DEGREES:
         if len(places) < fewest:
             break
@@ -75,12 +77,14 @@ def fit_varying_field(places: np.ndarray, shifts: np.ndarray) -> ShiftField | No
         error = _left_out_error(terms, shifts)
         if error < min(least_error / _TIMES_BETTER, least_error - _LEAST_GAIN):
             down, across = _robust_fit(terms, shifts).T.tolist()
-            best, least_error = ShiftField((tuple(down), tuple(across))), error
+            best = ShiftField((tuple(down), tuple(across)))
+            least_error = error
     return best
 
 
 def _terms(rows: np.ndarray, columns: np.ndarray, count: int) -> np.ndarray:
-    r, c = rows / _UNIT, columns / _UNIT
+    r = rows / _UNIT
+    c = columns / _UNIT
     return np.array([np.ones_like(r), r, c, r * r, r * c, c * c][:count])
 
 

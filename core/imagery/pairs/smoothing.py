@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-_SIGMA, REACH = 1.6, 5
+_SIGMA = 1.6
+REACH = 5
 
 
 def smoothed(layers: np.ndarray, valid: np.ndarray) -> np.ndarray:

@@ -7,7 +7,8 @@ import numpy as np
 
 def otsu_threshold(values: np.ndarray) -> float:
     """The value above which they split into the two most distinct parts."""
-    ordered, below = np.sort(values).astype(float), np.arange(1, len(values))
+    ordered = np.sort(values).astype(float)
+    below = np.arange(1, len(values))
     sums = np.cumsum(ordered)[:-1]
     gaps = sums / below - (ordered.sum() - sums) / below[::-1]
     return float(ordered[np.argmax(below * below[::-1] * gaps**2) + 1])

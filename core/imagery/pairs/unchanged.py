@@ -15,26 +15,34 @@ from .smoothing import smoothed
 from .thresholds import otsu_threshold
 
 # Values agree within this share of their band's level. For a logarithm, that level is given.
-_AGREEMENT, _LOG_LEVEL = 0.1, 2.0
+_AGREEMENT = 0.1
+_LOG_LEVEL = 2.0
 # So many times that, they plainly do not.
 _PLAIN_DISAGREEMENT = 2.0
 # Smoothing leaves this share of the noise, and twice that is allowed for.
 _SMOOTHED_NOISE = 0.18
-_LEAST_SHARE, _FEWEST_PIXELS = 0.04, 30
+_LEAST_SHARE = 0.04
+_FEWEST_PIXELS = 30
 # Where more than this share is found to be unchanged, so is most of the image.
 _AMPLE_SHARE = 0.72
 # Disputed ground has changed if it differs so many times more than the unchanged does, or the
 # second figure if the unchanged is known by its values.
-_TIMES_MORE, _TIMES_MORE_THAN_AGREEING = 3.0, 2.0
+_TIMES_MORE = 3.0
+_TIMES_MORE_THAN_AGREEING = 2.0
 # Without agreeing values, the unchanged ground grows from this share, whose detail is most alike.
-_SEED_SHARE, _GROWTH_ROUNDS = 0.16, 4
+_SEED_SHARE = 0.16
+_GROWTH_ROUNDS = 4
 # Likeness of detail is 1 for the same picture, and 0 for unrelated ones. Ground of this likeness is
 # plainly the same, and this much less on other ground shows that it is not.
-_PLAIN_LIKENESS, _TELLING_GAP, _CHANCE_GAP = 0.4, 0.13, 0.1
+_PLAIN_LIKENESS = 0.4
+_TELLING_GAP = 0.13
+_CHANCE_GAP = 0.1
 # On a wide image most ground is unchanged as a rule, so this likeness is enough. A smaller site was
 # likely cut around its change.
-_WIDE_LIKENESS, _WIDE_PIXELS = 0.12, 50_000
-_CERTAINTY_BY_DETAIL, _LEAST_WIDE_CERTAINTY = 0.7, 0.2
+_WIDE_LIKENESS = 0.12
+_WIDE_PIXELS = 50_000
+_CERTAINTY_BY_DETAIL = 0.7
+_LEAST_WIDE_CERTAINTY = 0.2
 
 
 @dataclass(frozen=True)
@@ -80,7 +88,8 @@ class SampledDates:
             # By signs, so that the sharp rim of a change does not choose them.
             covariance = np.cov(np.sign(detail)) + 0.05 * np.eye(len(detail))
             before, _, after = canonical_pairs(covariance, self.earlier)
-            axes[0, : self.earlier], axes[1, self.earlier :] = before[0], after[0]
+            axes[0, : self.earlier] = before[0]
+            axes[1, self.earlier :] = after[0]
         return axes / spreads
 
     def plain_differences(self) -> np.ndarray | None:
@@ -113,7 +122,8 @@ def find_unchanged(
         likeness: that of each sample's detail.
         majority: the samples that differ least if most ground is unchanged, as is usual.
     """
-    is_wide, plain = area >= _WIDE_PIXELS, dates.plain_differences()
+    is_wide = area >= _WIDE_PIXELS
+    plain = dates.plain_differences()
     if plain is not None and _is_enough(plain < 1):
         found = plain < min(otsu_threshold(plain), _PLAIN_DISAGREEMENT)
         disputed = majority & (plain > _PLAIN_DISAGREEMENT) & ~found
@@ -134,7 +144,8 @@ def find_unchanged(
         found = steadied <= otsu_threshold(steadied)
     disputed = majority & ~found
     if _has_changed(dates, found, disputed, _TIMES_MORE):
-        own, theirs = likeness[found].mean(), likeness[disputed].mean()
+        own = likeness[found].mean()
+        theirs = likeness[disputed].mean()
         if own > _PLAIN_LIKENESS and own - theirs > _TELLING_GAP:
             return Finding(is_wide, found, _CERTAINTY_BY_DETAIL)
     usual = float(likeness[majority].mean())

@@ -45,7 +45,8 @@ def container_of(source: str) -> str:
 def slices_of(reader: RasterReader) -> list[Slice] | None:
     """One for each band, or None if the raster is no variable."""
     source = os.fspath(reader.raster.path)
-    variable, count = _VARIABLE.fullmatch(source), len(reader.bands)
+    variable = _VARIABLE.fullmatch(source)
+    count = len(reader.bands)
     if reader.dataset.GetDriver().ShortName in _CUBE_DRIVERS:
         slices = []
         with gdal_failures():

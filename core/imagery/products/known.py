@@ -39,7 +39,8 @@ _MOST_FOLDERS = 9
 def identify(path: str) -> Identity:
     """By a file's name and, for what that leaves open, by its folders."""
     *folders, stem = name_parts(path)
-    far, near = _names(stem, folders[-_MOST_FOLDERS:]), _names(stem, folders[-1:])
+    far = _names(stem, folders[-_MOST_FOLDERS:])
+    near = _names(stem, folders[-1:])
     for name in far:
         for product in (each for each in PRODUCTS if each.scene_in(name)):
             layer = product.layer(stem)

@@ -14,7 +14,8 @@ SPECTRUM = (
     "coastal", "blue", "green05", "green", "yellow", "red", "rededge", "rededge1", "rededge2",
     "rededge3", "nir", "nir08", "nir09", "swir12", "cirrus", "swir16", "swir22",
 )  # fmt: skip
-THERMAL, PANCHROMATIC = "lwir", "pan"
+THERMAL = "lwir"
+PANCHROMATIC = "pan"
 POLARISATIONS = ("vv", "vh", "hh", "hv")
 _INDICES = ("ndvi", "evi", "ndwi", "ndmi", "nbr", "savi")
 COMMON_NAMES = {
@@ -31,10 +32,18 @@ _SIDE_LAYERS = {
 }
 
 # The families of cloud masks. CLOUD says nothing of its scheme, and FLAG is 0 where it is clear.
-SCL, QA_PIXEL, FMASK, QA60, FLAG, CLOUD = "SCL", "QA_PIXEL", "Fmask", "QA60", "flag", "cloud"
+SCL = "SCL"
+QA_PIXEL = "QA_PIXEL"
+FMASK = "Fmask"
+QA60 = "QA60"
+FLAG = "flag"
+CLOUD = "cloud"
 STATE = "MODIS state"
 # The extras of a product, which are not learned from.
-ANGLE, OBSERVATION, PREVIEW, UNUSED_BAND = "angle", "observation", "preview", "unused band"
+ANGLE = "angle"
+OBSERVATION = "observation"
+PREVIEW = "preview"
+UNUSED_BAND = "unused band"
 
 
 @dataclass(frozen=True)
@@ -69,7 +78,8 @@ def band_layer(words: str, code: str = BAND_CODE) -> Layer:
     codes = list(re.finditer(whole_words(code), words))
     if not codes:
         return Layer(name)
-    written, plain_code = codes[-1][0].upper(), f"B{codes[-1]['number'].upper()}"
+    written = codes[-1][0].upper()
+    plain_code = f"B{codes[-1]['number'].upper()}"
     if written.startswith("ST_"):
         name = THERMAL
     return Layer(name or plain_code, written, plain_code)

@@ -17,7 +17,9 @@ from .product import MGRS_TILE, Json, Origin, Product, first_property, numbered_
 
 # Since processing baseline 04.00, which began on this day, it stores 1000 more. Older scenes have
 # been processed again, and some services take the 1000 off.
-_OFFSET, _FIRST_BASELINE, _FIRST_DAY = -0.1, 400, datetime.date(2022, 1, 25)
+_OFFSET = -0.1
+_FIRST_BASELINE = 400
+_FIRST_DAY = datetime.date(2022, 1, 25)
 
 _GRANULE = r"t\d\d[a-z]{3}_\d{8}t\d{6}"
 _AWS = r"tiles/\d\d?/[a-z]/[a-z]{2}"

@@ -90,7 +90,8 @@ def saved_features(path: str) -> list[Json]:
 
 def item_of(feature: Json) -> Item:
     """Raises one of `MALFORMED` unless the feature is an item."""
-    properties, assets = feature["properties"], feature["assets"]
+    properties = feature["properties"]
+    assets = feature["assets"]
     day = datetime.date.fromisoformat((properties["datetime"] or properties["start_datetime"])[:10])
     origin = _origin(feature, day)
     found: dict[str, Asset] = {}
@@ -156,7 +157,8 @@ def _asset(identity: Identity, asset: Json, feature: Json) -> Asset:
         asset.get("gsd"),
         feature["properties"].get("gsd"),
     )
-    metres, nodata = float(next(filter(None, sizes), 10)), _stated(asset, "nodata")
+    metres = float(next(filter(None, sizes), 10))
+    nodata = _stated(asset, "nodata")
     if not 0 < metres < math.inf:
         raise ValueError(metres)
     nodata = None if nodata is None else float(nodata)

@@ -18,7 +18,8 @@ _KEY = "SEMILABEL_BAND"
 
 def write_tag(dataset: gdal.Dataset, identity: Identity) -> None:
     """For a file of one band."""
-    origin, layer = identity.origin, identity.layer
+    origin = identity.origin
+    layer = identity.layer
     content = {
         "version": 1,
         "product": origin.product and origin.product.name,

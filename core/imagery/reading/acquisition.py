@@ -32,7 +32,9 @@ class PlacedAcquisition:
     def __init__(
         self, rows: Sequence[BandSource], grid: Grid, readers: Readers, progress: Progress
     ) -> None:
-        self.title, self._grid, self._readers = rows[0].acquisition, grid, readers
+        self.title = rows[0].acquisition
+        self._grid = grid
+        self._readers = readers
         self.data = [row for row in rows if row.role == DATA]
         self.quality = [row for row in rows if row.role != DATA]
         self._plans: dict[tuple[int, ...], list[tuple[AlignedReader, list[SourceBand]]]] = {}

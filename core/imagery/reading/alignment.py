@@ -22,7 +22,8 @@ class AlignedReader:
     """`reader`'s raster on `grid`. `bounds` is the part of the grid that it covers."""
 
     def __init__(self, reader: RasterReader, grid: Grid) -> None:
-        self.reader, self.grid = reader, grid
+        self.reader = reader
+        self.grid = grid
         self._key = object()
         self._nesting = _nesting(reader.grid, grid)
         self.bounds = footprint(reader.grid, grid)
@@ -71,7 +72,8 @@ class AlignedReader:
 
     def _warp(self) -> gdal.Dataset:
         """A warped VRT of the stored numbers, as floats, with NaN outside the raster."""
-        source, grid = self.reader, self.grid
+        source = self.reader
+        grid = self.grid
         if source.grid.geotransform == NO_GEOREFERENCE:
             raise source.unreadable(tr("it has no georeference by which to align it"))
         is_wide = np.result_type(np.float32, *{band.dtype for band in source.bands}) == np.float64

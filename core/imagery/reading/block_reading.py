@@ -18,7 +18,8 @@ from .decoded_blocks import DecodedBlocks
 # With more bands than this, GDAL is slow to pull a pixel's values apart.
 _MANY_BANDS = 32
 # Reads of this size are few enough to be quick, and small enough to waste little.
-_SIDE, _VALUES = 512, 2**22
+_SIDE = 512
+_VALUES = 2**22
 _LARGEST_BLOCK = 2**22
 
 
@@ -43,7 +44,9 @@ class BlockReader:
     """
 
     def __init__(self, dataset: gdal.Dataset, block: Window, kept: DecodedBlocks) -> None:
-        self._block, self._kept, self._name = block, kept, object()
+        self._block = block
+        self._kept = kept
+        self._name = object()
         self._whole = Window(0, 0, dataset.RasterYSize, dataset.RasterXSize)
         self._all = [*range(1, dataset.RasterCount + 1)]
         self._is_by_pixel = _is_by_pixel(dataset)
@@ -73,7 +76,8 @@ class BlockReader:
     ) -> Iterator[tuple[Window, np.ndarray]]:
         """Windows that together cover `window`, with their values."""
         batch_shape, part_shape = _batch_and_part(self._block, len(numbers))
-        key, kept = (self._name, tuple(numbers)), self._kept
+        key = (self._name, tuple(numbers))
+        kept = self._kept
         for batch in _covering(window, batch_shape, self._whole):
             wanted = _covering(window, part_shape, batch)
             if all((key, part) in kept for part in wanted):
@@ -136,7 +140,8 @@ def _batch_and_part(block: Window, bands: int) -> tuple[tuple[int, int], tuple[i
 
 def _covering(window: Window, shape: tuple[int, int], outer: Window) -> list[Window]:
     """Of the windows of `shape` into which `outer` is cut, those that touch `window`."""
-    (rows, columns), (down, across) = shape, window.intersection(outer).slices_in(outer)
+    (rows, columns) = shape
+    (down, across) = window.intersection(outer).slices_in(outer)
     return [
         Window(outer.row + row, outer.column + column, rows, columns).intersection(outer)
         for row in range(down.start // rows * rows, down.stop, rows)

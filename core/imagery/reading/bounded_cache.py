@@ -12,7 +12,8 @@ class BoundedCache(Generic[Value]):
     """Forgets the least recently used values once they take more than `budget` bytes."""
 
     def __init__(self, budget: int) -> None:
-        self._budget, self._used = budget, 0
+        self._budget = budget
+        self._used = 0
         self._entries: dict[Hashable, tuple[Value, int]] = {}
 
     def __contains__(self, key: Hashable) -> bool:
@@ -27,6 +28,7 @@ class BoundedCache(Generic[Value]):
 
     def put(self, key: Hashable, value: Value, size: int) -> None:
         """Keeps `value`, which takes `size` bytes, under a new `key`."""
-        self._entries[key], self._used = (value, size), self._used + size
+        self._entries[key] = (value, size)
+        self._used = self._used + size
         while self._used > self._budget:
             self._used -= self._entries.pop(next(iter(self._entries)))[1]

@@ -30,13 +30,15 @@ class DecodedBlocks:
     def __init__(self) -> None:
         self._blocks: dict[Hashable, tuple[int, tuple[int, ...], np.dtype]] = {}
         # The keys that lie behind the place of the next block, and those ahead of it, in order.
-        self._behind, self._ahead = deque[Hashable](), deque[Hashable]()
+        self._behind = deque[Hashable]()
+        self._ahead = deque[Hashable]()
         self._needed = self._size = self._place = 0
         self._has_failed = False
 
     def reserve(self, rows: int, row_bytes: int) -> None:
         """Makes room for one more raster."""
-        needed, whole = min(rows, KEPT_ROWS) * row_bytes, rows * row_bytes
+        needed = min(rows, KEPT_ROWS) * row_bytes
+        whole = rows * row_bytes
         self._needed += needed
         # Samples touch most blocks of a smaller raster, so all of those are kept for the map.
         self._size += whole if whole <= _SMALL_RASTER_BYTES else needed

@@ -19,7 +19,8 @@ class RasterMask:
     """Inside where none of the quality `rows` of one file hides the ground."""
 
     def __init__(self, rows: Sequence[BandSource], grid: Grid, readers: Readers) -> None:
-        self.title, self.crs = rows[0].raster.title, readers.grid(rows[0]).crs
+        self.title = rows[0].raster.title
+        self.crs = readers.grid(rows[0]).crs
         self.scheme = "" if rows[0].scheme == ALPHA.name else rows[0].scheme
         self.bounds = readers.aligned(rows[0], grid).bounds
         self._schemes = [SCHEMES[row.scheme] for row in rows]
@@ -35,7 +36,9 @@ class PolygonMask:
     """Inside where a polygon holds the pixel's centre."""
 
     def __init__(self, polygons: Polygons, grid: Grid) -> None:
-        self.title, self.crs, self.scheme = polygons.name, polygons.crs, ""
+        self.title = polygons.name
+        self.crs = polygons.crs
+        self.scheme = ""
         shapes = shapes_on(grid, polygons.geometries, polygons.crs)
         self._shapes = [shape for shape in shapes if shape.dimension == 2]
         self._boxes = np.array([shape.window.box for shape in self._shapes]).reshape(-1, 4)

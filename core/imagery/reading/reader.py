@@ -55,7 +55,8 @@ class RasterReader:
     """
 
     def __init__(self, raster: Raster, files: OpenFiles | None = None) -> None:
-        self.raster, self.files = raster, files or OpenFiles()
+        self.raster = raster
+        self.files = files or OpenFiles()
         self._key = object()
         self._refuse_unusable()
         dataset = self.dataset
@@ -104,7 +105,8 @@ class RasterReader:
     @cached_property
     def blocks(self) -> BlockReader | None:
         """What reads it, if its decoded blocks are kept."""
-        kept, path = self.files.blocks, os.fspath(self.raster.path)
+        kept = self.files.blocks
+        path = os.fspath(self.raster.path)
         return block_reader(self.dataset, path, kept) if kept else None
 
     def is_unwritten(self, window: Window) -> bool:
@@ -220,7 +222,8 @@ class RasterReader:
         )
 
     def _refuse_unusable(self) -> None:
-        dataset, layer = self.dataset, self.raster.title
+        dataset = self.dataset
+        layer = self.raster.title
         if not dataset.RasterCount:
             raise only_a_container(layer, [name for name, _ in dataset.GetSubDatasets()])
         is_placed_otherwise = dataset.GetGCPCount() or dataset.GetMetadata("RPC")

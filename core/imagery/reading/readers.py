@@ -81,9 +81,11 @@ class Readers:
         self, row: BandSource, progress: Progress, exactly: bool = False
     ) -> Counter[float]:
         """How often a quality row holds each value: `exactly`, or in a sample of a large file."""
-        reader, band = self.of(row.raster), self.band(row)
+        reader = self.of(row.raster)
+        band = self.band(row)
         if (reader, band, exactly) not in self._counts:
-            whole, counts = reader.grid.window, Counter[float]()
+            whole = reader.grid.window
+            counts = Counter[float]()
             windows = whole.tiles(_COUNTED_TILE)
             for window in windows if exactly else next(lattices([whole], _COUNTED_PIXELS)):
                 progress.check()

@@ -196,7 +196,8 @@ class Stack:
 
     def tiles_to_map(self, size: int) -> list[Window]:
         """The `tiles` of the extent, without those that are plainly masked or empty."""
-        side, extent = size * _TILES_PER_REGION, self.extent
+        side = size * _TILES_PER_REGION
+        extent = self.extent
 
         def region_of(window: Window) -> tuple[int, int]:
             return (window.row - extent.row) // side, (window.column - extent.column) // side

@@ -53,7 +53,8 @@ class GapModel:
         missing = np.isnan(pixels)
         patterns, pattern_of = _patterns(missing)
         covariances = _factor_covariances(self.loadings, self.noise, ~patterns)
-        imputed, step = pixels.copy(), piece_size(max(len(pixels), covariances[0].size))
+        imputed = pixels.copy()
+        step = piece_size(max(len(pixels), covariances[0].size))
         for start in range(0, pixels.shape[1], step):
             piece = slice(start, start + step)
             if missing[:, piece].any():

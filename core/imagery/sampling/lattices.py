@@ -9,7 +9,9 @@ import numpy as np
 
 from ...geometry.grid import Window
 
-_WIDEST_WINDOW, _USUAL_WINDOWS, _FEW_WINDOWS = 96, 36, 9
+_WIDEST_WINDOW = 96
+_USUAL_WINDOWS = 36
+_FEW_WINDOWS = 9
 
 
 def lattices(sites: Sequence[Window], budget: int, few: bool = False) -> Iterator[list[Window]]:
@@ -23,7 +25,8 @@ def lattices(sites: Sequence[Window], budget: int, few: bool = False) -> Iterato
         return
     side = min(math.isqrt(budget // _USUAL_WINDOWS), _WIDEST_WINDOW)
     side = math.isqrt(budget // _FEW_WINDOWS) if few else side
-    stride, rng = math.ceil(math.sqrt(size / budget)), np.random.default_rng(0)
+    stride = math.ceil(math.sqrt(size / budget))
+    rng = np.random.default_rng(0)
     while True:
         windows = [window for site in sites for window in _lattice(site, side, stride, rng)]
         # Each site gives at least one, which is too many where there are hundreds.

@@ -9,7 +9,9 @@ from ..table.band_table import DATA, grouped
 from .sampled_windows import ImageSample
 from .shifts import measure_shift
 
-_SIDE, _MOST_WINDOWS, _MOST_BANDS = 96, 8, 4
+_SIDE = 96
+_MOST_WINDOWS = 8
+_MOST_BANDS = 4
 _HARMFUL_SHIFT = 0.75
 
 

@@ -67,7 +67,8 @@ class PixelSample:
 
     def with_rare_values(self) -> PixelSample:
         """With a few more pixels for each band that varies in the windows but not in the draw."""
-        values, picks = self.values, list(self.picks)
+        values = self.values
+        picks = list(self.picks)
         for band in np.flatnonzero(np.ptp(values, axis=1) == 0):
             for at, (block, valid) in enumerate(zip(self.source.values, self.source.valid)):
                 rows, columns = np.nonzero(valid & (block[band] != values[band, 0]))
@@ -79,11 +80,13 @@ class PixelSample:
 
     def beside(self, down: int, across: int) -> tuple[np.ndarray, np.ndarray]:
         """The (bands, pixels) values of a neighbour of each pixel, and whether it is valid."""
-        blocks, validity = [], []
+        blocks = []
+        validity = []
         for (rows, columns), values, valid in zip(
             self.picks, self.source.values, self.source.valid
         ):
-            r, c = rows + down, columns + across
+            r = rows + down
+            c = columns + across
             validity.append(np.pad(valid, 1)[r + 1, c + 1])
             block = values[:, r.clip(0, valid.shape[0] - 1), c.clip(0, valid.shape[1] - 1)]
             blocks.append(np.where(validity[-1], block, 0))

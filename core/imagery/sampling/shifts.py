@@ -68,7 +68,8 @@ def read_shifted(read: Callable[[Window], np.ndarray], window: Window, shift: Sh
     values = read(window.moved(*whole).grown(2))
     nearest = values[:, 2:-2, 2:-2]
     for axis, fraction in enumerate(np.subtract(shift, whole), 1):
-        x, size = np.abs(np.arange(-2, 3) - fraction), values.shape[axis] - 4
+        x = np.abs(np.arange(-2, 3) - fraction)
+        size = values.shape[axis] - 4
         weights = np.where(x <= 1, (1.5 * x - 2.5) * x * x + 1, -0.5 * (x - 1) * (x - 2) ** 2)
         along = np.moveaxis(values, axis, 0)
         taps = (along[at : at + size] * np.float32(weights[at]) for at in np.flatnonzero(x < 2))

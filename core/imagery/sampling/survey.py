@@ -75,11 +75,10 @@ def _where_they_vary(
     stack: Stack, bands: Sequence[Band], usual: np.ndarray, progress: Progress
 ) -> list[Window]:
     """Reads `bands` until each has shown a value other than its `usual` one, and says where."""
-    found, pending = [], dict(zip(bands, usual))
-    size, sites = (
-        stack.using(bands).tile_size(),
-        (s.intersection(stack.bounds) for s in stack.sites),
-    )
+    found = []
+    pending = dict(zip(bands, usual))
+    size = stack.using(bands).tile_size()
+    sites = (s.intersection(stack.bounds) for s in stack.sites)
     for window in (window for site in sites for window in stack.tiles(site, size)):
         progress.check()
         for band, values in zip(

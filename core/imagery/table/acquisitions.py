@@ -15,7 +15,8 @@ from .band_table import AND, NAME, BandSource, grouped
 from .granules import Granule
 
 # Footprints that share this much of each other are one, and with less than that lie side by side.
-SAME_PLACE, BESIDE = 0.9, 0.5
+SAME_PLACE = 0.9
+BESIDE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +161,9 @@ def _named(acquisitions: Sequence[Acquisition]) -> list[Acquisition]:
 
 def _title(acquisition: Acquisition) -> str:
     first = next((each for each in acquisition.granules if each.data), acquisition.first)
-    origin, product, name = first.origin, first.product, ""
+    origin = first.origin
+    product = first.product
+    name = ""
     if product:
         name = f"{product.name} {product.level_names.get(origin.level, '')}".strip()
     file = "" if product and first.is_band_file else first.rows[0].raster.title

@@ -15,20 +15,33 @@ from ...inputs import Raster
 from ...legend import name_key
 from ...runtime.redaction import without_secrets
 
-DATA, QUALITY, IGNORED = "data", "quality", "ignored"
-DECLARED, NAME, PIXELS, USER = "declared", "name", "pixels", "user"
+DATA = "data"
+QUALITY = "quality"
+IGNORED = "ignored"
+DECLARED = "declared"
+NAME = "name"
+PIXELS = "pixels"
+USER = "user"
 # Where a fill value counts: in any pixel, where all the bands that list it hold it, or where they
 # do so in a patch that touches the edge.
-ANYWHERE, ALL_BANDS, EDGE = "anywhere", "all bands", "edge"
-REFLECTANCE, TOP_OF_ATMOSPHERE = "reflectance", "top-of-atmosphere reflectance"
+ANYWHERE = "anywhere"
+ALL_BANDS = "all bands"
+EDGE = "edge"
+REFLECTANCE = "reflectance"
+TOP_OF_ATMOSPHERE = "top-of-atmosphere reflectance"
 # A file is left out of its FOLDER for no reason that is known. An offset is ASSUMED where nothing
 # states or shows it, and DISPUTED where the pixels contradict it.
-FOLDER, ASSUMED, DISPUTED = "folder", "assumed", "disputed"
+FOLDER = "folder"
+ASSUMED = "assumed"
+DISPUTED = "disputed"
 KINDS = ("optical", "radar", "height", "category", "embedding", "other")
 OPTICAL, RADAR, HEIGHT, CATEGORY, EMBEDDING, OTHER = KINDS
 # These say little of the cover by themselves.
 SIDE_KINDS = (HEIGHT, CATEGORY, OTHER)
-DECIBELS, POWER, AMPLITUDE, QUANTISED = "decibels", "power", "amplitude", "quantised"
+DECIBELS = "decibels"
+POWER = "power"
+AMPLITUDE = "amplitude"
+QUANTISED = "quantised"
 # The units that are converted as they are read, and to what.
 CONVERTED_UNITS = {POWER: DECIBELS, AMPLITUDE: DECIBELS, QUANTISED: ""}
 # Between the acquisitions of a quality row that masks several.

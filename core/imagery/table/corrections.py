@@ -62,10 +62,8 @@ CHOICES = {"role": (DATA, QUALITY, IGNORED), "kind": KINDS, "scheme": tuple(SCHE
 _RADAR_UNITS = (DECIBELS, POWER, AMPLITUDE)
 _BLANKS = {"scale": "1", "offset": "0"}
 _SEPARATORS = ",;\t|"
-_DAY_FIRST, _MONTH_FIRST = (
-    ("%d/%m/%Y", "%d/%m/%y", "%d.%m.%Y", "%d-%m-%Y"),
-    ("%m/%d/%Y", "%m/%d/%y"),
-)
+_DAY_FIRST = ("%d/%m/%Y", "%d/%m/%y", "%d.%m.%Y", "%d-%m-%Y")
+_MONTH_FIRST = ("%m/%d/%Y", "%m/%d/%y")
 
 
 def cells_of(row: BandSource, table_path: FilePath) -> list[str]:
@@ -219,7 +217,9 @@ class _Line:
         cells: Sequence[str],
         has_decimal_comma: bool,
     ) -> None:
-        self._table, self.number, self._has_decimal_comma = table, number, has_decimal_comma
+        self._table = table
+        self.number = number
+        self._has_decimal_comma = has_decimal_comma
         # An apostrophe keeps a spreadsheet from running a cell as a formula.
         self.cells: Mapping[str, str] = {
             column: cell.strip().removeprefix("'") for column, cell in zip(header, cells)

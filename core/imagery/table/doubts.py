@@ -48,7 +48,8 @@ def with_doubts(
 
 def _offsets(checked: Checked) -> Sequence[float]:
     """Those that it may have, or none if that is settled."""
-    product, rows = checked.acquisition.first.product, checked.acquisition.data
+    product = checked.acquisition.first.product
+    rows = checked.acquisition.data
     is_scaled = product and any(row.scale == product.scale for row in rows)
     # Only what a product's metadata declares is not probed.
     return product.offsets if product and is_scaled and checked.darkest else ()
@@ -82,9 +83,11 @@ def _unlike_tiles(seams: Sequence[Seam], varying: dict[str, Checked]) -> dict[st
 
 def _unlike_dates(series: Sequence[Checked]) -> dict[str, str]:
     """Haze or a season moves each band by another amount, and a wrong offset all by the same."""
-    odd, agreeing = dict[str, list[str]](), Counter[str]()
+    odd = dict[str, list[str]]()
+    agreeing = Counter[str]()
     for first, second in combinations(series, 2):
-        box, other = first.acquisition.first.box, second.acquisition.first.box
+        box = first.acquisition.first.box
+        other = second.acquisition.first.box
         names = [name for name in first.darkest if name in second.darkest]
         if len(names) < 2 or box.intersection(other).size < BESIDE * max(box.size, other.size):
             continue
@@ -108,7 +111,8 @@ def _unlike_units(rows: Sequence[BandSource], sizes: dict[str, float]) -> dict[s
         own = ((sizes[row.acquisition], row.acquisition) for row in tiles)
         known = sorted(pair for pair in own if np.isfinite(pair[0]))
         if known and known[-1][0] > _OTHER_UNITS * known[0][0] > 0:
-            (small, first), (large, second) = known[0], known[-1]
+            (small, first) = known[0]
+            (large, second) = known[-1]
             doubts[second] = tr(
                 "The tiles “{first}” and “{second}” are in different units: their values are about "
                 "{small:.2g} and {large:.2g}. One of them needs another scale."

@@ -19,7 +19,10 @@ SEVERAL_BANDS = 3
 _MOST_CATEGORIES = 16
 # How far beyond all other values fill lies, in widths of the band's range. Measurements rarely go
 # negative or reach their type's limit in one leap, but cloud and roofs are far brighter than most.
-_TELLING_GAP, _LOW_GAP, _HIGH_GAP, _CATEGORY_GAP = 0.1, 1, 10, 50
+_TELLING_GAP = 0.1
+_LOW_GAP = 1
+_HIGH_GAP = 10
+_CATEGORY_GAP = 50
 # An enlarged image repeats every value, so fill must be this much commoner than the next one.
 _LEAST_REPEATS = 4
 # Fill has the same outline in each band. Dark water that was clipped to 0 has not.
@@ -27,12 +30,14 @@ _SAME_OUTLINE = 0.9
 # A smaller patch in a corner is a roof or a shadow.
 _LEAST_COLLAR = 0.002
 _COUNTED_PIXELS = 5000
-_CORNER_SIDE, _FRAME_BRIGHTNESS = 5, 0.4
+_CORNER_SIDE = 5
+_FRAME_BRIGHTNESS = 0.4
 
 
 def outlying_fill(band: np.ndarray, dtype: np.dtype) -> list[Fill]:
     """The least and the greatest stored value of a band's probe, if they lie far from the rest."""
-    rest, found = band[~np.isnan(band)], []
+    rest = band[~np.isnan(band)]
+    found = []
     if dtype.itemsize == 1 or not len(rest):  # bytes leave no room for that
         return []
     ends = (rest.min(), rest.max())
@@ -62,7 +67,8 @@ def usual_range(band: np.ndarray, dtype: np.dtype) -> tuple[float, float] | None
     known = band[~np.isnan(band)]
     if dtype.itemsize == 1 or not _is_measured(known):
         return None
-    least, greatest = float(known.min()), float(known.max())
+    least = float(known.min())
+    greatest = float(known.max())
     width = float(np.ptp(percentiles(known[None], [1, 99])))
     highest = greatest + _HIGH_GAP * width
     if dtype.kind != "f" and np.iinfo(dtype).max > greatest + _TELLING_GAP * width:
@@ -104,7 +110,8 @@ def shared_fill(
 def has_dark_frame(values: np.ndarray) -> bool:
     """Whether a probe is far darker than usual in all its corners, and not just of one value."""
     windows = range(CORNERS) if values.shape[1] > 1 else [0] * CORNERS
-    top, bottom = slice(_CORNER_SIDE), slice(-_CORNER_SIDE, None)
+    top = slice(_CORNER_SIDE)
+    bottom = slice(-_CORNER_SIDE, None)
     sides = zip(windows, (top, top, bottom, bottom), (top, bottom, top, bottom))
     corners = np.concatenate([values[:, at, rows, columns].ravel() for at, rows, columns in sides])
     known = corners[~np.isnan(corners)]

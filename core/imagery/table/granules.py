@@ -66,7 +66,9 @@ class Granule:
     @property
     def scene(self) -> tuple[Product, str, datetime.date] | None:
         """Its product, tile and date, where all are known."""
-        product, tile, date = self.product, self.origin.tile, self.date
+        product = self.product
+        tile = self.origin.tile
+        date = self.date
         return (product, tile, date) if product and tile and date else None
 
     @property

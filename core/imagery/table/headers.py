@@ -56,7 +56,8 @@ _MOST_CODES = 256
 
 def granules_of(file: Listed) -> list[Granule]:
     """One for each time, and each grid, in a file that opens."""
-    origin, layer = file.identity.origin, file.identity.layer
+    origin = file.identity.origin
+    layer = file.identity.layer
     first = file.readers[0]
     if layer.mask in (CLOUD, FMASK) and _holds_measurements(first, first.bands[0]):
         layer = Layer()
@@ -101,7 +102,8 @@ def granules_of(file: Listed) -> list[Granule]:
     is_published |= bool(origin.product and origin.product.encodes_stacks)
     granules = []
     for (date, _, grid), own_rows in grouped(placed, lambda pair: pair[1]).items():
-        rows, dated = tuple(row for row, _ in own_rows), replace(origin, date=date)
+        rows = tuple(row for row, _ in own_rows)
+        dated = replace(origin, date=date)
         granules.append(Granule(rows, dated, layer, grid, file.folder, is_published))
     return granules
 
@@ -153,7 +155,8 @@ def _by_description(row: BandSource, product: Product | None, description: str) 
 
 def _by_place(row: BandSource, identity: Identity, count: int, band: SourceBand) -> BandSource:
     """For one of several bands that have no description."""
-    product, layer = identity.origin.product, identity.layer
+    product = identity.origin.product
+    layer = identity.layer
     if count <= _MOST_BANDS_OF_EXTRAS and layer.extra:
         return row.ignored(NAME, reason_to_ignore(layer.extra))
     if count <= _MOST_BANDS_OF_EXTRAS and product and layer.mask == SCL and band.dtype == np.uint8:

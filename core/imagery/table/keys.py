@@ -76,10 +76,12 @@ def with_band_names(
 ) -> list[Granule]:
     """A row joins a like band unless that has another image of its place, and else starts one."""
     bands: dict[tuple[object, object], list[_Band]] = {}
-    counts, taken = Counter[object](), Counter[object]()
+    counts = Counter[object]()
+    taken = Counter[object]()
     named = []
     for granule in granules:
-        data, rows = granule.data, []
+        data = granule.data
+        rows = []
         apart = {granule.address, *other_images.get(granule.address, ())}
         for place, row in enumerate(data):
             alike = bands.setdefault((row.date, band_identity(row, place, len(data))), [])
@@ -111,7 +113,8 @@ def _made_up_name(row: BandSource, count: int, number: int) -> str:
 
 def _kind(acquisition: Acquisition) -> object:
     """Equal for acquisitions that have the same bands."""
-    first, rows = acquisition.first, acquisition.data
+    first = acquisition.first
+    rows = acquisition.data
     if first.is_band_file and first.product:
         return first.product, first.origin.level == 1, rows[0].scale
     return tuple(sorted(row.key[1] for row in rows))

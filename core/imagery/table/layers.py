@@ -60,7 +60,8 @@ def files_of_earlier_layer(path: str) -> list[str]:
 
 def is_ours(dataset: gdal.Dataset) -> bool:
     """Whether it is a layer, or a result of a run: a map with a legend, or probabilities."""
-    keys, band = dataset.GetMetadata(), dataset.GetRasterBand(1)
+    keys = dataset.GetMetadata()
+    band = dataset.GetRasterBand(1)
     is_result = keys.get("TIFFTAG_SOFTWARE") == "Semilabel" or band.GetCategoryNames()
     return bool(is_result or _TABLE_KEY in keys or _FILES_KEY in keys)
 

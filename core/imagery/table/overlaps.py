@@ -16,7 +16,9 @@ from .band_table import NAME, PIXELS, BandSource, grouped
 from .granules import Granule
 from .probes import probe, without_any_fill
 
-_COMPARED_BANDS, _COMPARED_VALUES, _LEAST_PIXELS = 3, 2**15, 50
+_COMPARED_BANDS = 3
+_COMPARED_VALUES = 2**15
+_LEAST_PIXELS = 50
 # Of the pixels that two files share, this many are equal if they hold the same image.
 _SAME_PIXELS = 0.98
 # As a share of the values' spread: a step between tiles that would show in the map.
@@ -99,10 +101,8 @@ class _Comparer:
         self.seams: list[Seam] = []
 
     def at_one_place(self, earlier: Granule, later: Granule, is_within: bool) -> None:
-        pairs, is_one_scene = (
-            self._pairs(earlier, later),
-            later.scene and later.scene == earlier.scene,
-        )
+        pairs = self._pairs(earlier, later)
+        is_one_scene = later.scene and later.scene == earlier.scene
         if is_one_scene and (earlier.origin.level, later.origin.level) == (2, 1):
             self._leave_out(later.data, NAME, tr("the same scene is also given at Level 2"))
         elif pairs and pairs[0][0].acquisition == pairs[0][1].acquisition:
@@ -158,7 +158,8 @@ class _Comparer:
         adds = bool((np.isnan(earlier) & ~np.isnan(later)).mean() > 0.001)
         if both.sum() < _LEAST_PIXELS:
             return Overlap(is_same=True, adds=adds)
-        differences, spread = (later - earlier)[both], float(earlier[both].std())
+        differences = (later - earlier)[both]
+        spread = float(earlier[both].std())
         is_same = (np.abs(differences) <= 1e-3 * spread).mean() >= _SAME_PIXELS
         return Overlap(bool(is_same), adds, float(np.median(differences)), spread)
 

@@ -21,7 +21,8 @@ from .units import as_published, by_metadata, published_rows, with_published_fil
 
 # Shared between the acquisitions, so that a long series takes no longer than one large image.
 _PROBED_VALUES = 2**23
-_MEASURED_BANDS, _DARK_PERCENTILE = 12, 2
+_MEASURED_BANDS = 12
+_DARK_PERCENTILE = 2
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ def _check_data(
     rows = [row for row in acquisition.data if not (declared and row.unit)]
     if not rows:
         return Checked(acquisition)
-    stored, grid = [*map(as_stored, rows)], finest_grid(rows, readers)
+    stored = [*map(as_stored, rows)]
+    grid = finest_grid(rows, readers)
     values = probe(stored, grid, readers, budget)
     if published or not np.isnan(values).all():
         values = with_some_ground(values, stored, grid, readers, progress)
@@ -136,7 +138,8 @@ def _checked_masks(
     acquisition: Acquisition, readers: Readers, progress: Progress
 ) -> list[BandSource]:
     """A band that marks both cloud and shadow, and fits its scheme, makes others needless."""
-    full, found = None, []
+    full = None
+    found = []
     for row in sorted(acquisition.quality, key=_marks_shadow_too, reverse=True):
         if full:
             reason = tr("{name} masks the clouds instead").format(name=full.name)

@@ -22,7 +22,8 @@ def probe(rows: Sequence[BandSource], grid: Grid, readers: Readers, values: int)
 
     A small grid is one window. Of a large one, the first windows are its CORNERS.
     """
-    whole, is_slow = grid.window, any(readers.of(row.raster).is_slow_to_decode for row in rows)
+    whole = grid.window
+    is_slow = any(readers.of(row.raster).is_slow_to_decode for row in rows)
     windows = next(lattices([whole], max(values // len(rows), _FEWEST_PIXELS), few=is_slow))
     height, width = np.max([window.shape for window in windows], axis=0).tolist()
     if windows != [whole]:
@@ -44,7 +45,8 @@ def with_some_ground(
     """A probe, with more windows if it has missed a small island of data in a sea of fill."""
     if found.shape[1] == 1 or any(map(_varies, found.swapaxes(0, 1))):
         return found
-    files, (height, width) = readers.by_file(rows, grid), found.shape[2:]
+    files = readers.by_file(rows, grid)
+    (height, width) = found.shape[2:]
     for windows in lattices([grid.window], found[0].size):
         varied = []
         for window in windows:

@@ -43,7 +43,8 @@ class Scheme:
         return all(value.is_integer() and int(value) in self.values for value in values.tolist())
 
 
-_BYTE, _WORD = range(2**8), range(2**16)
+_BYTE = range(2**8)
+_WORD = range(2**16)
 
 # No data, saturated or defective, cloud shadow, cloud of medium and high probability, thin cirrus.
 SCL = Scheme("SCL", range(12), codes=(0, 1, 3, 8, 9, 10), fill=0, bright=(8, 9, 11), dark=(3,))

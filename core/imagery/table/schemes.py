@@ -103,8 +103,11 @@ def _misfits(
     """Counts the codes that do not lie where a scheme says: on bright, dark or no ground."""
     ground = [as_stored(without_any_fill(each)) for each in data[:3]]
     found = probe([*ground, row], finest_grid(data, readers), readers, _PROBED_VALUES)
-    bands, codes = found[:-1], found[-1]
-    has_data, is_empty, ratios = ~np.isnan(bands).any(axis=0), {}, {}
+    bands = found[:-1]
+    codes = found[-1]
+    has_data = ~np.isnan(bands).any(axis=0)
+    is_empty = {}
+    ratios = {}
     for code in np.unique(codes[~np.isnan(codes)]).tolist():
         own = codes == code
         if own.sum() >= _LEAST_PIXELS:

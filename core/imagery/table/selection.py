@@ -133,7 +133,8 @@ def _placed(granules: Sequence[Granule]) -> list[Granule]:
 def _without_lone_codes(granules: Sequence[Granule]) -> list[Granule]:
     """B1 and B2 name tiles or sites, unless a product is known or they show one place."""
     coded = [each for each in granules if each.is_band_file and not each.product]
-    codes, boxes = np.array([each.layer.plain_code for each in coded]), [g.box for g in coded]
+    codes = np.array([each.layer.plain_code for each in coded])
+    boxes = [g.box for g in coded]
     if ((overlaps(boxes, boxes) >= SAME_PLACE) & (codes[:, None] != codes)).any():
         return list(granules)
     unnamed = {
@@ -178,7 +179,9 @@ def _with_unknown_bands(granules: Sequence[Granule], readers: Readers) -> list[G
 
 def _order(granule: Granule) -> tuple[object, ...]:
     """Publishers' files by date and wavelength, and then the others as they were given."""
-    name, product, date = granule.layer.name, granule.product, granule.date
+    name = granule.layer.name
+    product = granule.product
+    date = granule.date
     if not (product and date and (granule.is_published or granule.layer.mask or granule.folder)):
         return (1, date if granule.folder and date else datetime.date.max)
     wavelength = SPECTRUM.index(name) if name in SPECTRUM else len(SPECTRUM)

@@ -63,7 +63,8 @@ def by_metadata(rows: Sequence[BandSource], origin: Origin) -> list[BandSource]:
     if offsets is None:
         return []
     by_name = {name: offsets.get(code, 0) for code, name in product.bands.items()}
-    scale, unit = product.scale, product.units[origin.level]
+    scale = product.scale
+    unit = product.units[origin.level]
     return [
         row.knowing(DECLARED, scale=scale, offset=by_name.get(row.name, 0), unit=unit)
         for row in rows
@@ -74,7 +75,8 @@ def as_published(
     rows: Sequence[BandSource], origin: Origin, stored: np.ndarray, dtype: np.dtype
 ) -> list[BandSource]:
     """The rows in reflectance if their probe's `stored` numbers fit that, and else as they are."""
-    product, first = origin.product, rows[0]
+    product = origin.product
+    first = rows[0]
     unit = product.units.get(origin.level) if product else None
     darkest, medians = percentiles(stored, [0.5, 50])
     if not (product and unit) or np.isnan(medians).all() or dtype.itemsize == 1:
@@ -90,7 +92,8 @@ def as_published(
         return [row.knowing(PIXELS, unit=unit) if is_reflectance else row for row in rows]
     if origin.is_rescaled or not fits(product.scale, product.offset):
         return list(rows)
-    offset, basis = product.offset, NAME
+    offset = product.offset
+    basis = NAME
     if product.offsets:
         offset, basis = _scene_offset(origin, product.offsets, np.nanmin(darkest) * product.scale)
     unit = "" if basis == ASSUMED else unit

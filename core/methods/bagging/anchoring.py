@@ -19,13 +19,16 @@ from ..samples import Samples
 from .kernel_ridge import SHARPNESS
 
 # The reach is so many of the usual gaps between labels, and within these pixels.
-_GAPS, _SHORTEST_REACH, _LONGEST_REACH = 8, 8, 128
+_GAPS = 8
+_SHORTEST_REACH = 8
+_LONGEST_REACH = 128
 # The variance of an anchor's error that it shares with no other, against 1 for what it may share.
 _OWN_SHARE = 0.15
 _ANCHORS_PER_GROUP = 4
 _LEAST_LEAD = 2.0
 # So much covariance with agreeing labels is full support. A label against counts so many times.
-_FULL_SUPPORT, _AGAINST = 1.4, 4.0
+_FULL_SUPPORT = 1.4
+_AGAINST = 4.0
 
 
 def reach_among(places: np.ndarray, groups: np.ndarray) -> int:
@@ -72,7 +75,8 @@ def fit_anchors(
         return None
     rows = np.flatnonzero(places_in_group(labelled.groups) < _ANCHORS_PER_GROUP)
     is_polygon = _is_polygon(labelled.groups)[rows]
-    anchors, places = labelled.take(rows).seen_in(view), labelled.places[rows]
+    anchors = labelled.take(rows).seen_in(view)
+    places = labelled.places[rows]
     reach = reach_among(places, anchors.groups) if spreads else 1
     covariance = _covariance(anchors.x, places, reach)
 

@@ -20,7 +20,8 @@ Learner = Callable[[Samples, Semilabeled], Scorer]
 
 
 # A group of labels gains weight while a member gives its class less than this posterior.
-_WANTED_BELIEF, _HEAVIEST_LABEL = 0.85, 30
+_WANTED_BELIEF = 0.85
+_HEAVIEST_LABEL = 30
 _POOL_PARTS = 4
 
 
@@ -49,7 +50,8 @@ def train_chain(
     learns from the pixels of the `prior`, as if a member before the first had labelled those.
     """
     rng = np.random.default_rng(settings.seed)
-    given, hint = Semilabeled.none(labelled), first_hint
+    given = Semilabeled.none(labelled)
+    hint = first_hint
     prior = prior or given
     evidence = len(labelled.x) + np.minimum(prior.weights, 1).sum()
     wanted = min(round(settings.ratio * evidence), MOST_SEMILABELED)
@@ -59,7 +61,8 @@ def train_chain(
         parts = np.array_split(pool.T, _POOL_PARTS, axis=1)
         link = Link(scorer, rows, given, np.hstack([*map_in_order(scorer.scores, parts, threads)]))
         yield link
-        posteriors, hint = softmax(link.scores + hint), 0.0
+        posteriors = softmax(link.scores + hint)
+        hint = 0.0
         confidence = posteriors.max(axis=0)
         order = rng.permutation(len(pool))
         rows = order[confidence[order] > settings.threshold][:wanted]

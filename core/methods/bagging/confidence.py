@@ -8,17 +8,21 @@ from ...model.calibration import Calibration
 from ...runtime.arrays import distances, softmax
 
 # Until there are this many independent labels, the usual temperature counts for more than they do.
-_PRIOR_LABELS, _USUAL_TEMPERATURE = 20, 1.5
+_PRIOR_LABELS = 20
+_USUAL_TEMPERATURE = 1.5
 _TEMPERATURES = np.geomspace(0.125, 8, 37).tolist()
 # Scores are trusted by half at this distance from the nearest label, in the labels' own spread.
 _FAMILIAR_REACH = 1.3
 # Labels of very unlike classes have a wide spread. So the distance is also at most so many times
 # the one within which this share of the image has a label.
-_TIMES_THE_USUAL, _USUAL_QUANTILE, _MOST_COMPARED = 2.0, 0.8, 500
+_TIMES_THE_USUAL = 2.0
+_USUAL_QUANTILE = 0.8
+_MOST_COMPARED = 500
 # A pool of parcels holds the labels themselves, which say nothing of how far the others are.
 _SAME_SAMPLE = 0.002
 # An example stands for the labels within this share of that distance.
-_EXAMPLE_GAP, _MOST_EXAMPLES = 0.3, 48
+_EXAMPLE_GAP = 0.3
+_MOST_EXAMPLES = 48
 
 
 def expected_accuracy(scores: np.ndarray, accuracy: float, evidence: float) -> float:
@@ -58,7 +62,8 @@ def _mean_confidence(scores: np.ndarray, temperature: float) -> float:
 
 def _farthest_first(x: np.ndarray, near: float) -> list[int]:
     """Gonzalez's k-centres: adds rows until all others are `near` one, or there is no room."""
-    chosen, gaps = [0], distances(x[:1], x)[0]
+    chosen = [0]
+    gaps = distances(x[:1], x)[0]
     while gaps.max() > near and len(chosen) < _MOST_EXAMPLES:
         chosen.append(int(gaps.argmax()))
         gaps = np.minimum(gaps, distances(x[chosen[-1:]], x)[0])

@@ -23,10 +23,15 @@ _TYPICAL_PER_CLASS = 2
 # However many corrections there are, the first map keeps this share of its say.
 _LEAST_TRUST = 0.3
 # The variances of a label's own error, of that which it shares nearby, and of a pixel of the pool.
-_TYPICAL_NOISE, _CORRECTION_NOISE, _SHARED_NOISE, _POOL_NOISE = 0.1, 0.05, 0.3, 10.0
+_TYPICAL_NOISE = 0.1
+_CORRECTION_NOISE = 0.05
+_SHARED_NOISE = 0.3
+_POOL_NOISE = 10.0
 # That of a pixel of a sure prior map, and how many of those are held.
-_PRIOR_NOISE, _HELD_PRIOR = 1.0, 250
-_HELD_PIXELS, _MOST_CORRECTIONS = 200, 1000
+_PRIOR_NOISE = 1.0
+_HELD_PRIOR = 250
+_HELD_PIXELS = 200
+_MOST_CORRECTIONS = 1000
 
 
 def are_corrections(labelled: Labelled, prior: Prior | None) -> np.ndarray:
@@ -54,12 +59,14 @@ def corrected(
     (earlier,) = first.voters
     if not isinstance(earlier, RadialBasis):
         raise TypeError("only a distilled vote can be corrected")
-    typical, later = np.flatnonzero(~is_correction), np.flatnonzero(is_correction)
+    typical = np.flatnonzero(~is_correction)
+    later = np.flatnonzero(is_correction)
     trust = trust_in(first, labelled, is_correction)
     typical = typical[fair_choice(labelled.classes[typical], labelled.groups[typical])]
     later = later[fair_choice(labelled.classes[later], labelled.groups[later], _MOST_CORRECTIONS)]
     chosen = labelled.take(np.append(typical, later))
-    samples, is_later = chosen.seen_in(first.view), np.arange(len(chosen)) >= len(typical)
+    samples = chosen.seen_in(first.view)
+    is_later = np.arange(len(chosen)) >= len(typical)
 
     # The first map has learned the typical labels, which only make up for its smaller say.
     truth = samples.targets - 1 / samples.class_count

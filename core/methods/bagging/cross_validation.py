@@ -46,7 +46,8 @@ class LeftOut:
         """The accuracy where classes have these `shares`, and how many labels it is worth."""
         if not len(self.rows):
             return 0.0, 0.0
-        classes, groups = self.tested.classes, self.tested.groups
+        classes = self.tested.classes
+        groups = self.tested.groups
         importance = 1 / group_sizes(groups)
         importance *= (shares[classes] + 1e-3) / np.bincount(classes, importance)[classes]
         importance /= importance.sum()

@@ -25,11 +25,16 @@ from .fit import Fit
 
 def describe_bagging(image: PreparedImage, learned: Learned, progress: Progress) -> Fitted:
     """Warns of labels that need a look, and gathers what the outputs tell of the fit."""
-    fit, model, pixels = learned.fit, learned.model, learned.pixels
+    fit = learned.fit
+    model = learned.model
+    pixels = learned.pixels
     if not (fit and model):
         raise ValueError("there is no fit to describe")
-    space, grid, legend = image.space, image.scene.stack.grid, model.legend
-    notes, suspects = [space.encoder_note], None
+    space = image.space
+    grid = image.scene.stack.grid
+    legend = model.legend
+    notes = [space.encoder_note]
+    suspects = None
     if pixels and learned.features:
         found = find_suspects(fit, pixels, legend)
         warn_of_suspects(found, progress)
@@ -54,7 +59,8 @@ def describe_bagging(image: PreparedImage, learned: Learned, progress: Progress)
 
 
 def _describe_evidence(fit: Fit) -> list[str]:
-    first, notes = fit.first, []
+    first = fit.first
+    notes = []
     if len(first.learned.x) < len(first.typical):
         note = tr(
             "The chain learned from {learned} of the {count} labelled pixels, taken evenly from "

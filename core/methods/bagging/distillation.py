@@ -13,8 +13,11 @@ from ...runtime.arrays import softmax, winners
 from ..samples import Samples
 
 # Units are chosen from those of these widths on so many pixels of the pool, and on the labels.
-_CENTRES, _WIDTHS = 150, (1.0, 3.0)
-_LEAST_UNITS, _MOST_UNITS = 16, 100  # and up to two more for each class
+_CENTRES = 150
+_WIDTHS = (1.0, 3.0)
+# Each class may add two more units.
+_LEAST_UNITS = 16
+_MOST_UNITS = 100
 _LABELS_WEIGHT = 0.3  # all together, against 1 for the pool
 # What may be lost of the accuracy that the vote expects of itself.
 _TOLERATED_LOSS = 0.002
@@ -28,15 +31,18 @@ def distil(
     Those are (classes, samples), for the rows of the `pool` and then for the `labelled`. The units
     of `start` are all kept, so that scores near its own give a map near its own.
     """
-    x, size = np.vstack([pool, labelled.x]), len(pool)
+    x = np.vstack([pool, labelled.x])
+    size = len(pool)
     in_group = 1 / group_sizes(labelled.groups)
     weights = np.append(np.full(size, 1 / size), _LABELS_WEIGHT * in_group / in_group.sum())
-    scale, scores = np.sqrt(weights, dtype=np.float32), scores - scores.mean(axis=0)
+    scale = np.sqrt(weights, dtype=np.float32)
+    scores = scores - scores.mean(axis=0)
 
     centres, widths = _offers(pool, labelled)
     kept = len(start.centres) if start else 0
     if start:
-        centres, widths = np.vstack([start.centres, centres]), np.append(start.widths, widths)
+        centres = np.vstack([start.centres, centres])
+        widths = np.append(start.widths, widths)
     units = RadialBasis(centres, widths, np.empty(0)).activations(x.T)
     columns = np.vstack([scale, units * scale])  # the first gives the bias
     chosen = _choose(columns, kept, scores * scale, softmax(scores), weights)
@@ -60,7 +66,9 @@ def _choose(
     columns: np.ndarray, kept: int, targets: np.ndarray, posteriors: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
     """The `kept` columns after the first, and enough others for what the `posteriors` promise."""
-    samples, promised, chosen = np.arange(len(weights)), posteriors.max(axis=0) @ weights, []
+    samples = np.arange(len(weights))
+    promised = posteriors.max(axis=0) @ weights
+    chosen = []
     # In single precision, rounding picks other columns with each BLAS, and so gives other maps.
     steps = _forward_selection(columns.astype(float), targets.astype(float), kept + 1)
     for column, fit in islice(steps, kept // 2 + _MOST_UNITS + 2 * len(targets)):
@@ -80,8 +88,10 @@ def _forward_selection(
     Yields the column that lessens the squared error most, and the fit so far, while any is new.
     """
     unexplained = np.einsum("ij,ij->i", columns, columns)
-    rounding, gains = 1e-5 * unexplained, columns @ targets.T
-    basis, fitted = np.empty((0, columns.shape[1])), np.zeros_like(targets)
+    rounding = 1e-5 * unexplained
+    gains = columns @ targets.T
+    basis = np.empty((0, columns.shape[1]))
+    fitted = np.zeros_like(targets)
     while (unexplained > rounding).any():
         is_new = unexplained > rounding
         merit = np.square(gains).sum(axis=1) / (np.abs(unexplained) + rounding)
@@ -91,7 +101,8 @@ def _forward_selection(
         direction = columns[best] - (basis @ columns[best]) @ basis
         direction /= np.linalg.norm(direction)
         basis = np.vstack([basis, direction])
-        overlaps, step = columns @ direction, targets @ direction
+        overlaps = columns @ direction
+        step = targets @ direction
         fitted = fitted + np.outer(step, direction)
         gains -= np.outer(overlaps, step)
         unexplained -= overlaps**2

@@ -102,10 +102,13 @@ def fit_first_map(
     )
     view = joined_view(pool.views, view_weights, pool.channels.T, chosen.channels.T)
     view, side_shares = with_side_layers(view, chosen, pool)
-    learned, x = chosen.seen_in(view), pool.seen_in(view)
+    learned = chosen.seen_in(view)
+    x = pool.seen_in(view)
     left_out = leave_out(learned)
 
-    prior_samples, prior_share, opinion = learned.take(np.empty(0, int)), 0.0, None
+    prior_samples = learned.take(np.empty(0, int))
+    prior_share = 0.0
+    opinion = None
     if prior:
         prior_samples = prior.seen_in(view, typical.class_count)
         prior_share = borne_out(learned, prior_samples, prior.weight)

@@ -65,7 +65,9 @@ def fit(
 def _finished(
     first: FirstMap, labelled: Labelled, is_correction: np.ndarray, settings: BaggingSettings
 ) -> Fit:
-    voters, calibration, anchors = first.voters, None, None
+    voters = first.voters
+    calibration = None
+    anchors = None
     if settings.voting == "soft":
         uses_position = settings.context != "off"
         if is_correction.any():

@@ -14,7 +14,9 @@ from ..samples import Samples, Semilabeled
 # The regression gives about 1 for a pixel's class and 0 for others. Times this, it is log odds.
 SHARPNESS = 8.0
 # The variance of the error in a sample's target. The larger it is, the less the sample weighs.
-_GROUP_NOISE, _PIXEL_NOISE, _SEMILABEL_NOISE = 0.1, 0.6, 0.75
+_GROUP_NOISE = 0.1
+_PIXEL_NOISE = 0.6
+_SEMILABEL_NOISE = 0.75
 # Where labels near each other share their errors, this much of a group's error is its alone.
 _UNSHARED = 0.2
 # Time grows with the cube of the samples.
@@ -41,7 +43,7 @@ class KernelRidge:
 
 
 def fit_kernel_ridge(labelled: Samples, semilabeled: Semilabeled) -> KernelRidge:
-    """A semilabeled pixel's target is its posteriors, so a small change in them moves the fit little."""
+    """A semilabeled pixel's target is its posteriors, so the fit changes smoothly with those."""
     x, noise, targets = _hybrid_set(labelled, semilabeled)
     return KernelRidge(x, solve(mutual_kernel(x), noise, targets))
 

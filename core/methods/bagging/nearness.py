@@ -14,7 +14,8 @@ from ..samples import Samples
 from .kernel_ridge import label_noise, solve
 
 # A label keeps this share of its say far away. It loses the rest over so many gaps between labels.
-_FAR_SHARE, _REACH = 0.5, 6
+_FAR_SHARE = 0.5
+_REACH = 6
 
 
 def nearness_scores(
@@ -25,7 +26,8 @@ def nearness_scores(
     `places` and `pool_places` are the (samples, 2) rows and columns of the pixels.
     """
     places = places.astype(float)
-    apart, groups = distances(places, places), labelled.groups
+    apart = distances(places, places)
+    groups = labelled.groups
     usual_gap = np.median(np.where(groups[:, None] == groups, np.inf, apart).min(axis=1))
 
     def ties(pixels_apart: np.ndarray) -> np.ndarray:
@@ -34,7 +36,8 @@ def nearness_scores(
     def scores(among_labels: np.ndarray, with_pool: np.ndarray) -> np.ndarray:
         return solve(among_labels, label_noise(labelled), labelled.targets) @ (with_pool + 1)
 
-    among_labels, with_pool = mutual_kernel(labelled.x), kernel(labelled.x, pool)
+    among_labels = mutual_kernel(labelled.x)
+    with_pool = kernel(labelled.x, pool)
     pool_ties = ties(distances(places, pool_places.astype(float)))
     return scores(among_labels * ties(apart), with_pool * pool_ties) - scores(
         among_labels, with_pool

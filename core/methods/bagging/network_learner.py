@@ -34,7 +34,8 @@ class WeightedSquaredError:
     def layers(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The hidden and the output weights, as views of the flat `parameters`."""
         split = self.units * len(self.inputs)
-        hidden, output = parameters[:split], parameters[split:]
+        hidden = parameters[:split]
+        output = parameters[split:]
         return hidden.reshape(self.units, -1), output.reshape(-1, self.units + 1)
 
     def start(self, rng: np.random.Generator) -> np.ndarray:
@@ -95,7 +96,9 @@ class NetworkLearner:
         from scipy.optimize import minimize
 
         counted = sample_weight > 0
-        x, y, weights = x[counted], y[counted], sample_weight[counted]
+        x = x[counted]
+        y = y[counted]
+        weights = sample_weight[counted]
         classes = np.unique(y)
         units = self.hidden_units or automatic_hidden_units(len(classes), len(y))
         targets = (y == classes[:, None]).astype(float)

@@ -9,8 +9,10 @@ from .cross_validation import LeftOut, odds_by_error
 from .kernel_ridge import fair_choice, left_out_scores
 
 # The shares of its own weight that a prior may keep, and their odds before any label is seen.
-_SHARES, _ODDS = (1.0, 3e-2, 1e-3, 3e-5, 1e-6), (1.0, 0.6, 0.3, 0.15, 0.05)
-_TESTED_LABELS, _TESTED_PIXELS = 200, 300
+_SHARES = (1.0, 3e-2, 1e-3, 3e-5, 1e-6)
+_ODDS = (1.0, 0.6, 0.3, 0.15, 0.05)
+_TESTED_LABELS = 200
+_TESTED_PIXELS = 300
 # A whole prior map counts as so many labels, where the two are weighed against each other.
 WORTH_IN_LABELS = 10
 

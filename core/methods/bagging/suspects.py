@@ -10,7 +10,8 @@ from .kernel_ridge import SHARPNESS
 
 # Another class must beat a label's own by so much of a certain score. A correction is a hard case
 # by its nature, so for one of those the other class must be all but certain.
-_TYPICAL_MARGIN, _CORRECTION_MARGIN = 0.5, 0.9
+_TYPICAL_MARGIN = 0.5
+_CORRECTION_MARGIN = 0.9
 
 
 def is_contradicted(scores: np.ndarray, classes: np.ndarray) -> np.ndarray:

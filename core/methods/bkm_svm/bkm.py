@@ -53,7 +53,8 @@ def cluster(
 
 def bipartition(x: np.ndarray, count: int) -> list[np.ndarray]:
     """Step 2. Keeps splitting the most scattered region at the mean of its most variable band."""
-    regions, scatters = [x], [_scatter(x)]
+    regions = [x]
+    scatters = [_scatter(x)]
     while len(regions) < count:
         widest = int(np.argmax([scatter.sum() for scatter in scatters]))
         region = regions[widest]
@@ -82,7 +83,8 @@ def _kmeans(x: np.ndarray, centres: np.ndarray, advance: Advance) -> tuple[np.nd
     # Not scikit-learn's KMeans: that starts a child process to count the processor's cores.
     from scipy.cluster.vq import kmeans2
 
-    x, centres = x.astype(float), centres.astype(float)
+    x = x.astype(float)
+    centres = centres.astype(float)
     for done in range(_MAX_ROUNDS):
         previous = centres
         with warnings.catch_warnings():

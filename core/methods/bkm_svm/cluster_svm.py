@@ -137,7 +137,8 @@ class ClusterSvm:
 
     def _central(self, x: np.ndarray) -> ConfidentSamples:
         """Rows that lie on no map. The `ellipse_scale` is the share of a cluster that is near."""
-        scores, rng = self.clusterer_.scores(x.T), np.random.default_rng(self.seed)
+        scores = self.clusterer_.scores(x.T)
+        rng = np.random.default_rng(self.seed)
         clusters = winners(scores)
         gaps = np.linalg.norm(x - self.clusterer_.centres[clusters], axis=1)
         sizes = np.bincount(clusters, minlength=len(scores))
@@ -146,7 +147,8 @@ class ClusterSvm:
             own = np.flatnonzero(clusters == each)
             nearest = own[np.argsort(gaps[own])][: math.ceil(self.ellipse_scale * len(own))]
             chosen.extend(rng.permutation(nearest)[:quota])
-        rows, zeros = np.array(chosen), np.zeros(len(chosen), int)
+        rows = np.array(chosen)
+        zeros = np.zeros(len(chosen), int)
         classes = self.cluster_classes_[clusters[rows]]
         return ConfidentSamples(zeros, rows, zeros, zeros, clusters[rows], classes, x[rows])
 

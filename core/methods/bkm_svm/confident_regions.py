@@ -14,7 +14,8 @@ from ...runtime.arrays import Advance, ignore_progress
 LEAST_SAMPLES_PER_CLUSTER = 10
 # The variance of a point spread evenly over one pixel; gives a line of pixels its width.
 _PIXEL_VARIANCE = 1 / 12
-_CENTRE_RADIUS, _EDGE_RADIUS = 0.4, 0.7
+_CENTRE_RADIUS = 0.4
+_EDGE_RADIUS = 0.7
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,8 @@ def _best_regions(
     patches = []
     for map_index, cluster_map in enumerate(cluster_maps):
         numbers, _ = ndimage.label(cluster_map == cluster, np.ones((3, 3)))
-        areas, boxes = np.bincount(numbers.ravel())[1:], ndimage.find_objects(numbers)
+        areas = np.bincount(numbers.ravel())[1:]
+        boxes = ndimage.find_objects(numbers)
         for patch in np.argsort(-areas, kind="stable")[:count]:
             patches.append((areas[patch], map_index, numbers, patch + 1, boxes[patch]))
     patches.sort(key=lambda patch: -patch[0])

@@ -42,7 +42,8 @@ CLUSTERING_SCALE = 0.2
 # Left to colour, k-means splits a cover into its sunlit and shaded parts.
 _ENCODER_EMPHASIS = 3
 _POOL_PIXELS = 5000
-_CLUSTERED_PIXELS, _CLUSTERED_VALUES = 40_000, 2**21
+_CLUSTERED_PIXELS = 40_000
+_CLUSTERED_VALUES = 2**21
 
 
 def fit_bkm_svm(
@@ -53,7 +54,8 @@ def fit_bkm_svm(
     size = min(_CLUSTERED_PIXELS, _CLUSTERED_VALUES // len(scene.stack.bands))
     drawn = scene.sample.draw(size, settings.seed).with_rare_values()
     space = _clustering_space(scene, drawn, settings, smoothing)
-    extractor, (view,) = space.extractor, space.views
+    extractor = space.extractor
+    (view,) = space.views
     tiles = window_features(scene, scene.sample, extractor, extracting)
     windows = [(view.of(t.channels).reshape(-1, *t.valid.shape), t.valid) for t in tiles]
     x = np.hstack(
@@ -102,10 +104,8 @@ def _clustering_space(
     scene: Scene, drawn: PixelSample, settings: BkmSvmSettings, progress: Progress
 ) -> FeatureSpace:
     """With a single view, since there may be no labels by which to weigh several."""
-    pool, (sampling, encoding) = (
-        pool_of(scene, _POOL_PIXELS).with_rare_values(),
-        progress.split(1, 3),
-    )
+    pool = pool_of(scene, _POOL_PIXELS).with_rare_values()
+    (sampling, encoding) = progress.split(1, 3)
     if settings.context == "off":
         space = band_space(scene, unit_range(drawn.values), pool, sampling)
     else:
@@ -138,7 +138,8 @@ def _cluster_count(
 
 
 def _samples_table(scene: Scene, method: ClusterSvm, legend: Legend) -> Table:
-    samples, grid = method.samples_, scene.stack.grid
+    samples = method.samples_
+    grid = scene.stack.grid
     corners = np.array([(each.row, each.column) for each in scene.sample.windows])[samples.windows]
     points = grid.centres(corners[:, 0] + samples.rows, corners[:, 1] + samples.columns)
     rows = [
@@ -178,7 +179,8 @@ def _describe_names(legend: Legend, cluster_classes: np.ndarray) -> list[str]:
 
 
 def _describe_search(method: ClusterSvm) -> str:
-    search, regions = method.search_, method.samples_.regions
+    search = method.search_
+    regions = method.samples_.regions
     chosen = tr(
         "The SVM learned from {samples} confident pixels in {patches} patches, "
         "with C = {c:g} and gamma = {gamma:g}."

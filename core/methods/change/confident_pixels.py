@@ -17,15 +17,21 @@ from .contrast import Contrast, measure_contrast
 # Otsu's method favours halves of equal size. A power above 1 allows for change being rare.
 _THRESHOLD_POWER = 1.3
 # Confident pixels lie beyond these multiples of the threshold.
-_SURELY_UNCHANGED, _SURELY_CHANGED = 0.7, 1.2
+_SURELY_UNCHANGED = 0.7
+_SURELY_CHANGED = 1.2
 # Of the pixels above the threshold, at least these shares must differ strongly, and abruptly.
-_STRONG_SHARE, _ABRUPT_SHARE = 0.5, 0.03
-_FEWEST_CHANGED, _PER_CLASS, _PER_KIND = 12, 80, 25
+_STRONG_SHARE = 0.5
+_ABRUPT_SHARE = 0.03
+_FEWEST_CHANGED = 12
+_PER_CLASS = 80
+_PER_KIND = 25
 # Where nothing surely changed, this percentile of the magnitudes stands in for the threshold.
-_CALM_PERCENTILE, _LEAST_THRESHOLD = 99.5, 1.5
+_CALM_PERCENTILE = 99.5
+_LEAST_THRESHOLD = 1.5
 # A small site has too few pixels to show how far noise goes, which is about this far.
 _LEAST_ON_A_SITE = 2.5
-_CLUSTERED_PIXELS, _CROWDING = 5000, 1.25
+_CLUSTERED_PIXELS = 5000
+_CROWDING = 1.25
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,8 @@ class ConfidentPixels:
 
 def confident_pixels(pair: Pair, drawn: PixelSample, kinds: int, seed: int) -> ConfidentPixels:
     """Among pixels that were `drawn` from the `pair`. There may be no changed ones."""
-    magnitudes, rng = drawn.values[-1], np.random.default_rng(seed)
+    magnitudes = drawn.values[-1]
+    rng = np.random.default_rng(seed)
     contrast = measure_contrast(pair, drawn)
     unchanged = pair.comparison.finding.pixels
     threshold = _threshold(magnitudes, contrast, None if unchanged is None else unchanged.mean())
@@ -52,7 +59,8 @@ def confident_pixels(pair: Pair, drawn: PixelSample, kinds: int, seed: int) -> C
         return ConfidentPixels(places, 0 * places, calm)
     calm = max(_SURELY_UNCHANGED * threshold, np.quantile(magnitudes[magnitudes < threshold], 0.1))
     changed = rng.permutation(changed)[:_CLUSTERED_PIXELS]
-    kind_of, each = _kinds(contrast.vectors[changed], kinds), max(_PER_CLASS // kinds, _PER_KIND)
+    kind_of = _kinds(contrast.vectors[changed], kinds)
+    each = max(_PER_CLASS // kinds, _PER_KIND)
     groups = [changed[kind_of == kind][:each] for kind in np.unique(kind_of)]
     groups.insert(0, _up_to(magnitudes, calm, sum(map(len, groups))))
     classes = np.repeat(np.arange(len(groups)), [*map(len, groups)])

@@ -16,7 +16,9 @@ from ...imagery.sampling.sampled_windows import PixelSample
 
 # A contrast counts if it is so many times the usual one. It never does below the least, and it
 # always does once it is ample.
-_TIMES_THE_USUAL, _LEAST, _AMPLE = 3.5, 0.4, 0.9
+_TIMES_THE_USUAL = 3.5
+_LEAST = 0.4
+_AMPLE = 0.9
 # Brightness is matched least well far from the image's mean: by this share of the distance.
 _MATCHING_ERROR = 0.2
 # A small site may be of one cover, with no contrast. A landscape varies by this share of its level.
@@ -42,7 +44,8 @@ def measure_contrast(pair: Pair, drawn: PixelSample) -> Contrast:
     """For pixels that were `drawn` from the `pair`."""
     from scipy.ndimage import morphological_gradient
 
-    differences, steps = [], []
+    differences = []
+    steps = []
     for values, valid, picks in zip(drawn.source.values, drawn.source.valid, drawn.picks):
         calm = smoothed(values[pair.differences], valid)
         ranges = morphological_gradient(calm, (1, 2 * REACH + 1, 2 * REACH + 1))
@@ -51,10 +54,12 @@ def measure_contrast(pair: Pair, drawn: PixelSample) -> Contrast:
         steps.append((ranges * is_whole)[(..., *picks)])
     earlier = drawn.values[: len(pair.parts[0].bands)]
     scores = (earlier - earlier.mean(axis=1)[:, None]) / (earlier.std(axis=1)[:, None] + 1e-12)
-    vectors, leeway = np.hstack(differences), _MATCHING_ERROR * _lengths(scores)
+    vectors = np.hstack(differences)
+    leeway = _MATCHING_ERROR * _lengths(scores)
     if not pair.comparison.finding.is_wide:
         shrink = _spread_against_wide(pair, drawn)[:, None]
-        vectors, steps = vectors * shrink, [each * shrink for each in steps]
+        vectors = vectors * shrink
+        steps = [each * shrink for each in steps]
     unchanged = pair.comparison.finding.pixels
     usual = 0.5 if unchanged is None else unchanged.mean() / 2
     is_strong = _stands_out(vectors, leeway, usual)

@@ -31,7 +31,8 @@ def describe_change(image: PreparedImage, learned: Learned, progress: Progress) 
     """Without labels, the samples are the pixels that surely changed, or surely did not."""
     if learned.model is None:
         raise ImageError(cannot_tell())
-    fitted, prior = describe_bagging(image, learned, progress), image.prior
+    fitted = describe_bagging(image, learned, progress)
+    prior = image.prior
     if learned.pixels or not isinstance(prior, ChangePrior):
         return fitted
     grid = image.scene.stack.grid
@@ -42,7 +43,8 @@ def describe_change(image: PreparedImage, learned: Learned, progress: Progress) 
                 "change is doubtful. Label about ten places “no change”, and ten that changed."
             )
         )
-    kinds, legend = prior.kinds[: len(prior.places)], fitted.model.legend
+    kinds = prior.kinds[: len(prior.places)]
+    legend = fitted.model.legend
     if kinds.any():
         note = tr(
             "The classifier learned from {changed} surely changed and {unchanged} surely unchanged "

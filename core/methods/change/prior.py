@@ -24,7 +24,8 @@ from .classes import change_legend, in_colours_of_change, unchanged_code
 from .confident_pixels import confident_pixels
 from .stark_change import stark_change
 
-_DRAWN_PIXELS, _DRAWN_VALUES = 200_000, 2**23
+_DRAWN_PIXELS = 200_000
+_DRAWN_VALUES = 2**23
 _WEIGHT = 7.5
 
 
@@ -55,7 +56,8 @@ class ChangePrior:
         """Each changed pixel takes the kind of the first batch's label that is most like it."""
         if not self.certainty:
             return None
-        weight, accuracy = _WEIGHT * self.certainty**2, (1 + self.certainty) / 2
+        weight = _WEIGHT * self.certainty**2
+        accuracy = (1 + self.certainty) / 2
         if not (labelled and features):
             return PriorPixels(
                 self._legend(), Prior(self.channels, self.kinds + 1, weight, accuracy)
@@ -65,10 +67,8 @@ class ChangePrior:
         )
         examples = np.flatnonzero((labelled.codes != unchanged) & (labelled.steps == 0))
         if len(examples):
-            own, theirs = (
-                self.view.of(self.channels.T),
-                self.view.of(features.channels[:, examples]),
-            )
+            own = self.view.of(self.channels.T)
+            theirs = self.view.of(features.channels[:, examples])
             changed = labelled.codes[examples[distances(own.T, theirs.T).argmin(axis=1)]]
         else:
             others = np.setdiff1d(labelled.codes, unchanged)

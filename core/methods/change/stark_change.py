@@ -13,9 +13,12 @@ from ...imagery.sampling.sampled_windows import ImageSample, PixelSample
 from ...imagery.sampling.scene import Scene
 from ...runtime.feedback import Progress
 
-_SIDE, _PATCH, _EXAMPLES = 84, 7, 36
+_SIDE = 84
+_PATCH = 7
+_EXAMPLES = 36
 # The later date of each patch is moved by so many of its bands' standard deviations.
-_LEAST_MOVE, _MOST_MOVE = 1.5, 20.0
+_LEAST_MOVE = 1.5
+_MOST_MOVE = 20.0
 # An example's magnitude is at least so many times the threshold.
 _STARK = 2.0
 
@@ -24,17 +27,20 @@ def stark_change(
     pair: Pair, scene: Scene, space: FeatureSpace, threshold: float, progress: Progress
 ) -> np.ndarray:
     """(channels, examples), from patches of one window whose later date is painted over."""
-    sample, rng = scene.sample, np.random.default_rng(0)
+    sample = scene.sample
+    rng = np.random.default_rng(0)
     fullest = int(np.argmax([valid[:_SIDE, :_SIDE].sum() for valid in sample.valid]))
     valid = sample.valid[fullest][:_SIDE, :_SIDE]
     window = replace(sample.windows[fullest], rows=len(valid), columns=valid.shape[1])
     dates = sample.values[fullest][: pair.differences.start, :_SIDE, :_SIDE]
     spreads = np.nanstd(scene.pixels[pair.dates.earlier : len(dates)], axis=1)
-    middle, spacing = _PATCH // 2, 2 * _PATCH
+    middle = _PATCH // 2
+    spacing = 2 * _PATCH
     corners = np.argwhere(valid[middle::spacing, middle::spacing]) * spacing
     rows, columns = (corners + middle).T
 
-    copies, picks = [], []
+    copies = []
+    picks = []
     for _ in range(math.ceil(_EXAMPLES / len(corners)) if len(corners) else 0):
         painted = _painted(dates, corners, spreads, rng)
         values = np.vstack([painted, pair.comparison.layers(painted, valid)])

@@ -51,7 +51,8 @@ def gather_examples(
 ) -> Examples:
     """The first layer of the `known` labels is that of the parcels."""
     number_of = {each: number for number, each in enumerate(parcels.ids)}
-    classes, steps = np.full(len(means), UNKNOWN), np.zeros(len(means), int)
+    classes = np.full(len(means), UNKNOWN)
+    steps = np.zeros(len(means), int)
     others = []
     for label, place in zip(known.labels, known.classes):
         if label.layer:
@@ -63,7 +64,8 @@ def gather_examples(
     if not others:
         return examples
     labels, places = zip(*others)
-    stack, gaps = image.scene.stack, image.scene.gaps
+    stack = image.scene.stack
+    gaps = image.scene.gaps
     beside = replace(known, labels=labels, classes=places)
     rasterised = RasterisedLabels(beside, stack.grid, stack.title, may_cover=False)
     reading, extracting = progress.split(1, 2)
@@ -91,7 +93,8 @@ def _give_to_parcels(
     examples: Examples, pixels: LabelledPixels, owners: np.ndarray, progress: Progress
 ) -> np.ndarray:
     """Changes the `examples`. Returns which pixels are of labels that no parcel took."""
-    is_left, disputed = np.zeros(len(pixels), bool), set()
+    is_left = np.zeros(len(pixels), bool)
+    disputed = set()
     for own in _by_shape(pixels):  # which come in the order of their steps
         first = own[0]
         holders, counts = np.unique(owners[own], return_counts=True)
@@ -118,7 +121,8 @@ def _with_labels(
     examples: Examples, image: PreparedImage, pixels: LabelledPixels, progress: Progress
 ) -> Examples:
     """Each shape counts as one more parcel."""
-    scene, extractor = image.scene, image.space.extractor
+    scene = image.scene
+    extractor = image.space.extractor
     features = features_at(
         scene.stack, extractor, pixels.rows, pixels.columns, scene.threads, progress
     )

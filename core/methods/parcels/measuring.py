@@ -15,9 +15,12 @@ from ...runtime.threads import map_in_order
 from ..prepared import PreparedImage
 
 # A parcel's mean is that of about so many pixels. As many are kept, if so many bytes allow it.
-_PIXELS, _KEPT_BYTES, _FEWEST_KEPT = 100, 96 * 2**20, 4
+_PIXELS = 100
+_KEPT_BYTES = 96 * 2**20
+_FEWEST_KEPT = 4
 # What a pixel counts at a parcel's border, and where the parcel does not even hold its centre.
-_BORDER_WEIGHT, _NEARBY_WEIGHT = 0.2, 0.05
+_BORDER_WEIGHT = 0.2
+_NEARBY_WEIGHT = 0.05
 _GOLDEN_RATIO = 0.6180339887
 
 
@@ -52,8 +55,11 @@ class Measured:
 
 def measure_parcels(image: PreparedImage, parcels: PlacedParcels, progress: Progress) -> Measured:
     """Only the tiles that hold a parcel are read."""
-    stack, extractor, threads = image.scene.stack, image.space.extractor, image.scene.threads
-    count, depth = len(parcels.areas), extractor.channel_count
+    stack = image.scene.stack
+    extractor = image.space.extractor
+    threads = image.scene.threads
+    count = len(parcels.areas)
+    depth = extractor.channel_count
     windows = [
         each for each in stack.tiles_to_map(stack.tile_size(depth)) if len(parcels.near(each))
     ]
@@ -70,8 +76,10 @@ def measure_parcels(image: PreparedImage, parcels: PlacedParcels, progress: Prog
 
     pending = read_features(stack, extractor, windows, threads, progress)
     tasks = zip(windows, pending, (parcels.burn(window.grown(1)) for window in windows))
-    sums, weights = np.zeros((count, depth)), np.zeros(count)
-    valid_pixels, kept = np.zeros(count, int), []
+    sums = np.zeros((count, depth))
+    weights = np.zeros(count)
+    valid_pixels = np.zeros(count, int)
+    kept = []
     for done, samples in enumerate(map_in_order(sample, tasks, threads), 1):
         for tile, many, few in samples:
             valid_pixels[tile.near] += tile.counts
@@ -92,8 +100,10 @@ class _ParcelTile:
         self, parcels: PlacedParcels, window: Window, features: FeatureTile, burnt: Burnt
     ) -> None:
         near, places, _ = burnt
-        self.near, self._areas = near, parcels.areas[near]
-        self._features, self._places = features, places
+        self.near = near
+        self._areas = parcels.areas[near]
+        self._features = features
+        self._places = places
         valid = features.valid
         shifted = np.where(valid, places[1:-1, 1:-1], NO_PARCEL).ravel() + 1
         # numpy sorts narrow integers many times faster.

@@ -25,7 +25,8 @@ from .examples import UNKNOWN, Examples
 from .measuring import Measured
 
 # Where the parcels are too few to show what the ground is like, pixels fill up their pool.
-_SMALLEST_POOL, _LARGEST_POOL = 300, 3000
+_SMALLEST_POOL = 300
+_LARGEST_POOL = 3000
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ def judge_parcels(
     """The parcels without a class are the semilabeled samples."""
     count = len(measured.means)
     seen = np.flatnonzero(~np.isnan(examples.means[:, 0]))
-    means, given = examples.means[seen], examples.classes[seen]
+    means = examples.means[seen]
+    given = examples.classes[seen]
     learned = _learned_classes(given, legend, progress)
     # From here on, a class is a place among those that are learned.
     own = np.where(given == UNKNOWN, UNKNOWN, np.searchsorted(learned, given))
@@ -123,7 +125,8 @@ def _fit(image: PreparedImage, seen: Examples, progress: Progress) -> tuple[Fit,
         seen.places[trained],
         seen.classes.max() + 1,
     )
-    parcels, pixel_pool = order[:_LARGEST_POOL], image.pool
+    parcels = order[:_LARGEST_POOL]
+    pixel_pool = image.pool
     pixels = rng.permutation(len(pixel_pool.channels))[: max(_SMALLEST_POOL - len(parcels), 0)]
     pool = replace(
         pixel_pool,
@@ -142,7 +145,8 @@ def _probabilities(model: Model, channels: np.ndarray) -> np.ndarray:
 
 
 def _agreement(model: Model, measured: Measured, classes: np.ndarray) -> np.ndarray:
-    agreeing, weights = np.zeros(len(classes)), np.zeros(len(classes))
+    agreeing = np.zeros(len(classes))
+    weights = np.zeros(len(classes))
     for pixels in measured.kept:
         agrees = model.ensemble.vote(pixels.channels).classes() == classes[pixels.owners]
         agreeing += np.bincount(pixels.owners, pixels.weights * agrees, len(classes))

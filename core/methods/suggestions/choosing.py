@@ -54,7 +54,8 @@ def facility_location(
     """
     gaps = distances(candidates, image)
     nearest = distances(image, known).min(axis=1) if len(known) else gaps.max(axis=0)
-    demand, chosen = demand.astype(np.float32), list[int]()
+    demand = demand.astype(np.float32)
+    chosen = list[int]()
     while len(chosen) < min(count, len(candidates)):
         gains = (clip_below(nearest - gaps, 0) @ demand + 1e-6) * merit
         gains[chosen] = -1

@@ -61,16 +61,19 @@ class Suggester:
         progress: Progress,
     ) -> np.ndarray:
         """Up to `count` of the candidates, best first. None is under a label, or `passed_over`."""
-        offered, labelled = self.candidates.pixels, learned.features
+        offered = self.candidates.pixels
+        labelled = learned.features
         points = self.grid.centres(offered.rows, offered.columns).tolist()
         is_free = np.array([tuple(point) not in passed_over for point in points])
         if learned.pixels:
-            labels, quiet = learned.pixels.labels, progress.split(0, 1)[0]
+            labels = learned.pixels.labels
+            quiet = progress.split(0, 1)[0]
             is_free &= ~under_labels(self.grid, labels, offered.rows, offered.columns, quiet)
         free = np.flatnonzero(is_free)
         if not len(free):
             raise _nowhere()
-        views, demand = self.space.views, self.demand.clarity
+        views = self.space.views
+        demand = self.demand.clarity
         if learned.fit and learned.model:
             view = learned.fit.first.view
             demand = demand * uncertainty(learned.model.probabilities(self.demand.features)[:, 0])
@@ -83,7 +86,8 @@ class Suggester:
 
         image = weighted(self.demand.features)
         known = weighted(labelled) if labelled else image[:0]
-        offers, merit = weighted(self.candidates.features)[free], self.candidates.clarity[free]
+        offers = weighted(self.candidates.features)[free]
+        merit = self.candidates.clarity[free]
         return free[facility_location(offers, merit, image, demand, known, count, progress.advance)]
 
 

@@ -95,7 +95,8 @@ def write_report(
         ),
     ]
     matrix = section(tr("Confusion matrix"), confusion_table(assessment.confusion))
-    title, subtitle = report_title(class_map), whereabouts(class_map.grid)
+    title = report_title(class_map)
+    subtitle = whereabouts(class_map.grid)
     write_page(path, Page(title, subtitle, results, made, progress.warnings, [matrix]))
 
 

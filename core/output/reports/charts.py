@@ -16,7 +16,10 @@ from .page import swatch
 
 PREVIEW_SIZE = 800
 _WIDTH, _HEIGHT = 440, 290
-_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 12, 28, 42
+_LEFT = 58
+_RIGHT = 12
+_TOP = 28
+_BOTTOM = 42
 
 
 def color_key(classes: Iterable[Any]) -> str:

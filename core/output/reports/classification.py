@@ -101,7 +101,8 @@ def signatures_section(model: Model, values: np.ndarray, classes: np.ndarray) ->
         tr("Mean value"): means,
         tr("Within the band's usual range"): (means - low) / np.where(high > low, high - low, 1),
     }
-    numbers, colors = [band.index + 1 for band in model.bands], [c.color for c in model.legend]
+    numbers = [band.index + 1 for band in model.bands]
+    colors = [c.color for c in model.legend]
     charts = [line_chart(title, tr("Band"), numbers, y, colors) for title, y in views.items()]
     return section(tr("Spectral signatures"), side_by_side(*charts), color_key(model.legend))
 

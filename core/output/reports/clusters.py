@@ -19,7 +19,8 @@ _GAP = 2
 
 def clusters_section(method: ClusterSvm) -> str:
     """The clusters in the sampled windows, beside the regions and pixels that were taken."""
-    cluster_maps, regions = method.cluster_maps_, method.regions_
+    cluster_maps = method.cluster_maps_
+    regions = method.regions_
     legend = cluster_legend(len(method.cluster_classes_))
     mosaic, corners = _side_by_side(cluster_maps)
     overlay = "".join(

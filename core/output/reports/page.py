@@ -153,7 +153,8 @@ class Page:
 
 def write_page(path: Path, page: Page) -> None:
     """Writes a whole page, which needs no other file."""
-    made, title = page.provenance, page.title
+    made = page.provenance
+    title = page.title
     versions = {"Semilabel": version(), "Python": platform.python_version()}
     versions |= {n: sys.modules[m].__version__ for n, m in _LIBRARIES.items() if m in sys.modules}
     facts = [*made.settings, (tr("Date"), date.today().isoformat()), *versions.items()]

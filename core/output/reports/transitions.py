@@ -23,16 +23,15 @@ def write_report(
     warnings: Sequence[str],
 ) -> None:
     """`maps` are those of before, after and the transitions."""
-    titles, unit = (
-        (tr("Before"), tr("After"), tr("Change")),
-        tr("ha") if found.has_area else tr("pixels"),
-    )
+    titles = (tr("Before"), tr("After"), tr("Change"))
+    unit = tr("ha") if found.has_area else tr("pixels")
     pictures = [
         captioned(title, map_picture(each, legend, title) + color_key(legend))
         for title, (each, legend) in zip(titles, maps)
     ]
     names = [swatch(each.color, each.name) for each in found.classes]
-    lost, gained = found.moves.sum(axis=1), found.moves.sum(axis=0)
+    lost = found.moves.sum(axis=1)
+    gained = found.moves.sum(axis=0)
     balances = zip(found.areas.sum(axis=1), lost, gained, gained - lost, found.areas.sum(axis=0))
     note = tr(
         "These areas count the maps' pixels, errors and all. A reference sample on the map of "
