@@ -6,9 +6,16 @@ import os
 import numpy as np
 import pytest
 from harness import qgis_process, shown_classes
-from qgis.core import QgsRasterLayer
+from qgis.core import (
+    QgsProcessingModelAlgorithm,
+    QgsProcessingModelChildAlgorithm,
+    QgsProcessingModelOutput,
+    QgsRasterLayer,
+)
+from qgis.core import QgsProcessingModelChildParameterSource as Source
 from scenery import SAMPLES, TRUTH, checks, paint, points, read, records, write_raster, write_vector
 from stac_service import EXTENT, LEFT, RIGHT
+from test_parcels import TRUE, rows
 
 IMAGE, TRAINING, REFERENCE = (
     SAMPLES / n for n in ("landsat.tif", "training.gpkg", "reference.gpkg")
@@ -123,3 +130,49 @@ def test_from_an_extent_and_dates_to_a_map(installed, stac, tmp_path):
     given = {"TRAINING": write_vector(tmp_path / "labels.gpkg", points()), "CLASS_FIELD": "class"}
     results(qgis_process("bagging", installed, INPUT=layer, **given, OUTPUT=output))
     assert (read(output) == TRUTH).mean() > 0.99
+
+
+def test_a_model_from_an_old_map_sightings_and_parcels(installed, toolbox):
+    model = QgsProcessingModelAlgorithm("jobs")
+    given, result = Source.fromStaticValue, Source.fromChildOutput
+    image = given([toolbox.image])
+    sightings = write_vector(toolbox.path("seen.gpkg"), points()[10:])
+    parcels = write_vector(toolbox.path("parcels.gpkg"), rows(), ("crop", "owner"))
+    outputs = {name: toolbox.path(f"{name}.gpkg") for name in ("polygons", "classifyparcels")}
+    steps = {
+        "findclass": {"INPUT": image, "PRESENCE": given(sightings), "CLASS_BIAS": given(0.5)},
+        "bagging": {"INPUT": image, "OLD_MAP": result("findclass", "OUTPUT")},
+        "polygons": {
+            "MAP": result("bagging", "OUTPUT"),
+            "CLASSES": given("seen"),
+            "MINIMUM_AREA": given(900),
+        },
+        "classifyparcels": {
+            "INPUT": image,
+            "PARCELS": given(parcels),
+            "CLASS_FIELD": given("crop"),
+        },
+    }
+    for entry, sources in steps.items():
+        step = QgsProcessingModelChildAlgorithm(f"semilabel:{entry}")
+        step.setChildId(entry)
+        for name, source in sources.items():
+            step.addParameterSources(name, [source])
+        if entry in outputs:
+            output = QgsProcessingModelOutput("out")
+            output.setChildId(entry)
+            output.setChildOutputName("OUTPUT")
+            step.setModelOutputs({"out": output})
+        model.addChildAlgorithm(step)
+    model.updateDestinationParameters()
+    model.toFile(toolbox.path("jobs.model3"))
+    names = [each.name() for each in model.destinationParameterDefinitions()]
+    assert len(names) == 2
+    results(
+        qgis_process(
+            toolbox.path("jobs.model3"), installed, **dict(zip(names, sorted(outputs.values())))
+        )
+    )
+    (lake,) = records(outputs["polygons"])
+    assert lake["area_m2"] == pytest.approx((TRUTH == 3).sum() * 100, rel=0.05)
+    assert [each["name"] for each in records(outputs["classifyparcels"])] == TRUE
