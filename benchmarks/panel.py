@@ -25,6 +25,7 @@ sys.path.append(str(ROOT / "test"))
 from panel_user import User, new_window, wait  # noqa: E402
 
 CLICKS = 15
+PANNED_ROWS = 2400
 WITH_ENCODER = "The same, with the encoder"
 DRONE = "The drone mosaic, with the encoder"
 COLUMNS, ROWS = 1000, 800
@@ -37,11 +38,14 @@ def repainted(user):
     wait(lambda: drawn and not user.canvas.isDrawing())
 
 
+def has_a_map(user):
+    return user.session.answer and user.session.answer.codes is not None
+
+
 def look(user, image, column, row):
     box, size = image.extent(), image.rasterUnitsPerPixelX()
     west, north = box.xMinimum() + column * size, box.yMaximum() - row * size
     user.canvas.setExtent(QgsRectangle(west, north - ROWS * size, west + COLUMNS * size, north))
-    repainted(user)
 
 
 def seconds(action, then):
@@ -49,6 +53,10 @@ def seconds(action, then):
     action()
     then()
     return time.perf_counter() - start
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
 
 
 def trial(image_path, labels_path, field, folder):
@@ -71,7 +79,10 @@ def trial(image_path, labels_path, field, folder):
     else:
         form.image.layer.setLayer(project.addMapLayer(image))
     form.file.setFilePath(str(Path(folder, "own.gpkg")))
-    opening = seconds(lambda: user.press(form.start), lambda: look(user, image, 0, 0))
+    look(user, image, 0, 0)
+    first_peak = peak_megabytes()
+    opening = seconds(lambda: user.press(form.start), lambda: wait(lambda: has_a_map(user)))
+    exact = opening + seconds(lambda: wait(lambda: user.session.is_idle, 300), user.settle)
     clicks = []
     for column, row in rng.integers(50, 400, (CLICKS, 2)):
         size, box = image.rasterUnitsPerPixelX(), image.extent()
@@ -79,21 +90,26 @@ def trial(image_path, labels_path, field, folder):
         clicks.append(seconds(partial(user.click, place), lambda: repainted(user)))
     suggesting = seconds(lambda: user.key("N"), user.settle)
     user.session.end_walk()
-    for row in range(ROWS, image.height() - ROWS, ROWS):
+    for row in range(ROWS, min(image.height() - ROWS, PANNED_ROWS), ROWS):
         for column in range(0, image.width() - COLUMNS, COLUMNS):
             look(user, image, column, row)
-    mapping = seconds(user.make_map, user.settle)
+            repainted(user)
+    labelling_peak = peak_megabytes()
+    mapping = seconds(user.make_map, lambda: wait(lambda: user.session.is_idle, 300))
     if dock.error.text():
         sys.exit(dock.error.text())
     dock.shut_down()
     project.clear()
     return {
         "First map": opening,
+        "Exact map": exact,
         "Click, median": np.median(clicks),
         "Click, slowest": max(clicks),
-        "Next place": suggesting,
+        "Suggest": suggesting,
         "Make the map": mapping,
-        "Peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6,
+        "MB at the start": first_peak,
+        "MB while labelling": labelling_peak,
+        "MB with the map": peak_megabytes(),
     }
 
 

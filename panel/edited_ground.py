@@ -22,7 +22,11 @@ def edited_ground(shape: QgsGeometry, answer: Answer | None, snaps: bool) -> Qgs
     """A polygon, for a `shape` in the image's CRS. A click that `snaps` takes its whole patch."""
     if shape.type() == POLYGON_LAYER:
         return shape
-    if not (answer and answer.grid and answer.codes is not None) or answer.step > 1:
+    if (
+        not (answer and answer.grid and answer.codes is not None)
+        or answer.step > 1
+        or answer.is_draft
+    ):
         raise LabelError(tr("Zoom in, or wait, until the preview shows its true pixels."))
     grid = answer.grid
     if shape.type() == LINE_LAYER:

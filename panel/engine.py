@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Callable
+from typing import Any, Callable, cast
 
 import numpy as np
 from qgis.core import QgsMessageLog
@@ -18,31 +18,15 @@ from ..core.geometry.grid import Grid, Window, window_of
 from ..core.geometry.ground_area import SQUARE_METRES_PER_HECTARE, GroundArea
 from ..core.imagery.composites import curves, stretch
 from ..core.imagery.table.band_table import BandTable
-from ..core.jobs.open_imagery import band_table_of
-from ..core.jobs.survey_image import ShownDate, pictures_of_dates, shown_dates
-from ..core.legend import Legend
+from ..core.jobs.survey_image import pictures_of_dates
 from ..core.methods.class_bias import ClassBias
 from ..core.methods.label_checks import Suspect
-from ..core.runtime.errors import ImageError
 from ..core.runtime.translation import tr
+from .opener import Listener, Opener
 
 # A larger view is first shown as a sketch of so many pixels, and a far larger one stays so.
 _SKETCHED_PIXELS = 250_000
 _EXACT_PIXELS = 6_000_000
-
-
-@dataclass(frozen=True)
-class Opened:
-    """What is known of the image before any label. `log` has its band table."""
-
-    grid: Grid
-    dates: Sequence[ShownDate]
-    log: Sequence[str]
-    warnings: Sequence[str]
-    encoder_note: str
-    uses_encoder: bool
-    lacks_encoder: bool
-    old_legend: Legend | None
 
 
 @dataclass(frozen=True)
@@ -75,6 +59,7 @@ class Answer:
     warnings: Sequence[str] = ()
     mapped_codes: Sequence[int] = ()
     is_final: bool = True
+    is_draft: bool = False
     codes: np.ndarray | None = None
     uncertainty: np.ndarray | None = None
     nodata: float = 0
@@ -93,22 +78,6 @@ class Answer:
         return bool(self.mapped_codes)
 
 
-class _Listener(Feedback):
-    def __init__(self, is_canceled: Callable[[], bool]) -> None:
-        self._is_canceled = is_canceled
-        self.log: list[str] = []
-        self.warnings: list[str] = []
-
-    def info(self, message: str) -> None:
-        self.log.append(message)
-
-    def warn(self, message: str) -> None:
-        self.warnings.append(message)
-
-    def is_canceled(self) -> bool:
-        return self._is_canceled()
-
-
 class Engine(QObject):
     """Answers only the newest request: a newer one cancels the work on an older."""
 
@@ -117,25 +86,30 @@ class Engine(QObject):
     probed = pyqtSignal(object)
     pictured = pyqtSignal(object)
     failed = pyqtSignal(object, str)
+    _image_is_ready = pyqtSignal()
 
     def __init__(
         self, images: Sequence[Image], options: Mapping[str, Any], parent: QObject
     ) -> None:
         """The `options` are further arguments of the `LiveMap`."""
         super().__init__(parent)
-        after = images[1] if images[1:] else None
-        self._open = partial(LiveMap, images[0], after=after, **options)
-        self._images = images
         self._worker = ThreadPoolExecutor(1)
-        self.tables: Sequence[BandTable] = ()  # also of an image that could not be opened
         self.request: PreviewRequest | None = None
         self._probe: tuple[int, int, str] | None = None
         # The rest belongs to the worker.
-        self._live: LiveMap | None = None
+        self._opener = Opener(
+            images, options, lambda: self.request is None, self._image_is_ready.emit
+        )
+        self._image_is_ready.connect(self._ask_again)
         self._ranges = np.empty((0, 2))
         self._learned: Answer | None = None
         self._shown: Answer | None = None
         self._sampled_codes: np.ndarray | None = None
+
+    @property
+    def tables(self) -> Sequence[BandTable]:
+        """The band tables, also of an image that could not be opened."""
+        return self._opener.tables
 
     def ask(self, request: PreviewRequest | None) -> None:
         """Returns at once. `answered` or `failed` follows, unless a newer request does, or None."""
@@ -155,9 +129,11 @@ class Engine(QObject):
         self.request = None
         self.blockSignals(True)
         self._worker.shutdown(cancel_futures=True)
-        if self._live is not None:
-            self._live.close()
-        self._live = self._learned = self._shown = None
+        self._opener.close()
+        self._learned = self._shown = None
+
+    def _ask_again(self) -> None:
+        self.ask(self.request)
 
     def _guarded(self, request: PreviewRequest | None, work: Callable[[], None]) -> None:
         try:
@@ -175,7 +151,7 @@ class Engine(QObject):
         if request is not self.request:
             return
         live = self._opened()
-        feedback = _Listener(lambda: request is not self.request)
+        feedback = Listener(lambda: request is not self.request)
         learned = self._learned
         if learned is None or request.labels != learned.request.labels:
             live.update(
@@ -198,7 +174,10 @@ class Engine(QObject):
                 answer, suggestion=live.suggest(request.passed_over, feedback=feedback)
             )
         for each in self._previews(live, answer, feedback):
-            self.answered.emit(each)
+            self.answered.emit(
+                replace(each, is_final=False, is_draft=True) if live.is_draft else each
+            )
+        self._opener.go_past_the_draft()
 
     def _effects(
         self, live: LiveMap, request: PreviewRequest, earlier: Answer | None
@@ -212,33 +191,13 @@ class Engine(QObject):
         return [*earlier.effects, float(np.mean(before != after))]
 
     def _opened(self) -> LiveMap:
-        if self._live is not None and self._live.is_stale:
-            self._live.close()
-            self._live = self._learned = self._shown = None
-        if self._live is None:  # any request needs this, so only a pause cancels it
-            listener = _Listener(lambda: self.request is None)
-            try:
-                live = self._open(feedback=listener)
-            except ImageError:
-                self.tables = [band_table_of(each, listener) for each in self._images]
-                raise
-            self.tables = [part.table for part in live.scene.stack.parts]
-            dates = shown_dates(live.scene.stack, listener)
-            self._live = live
+        opened = self._opener.newer()
+        live = cast(LiveMap, self._opener.live)
+        if opened:
+            self._learned = self._shown = None
             self._ranges = stretch(live.scene.pixels)
-            self.opened.emit(
-                Opened(
-                    live.grid,
-                    dates,
-                    listener.log,
-                    listener.warnings,
-                    live.encoder_note,
-                    live.uses_encoder,
-                    live.lacks_encoder,
-                    live.old_legend,
-                )
-            )
-        return self._live
+            self.opened.emit(opened)
+        return live
 
     def _describe(self, live: LiveMap, request: PreviewRequest, warnings: list[str]) -> Answer:
         places = [
@@ -309,10 +268,11 @@ class Engine(QObject):
     def _read_pixel(self) -> None:
         place = self._probe
         self._probe = None
-        if place is None or self._live is None:
+        live = self._opener.live
+        if place is None or live is None:
             return
         row, column, composite = place
-        scene = self._live.scene
+        scene = live.scene
         if len(scene.stack.parts) > 1:
             self.pictured.emit(pictures_of_dates(scene, row, column, composite))
         else:

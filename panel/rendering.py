@@ -12,9 +12,10 @@ from ..core.jobs.survey_image import ShownDate
 from ..core.mapping.recipe import BY_PARCEL, ONE_CLASS
 from ..core.runtime.translation import tr
 from .document import Document
-from .engine import Answer, Opened
+from .engine import Answer
 from .label_page import BIAS_STEP, LabelPage, offer
 from .mode import Mode
+from .opener import Opened
 from .state import CHECK, DELIVER, LABEL, STEPS, State
 
 

@@ -40,12 +40,13 @@ from .delivery import Delivery
 from .dialogs import SaveDialog
 from .document import WRITTEN, Document
 from .edited_ground import edited_ground, pixel_at
-from .engine import Answer, Engine, Opened, PreviewRequest
+from .engine import Answer, Engine, PreviewRequest
 from .group import Group
 from .image_view import ImageView
 from .label_page import LabelPage
 from .map_tool import LabelTool
 from .mode import Mode
+from .opener import Opened
 from .paths import unused_path
 from .preview import Preview
 from .rendering import Snapshot, render

@@ -35,6 +35,8 @@ def describe(answer: Answer, recipe: Recipe, warnings: Sequence[str]) -> str:
         lines.append(tr("The preview is of pixels. Make the map gives each parcel one class."))
     if recipe.after:
         lines.append(tr("T flickers between the dates."))
+    if answer.is_draft:
+        lines.append(tr("This is a quick draft. You can label while the image is being prepared."))
     if answer.step > 1 and answer.is_final:
         lines.append(
             tr("This far out, the preview is a coarse sketch. Zoom in for its true pixels.")

@@ -9,7 +9,7 @@ from ..runtime.feedback import Progress
 from .client import RequestError, ask
 
 _STAC_PATH = "/api/stac/v1"
-_TOKEN_PATH = "/api/sas/v1/token/"
+_SIGNING_PATH = "/api/sas/v1/token/"
 
 
 class Signer:
@@ -18,7 +18,7 @@ class Signer:
     def __init__(self, root: str, progress: Progress) -> None:
         parts = urlsplit(root)
         base, found, _ = parts.path.partition(_STAC_PATH)
-        self._service = f"{parts.scheme}://{parts.netloc}{base}{_TOKEN_PATH}" if found else ""
+        self._service = f"{parts.scheme}://{parts.netloc}{base}{_SIGNING_PATH}" if found else ""
         self._progress = progress
         self._tokens: dict[str, str] = {}
 

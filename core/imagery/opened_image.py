@@ -23,6 +23,7 @@ class OpenedImage:
         pair: ChangeSettings | None,
         threads: int | None,
         progress: Progress,
+        is_draft: bool = False,
     ) -> None:
         for image in images:
             check_type("image", image, Image)
@@ -31,7 +32,7 @@ class OpenedImage:
         self._pair = pair
         self._threads = threads
         self.stacks = [
-            open_image(without_limits(image) if pair else image, step)
+            open_image(without_limits(image) if pair else image, step, is_draft=is_draft)
             for image, step in zip(images, progress.split(*[1] * len(images)))
         ]
 

@@ -22,9 +22,11 @@ from .table.quality import ALPHA
 MAX_BANDS = 2000
 
 
-def open_image(image: Image, progress: Progress, has_kinds: bool = True) -> Stack:
+def open_image(
+    image: Image, progress: Progress, has_kinds: bool = True, is_draft: bool = False
+) -> Stack:
     """Inspects `image`, and opens it."""
-    readers = Readers()
+    readers = Readers(is_draft)
     inspecting, opening = progress.split(3, 1)
     return open_table(inspect(image, readers, inspecting, has_kinds), image, readers, opening)
 

@@ -13,6 +13,7 @@ from ..features.encoder.weights import is_installed
 from ..features.extraction import FeatureTile
 from ..geometry.grid import Grid, Window
 from ..imagery.opened_image import OpenedImage
+from ..imagery.reading.stack import Stack
 from ..imagery.sampling.scene import Scene
 from ..inputs import FilePath, Image, Labels, Raster
 from ..labels.edits import Edits, place_edits
@@ -38,6 +39,7 @@ from .old_maps import old_map_source
 from .patches import sieved, sieving_window
 
 _LABEL_TILE_BYTES = 32 * 2**20
+_QUICKLY_ENCODED_PIXELS = 2**21
 
 
 @dataclass
@@ -61,6 +63,8 @@ class LiveMap:
 
     Attributes:
         grid: the image's grid.
+        is_draft: whether it has cut a corner to open quickly, which `draft` allows. It then reads
+            a large JPEG 2000 file coarsely, or leaves the encoder out on a large image.
     """
 
     def __init__(
@@ -71,6 +75,7 @@ class LiveMap:
         after: Image | None = None,
         old_map: Raster | FilePath | Labels | None = None,
         shown_legend: Sequence[MapClass] = (),
+        draft: bool = False,
         feedback: Feedback | None = None,
         threads: int | None = None,
     ) -> None:
@@ -87,12 +92,19 @@ class LiveMap:
         self._threads = threads
         self._labels: Labels | Sequence[Labels] = ()
         self._edits: Labels | None = None
+        self._may_be_draft = draft
         self._open(feedback)
 
     def _open(self, feedback: Feedback | None) -> None:
         with running(feedback) as progress:
             opening, preparing = progress.split(1, 3)
-            opened = OpenedImage(self._images, self._pair, self._threads, opening)
+            opened = OpenedImage(
+                self._images, self._pair, self._threads, opening, self._may_be_draft
+            )
+            self.is_draft = any(stack.readers.has_overviews_open for stack in opened.stacks)
+            if self._may_be_draft and _is_slow_to_encode(opened.stacks[0], self._settings):
+                self._settings = replace(self._settings, encoder="off")
+                self.is_draft = True
             stamps = opened.stamp_files()
             kept = self._prepare(opened, [[] for _ in opened.stacks], preparing)
         self._opened = opened
@@ -345,3 +357,8 @@ class LiveMap:
             for cell, values in self._image.features.map(compute, window, step, progress):
                 shared = cell.intersection(window)
                 target[shared.slices_in(window)] = values[shared.slices_in(cell)]
+
+
+def _is_slow_to_encode(stack: Stack, settings: Settings) -> bool:
+    is_used = settings.encoder == "on" or (settings.encoder == "auto" and is_fine(stack))
+    return is_used and is_installed() and stack.extent.size > _QUICKLY_ENCODED_PIXELS

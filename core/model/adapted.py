@@ -71,10 +71,8 @@ class AdaptedStack:
         """A tile of `stack`, as the model needs it."""
         values = tile.values if self.coarsening == 1 else _averaged(tile.values, self.coarsening)
         if not all(self.present):
-            values, own = (
-                np.full((len(self.present), *values.shape[1:]), np.nan, np.float32),
-                values,
-            )
+            own = values
+            values = np.full((len(self.present), *own.shape[1:]), np.nan, np.float32)
             values[np.array(self.present)] = own
         return Tile(self.correction.apply(values) if self.correction else values)
 

@@ -14,6 +14,7 @@ from osgeo import gdal
 
 from ..geometry.crs import transformation
 from ..geometry.grid import Grid
+from ..imagery.reading.reader import RasterReader
 from ..imagery.reading.stack import Stack
 from ..imagery.table.band_table import DATA, EDGE, BandSource, BandTable, grouped
 from ..imagery.table.layers import store_table
@@ -63,6 +64,7 @@ def _placed(row: BandSource, masks: Sequence[BandSource], stack: Stack, progress
         steps[0] += f"<ColorTableComponent>{row.band - len(reader.bands) + 3}</ColorTableComponent>"
     if band.mask_number:
         steps = [_MASKED, *steps]
+    steps[0] += _open_options(reader)
     for step in steps:
         name = _dataset(own, _band(1, _source(name, number, own, own, step)))
         number = 1
@@ -91,11 +93,18 @@ def _mask(row: BandSource, is_first: bool, grid: Grid, stack: Stack, progress: P
     lookup = (
         "<LUT>" + ",".join(f"{code}:{value}" for code, value in sorted(table.items())) + "</LUT>"
     )
-    source = _source(row.path, row.band, stack.readers.grid(row), grid, lookup)
+    reader = stack.readers.of(row.raster)
+    source = _source(row.path, row.band, reader.grid, grid, lookup + _open_options(reader))
     if is_first:
         return source
     # A further mask may only paint where it hides.
     return _source(_dataset(grid, _band(1, source)), 1, grid, grid, "<NODATA>255</NODATA>")
+
+
+def _open_options(reader: RasterReader) -> str:
+    pairs = (each.partition("=") for each in reader.raster.open_options)
+    items = "".join(f'<OOI key="{escape(key)}">{escape(value)}</OOI>' for key, _, value in pairs)
+    return f"<OpenOptions>{items}</OpenOptions>" if items else ""
 
 
 def _source(name: str, number: int, own: Grid, grid: Grid, more: str) -> str:

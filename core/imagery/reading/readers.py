@@ -21,6 +21,8 @@ from .reader import RasterReader, SourceBand
 
 _COUNTED_PIXELS = 2**20
 _COUNTED_TILE = 2048
+_DRAFT_OVERVIEW = 1
+_DRAFT_PIXELS = 4096**2
 
 
 class Readers:
@@ -30,7 +32,10 @@ class Readers:
         rare_fill: the stored numbers that reading has shown to be fill, and no sample did.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, is_draft: bool = False) -> None:
+        """For a draft, a large file that is slow to decode is read at a quarter of its size."""
+        self._is_draft = is_draft
+        self.has_overviews_open = False
         self.rare_fill: set[str] = set()
         self._blocks = DecodedBlocks()
         self.files = OpenFiles(self._blocks)
@@ -47,7 +52,12 @@ class Readers:
         """The reader of one file."""
         key = repr((raster.path, raster.crs, raster.open_options, raster.ignore_nodata))
         if key not in self._readers:
-            self._readers[key] = RasterReader(raster, self.files)
+            reader = RasterReader(raster, self.files)
+            if self._is_draft and _is_worth_an_overview(reader):
+                options = [*raster.open_options, f"OVERVIEW_LEVEL={_DRAFT_OVERVIEW}"]
+                reader = RasterReader(replace(raster, open_options=options), self.files)
+                self.has_overviews_open = True
+            self._readers[key] = reader
         return self._readers[key]
 
     def aligned(self, row: BandSource, grid: Grid) -> AlignedReader:
@@ -99,6 +109,12 @@ class Readers:
                 counts.update(dict(zip(codes.tolist(), np.bincount(code_of, lengths[known]))))
             self._counts[reader, band, exactly] = counts
         return self._counts[reader, band, exactly]
+
+
+def _is_worth_an_overview(reader: RasterReader) -> bool:
+    if not reader.is_slow_to_decode or reader.grid.window.size < _DRAFT_PIXELS:
+        return False
+    return bool(reader.dataset.GetRasterBand(1).GetOverviewCount() > _DRAFT_OVERVIEW)
 
 
 def read_bands(
