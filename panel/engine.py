@@ -200,10 +200,10 @@ class Engine(QObject):
         return live
 
     def _describe(self, live: LiveMap, request: PreviewRequest, warnings: list[str]) -> Answer:
-        places = [
-            live.grid.centres(np.array([s.row]), np.array([s.column]))[0] for s in live.suspects
-        ]
-        suspects = [(s, (x, y)) for s, (x, y) in zip(live.suspects, places)]
+        suspects = []
+        for each in live.suspects:
+            ((x, y),) = live.grid.centres(np.array([each.row]), np.array([each.column]))
+            suspects.append((each, (x, y)))
         pixels = live.labelled
         bands = live.scene.stack.bands
         codes = pixels.legend.codes if pixels else []

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ...labels.grouping import places_in_group
 from ...model.kernel import mutual_kernel
 from ...model.radial_basis import RadialBasis
 from ...runtime.arrays import softmax
@@ -20,6 +21,8 @@ from .prior_weight import WORTH_IN_LABELS
 
 # Two labels can test each other, so a class's first two are taken as typical, whatever their step.
 _TYPICAL_PER_CLASS = 2
+# The first map has learned each polygon already, so a few of its pixels are enough to hold it.
+_TYPICAL_PER_GROUP = 6
 # However many corrections there are, the first map keeps this share of its say.
 _LEAST_TRUST = 0.3
 # The variances of a label's own error, of that which it shares nearby, and of a pixel of the pool.
@@ -62,6 +65,7 @@ def corrected(
     typical = np.flatnonzero(~is_correction)
     later = np.flatnonzero(is_correction)
     trust = trust_in(first, labelled, is_correction)
+    typical = typical[places_in_group(labelled.groups[typical]) < _TYPICAL_PER_GROUP]
     typical = typical[fair_choice(labelled.classes[typical], labelled.groups[typical])]
     later = later[fair_choice(labelled.classes[later], labelled.groups[later], _MOST_CORRECTIONS)]
     chosen = labelled.take(np.append(typical, later))

@@ -89,15 +89,18 @@ def _forward_selection(
     """
     unexplained = np.einsum("ij,ij->i", columns, columns)
     rounding = 1e-5 * unexplained
-    gains = columns @ targets.T
-    basis = np.empty((0, columns.shape[1]))
-    fitted = np.zeros_like(targets)
+    taken, basis = _orthonormal(columns[:forced], rounding[:forced])
+    overlaps = columns @ basis.T
+    steps = targets @ basis.T
+    unexplained -= np.square(overlaps).sum(axis=1)
+    unexplained[:forced] = 0
+    gains = columns @ targets.T - overlaps @ steps.T
+    fitted = steps @ basis
+    for column in taken.tolist():
+        yield column, fitted
     while (unexplained > rounding).any():
-        is_new = unexplained > rounding
         merit = np.square(gains).sum(axis=1) / (np.abs(unexplained) + rounding)
-        best = int(
-            is_new.argmax() if is_new[:forced].any() else np.where(is_new, merit, -1).argmax()
-        )
+        best = int(np.where(unexplained > rounding, merit, -1).argmax())
         direction = columns[best] - (basis @ columns[best]) @ basis
         direction /= np.linalg.norm(direction)
         basis = np.vstack([basis, direction])
@@ -108,3 +111,15 @@ def _forward_selection(
         unexplained -= overlaps**2
         unexplained[best] = 0
         yield best, fitted
+
+
+def _orthonormal(rows: np.ndarray, rounding: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which of the `rows` add anything to those before them, and a basis of those."""
+    taken = np.arange(len(rows))
+    while True:
+        basis, triangle = np.linalg.qr(rows[taken].T)
+        is_new = np.zeros(len(taken), bool)
+        is_new[: len(triangle)] = np.diag(triangle) ** 2 > rounding[taken[: len(triangle)]]
+        if is_new.all():
+            return taken, basis.T
+        taken = taken[is_new]
