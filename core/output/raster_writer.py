@@ -24,8 +24,8 @@ from .publishing import unwritable
 from .styles import class_style, ramp_style
 
 PROBABILITY_NODATA = -1.0
-# Far finer than any probability is known, and the zeros after it compress quickly and well.
-_PROBABILITY_STEPS = 2**16
+# Finer than any probability is known, and the zeros after it compress quickly and well.
+_PROBABILITY_STEPS = 2**10
 _BLOCK = 256
 _OVERVIEWS_ABOVE = 2048
 _SMALLEST_OVERVIEW = 512
