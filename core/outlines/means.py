@@ -13,7 +13,7 @@ from ..geometry.grid import Grid, Window
 from ..runtime.feedback import Progress
 from .tracing import Traced
 
-_STRIP_PIXELS = 2**22
+_STRIP_PIXELS = 2**21
 
 
 def patch_means(

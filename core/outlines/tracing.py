@@ -91,19 +91,23 @@ def _sieved(
         before = classes
         classes = scratch()
         classes.write_sieved(before, threshold, this_round, _CONNECTEDNESS)
+        for raster in (before, classes):
+            raster.dataset.GetRasterBand(1).GetMaskBand().FlushCache()
+            raster.dataset.FlushCache()
         are_same = (
             np.array_equal(_read(before, each), _read(classes, each))
             for each in grid.window.tiles(_TILE)
         )
         if threshold == minimum_pixels and all(are_same):
             break
-        before.dataset.FlushCache()
     return classes
 
 
 def _read(raster: RasterWriter, window: Window) -> np.ndarray:
     with raising(lambda reason: unwritable(raster.path, reason)):
-        return raster.dataset.ReadAsArray(*window.box)
+        values = raster.dataset.ReadAsArray(*window.box)
+        raster.dataset.GetRasterBand(1).FlushCache()  # or GDAL would hold the whole map
+        return values
 
 
 def _scan(
