@@ -23,7 +23,7 @@ from .request import Request
 
 
 class Accuracy(Entry):
-    """`semilabel:accuracy`, over `assess_accuracy`."""
+    """The entry `semilabel:accuracy`, which runs `assess_accuracy`."""
 
     def name(self) -> str:
         return "accuracy"

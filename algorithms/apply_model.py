@@ -18,7 +18,7 @@ from .request import Request
 
 
 class ApplyModel(Entry):
-    """`semilabel:applymodel`, over `apply_model`."""
+    """The entry `semilabel:applymodel`, which runs `apply_model`."""
 
     def name(self) -> str:
         return "applymodel"

@@ -23,7 +23,7 @@ from .request import Request
 
 
 class Bagging(Entry):
-    """`semilabel:bagging`, over `classify_by_bagging`."""
+    """The entry `semilabel:bagging`, which runs `classify_by_bagging`."""
 
     def name(self) -> str:
         return "bagging"

@@ -94,12 +94,13 @@ def _subject(request: Request) -> str:
     given = [name for name in ("INPUT", "AFTER", "MAP", "FOLDER") if request.has(name)]
     first = request.layers_or_paths(given[0])[0] if given else ""
     file = first if isinstance(first, str) else layer_file(first)
-    is_named = not isinstance(first, str) and is_in_project(request.context, first)
-    return layer_title(first) if is_named else "" if is_temporary(file) else Path(file).stem
+    if not isinstance(first, str) and is_in_project(request.context, first):
+        return layer_title(first)
+    return "" if is_temporary(file) else Path(file).stem
 
 
 class Entry(QgsProcessingAlgorithm):
-    """`plan` copies what it needs from the layers on the main thread, and returns the work."""
+    """A toolbox entry. `plan` copies from the layers on the main thread, and returns the work."""
 
     def plan(self, request: Request) -> Work:
         raise NotImplementedError
@@ -115,7 +116,7 @@ class Entry(QgsProcessingAlgorithm):
         return next(key for key, names in _GROUPS.items() if self.name() in names)
 
     def group(self) -> str:
-        """Numbered, since QGIS sorts the groups by name."""
+        """The group's title, with a number first, since QGIS sorts the groups by name."""
         titles = {
             "imagery": tr("Get ready"),
             "map": tr("Make a map"),
@@ -140,11 +141,14 @@ class Entry(QgsProcessingAlgorithm):
     def checkParameterValues(
         self, parameters: Results, context: QgsProcessingContext
     ) -> tuple[bool, str]:
-        """QGIS calls every file that it cannot use as labels "not found". This says why."""
+        """Says why a file cannot be used as labels, where QGIS would only say "not found"."""
         accepted, message = super().checkParameterValues(parameters, context)
-        for name in () if accepted else _LABEL_PARAMETERS:
+        if accepted:
+            return accepted, without_secrets(message)
+        for name in _LABEL_PARAMETERS:
             given = parameters.get(name)
-            for path in given if isinstance(given, list) else [given]:
+            paths = given if isinstance(given, list) else [given]
+            for path in paths:
                 if isinstance(path, str) and os.path.isfile(path):
                     try:
                         open_labels(path)

@@ -14,7 +14,7 @@ from .request import Request
 
 
 class BkmSvm(Entry):
-    """`semilabel:bkmsvm`, over `classify_by_bkm_svm`."""
+    """The entry `semilabel:bkmsvm`, which runs `classify_by_bkm_svm`."""
 
     def name(self) -> str:
         return "bkmsvm"

@@ -37,12 +37,16 @@ def validation_accuracy_output() -> QgsProcessingOutputNumber:
 
 def map_results(files: MapFiles) -> Results:
     """The paths of `files`, under the names of their parameters."""
-    paths = {("output" if name == "map" else name): path for name, path in vars(files).items()}
-    return {name.upper(): path for name, path in paths.items() if path and name != "place"}
+    results = {}
+    for name, path in vars(files).items():
+        if path and name != "place":
+            parameter = "OUTPUT" if name == "map" else name.upper()
+            results[parameter] = path
+    return results
 
 
 def read_class_bias(request: Request) -> ClassBias:
-    """CLASS_BIAS."""
+    """The amount for each class that `CLASS_BIAS` names."""
     try:
         return {name: typed_number(amount) for name, amount in request.pairs("CLASS_BIAS")}
     except ValueError:
@@ -71,7 +75,8 @@ def run_classification(
     place: str = "",
 ) -> Results:
     """Calls `classify` with the files that are asked for, and styles those as they load."""
-    samples_output, suspects_output = (TableOutput(request, n) for n in ("SAMPLES", "SUSPECTS"))
+    samples_output = TableOutput(request, "SAMPLES")
+    suspects_output = TableOutput(request, "SUSPECTS")
     files = MapFiles(
         map=request.raster_output("OUTPUT"),
         confidence=request.raster_output("CONFIDENCE"),
@@ -92,8 +97,9 @@ def run_classification(
     style_by_code(request.context, samples, result.model.legend)
     if result.clusters:
         style_raster(request.context, files.clusters, class_style(result.clusters), visible=False)
-    suspects = suspects_output.finish(result.suspects) if result.suspects else None
+    suspects = None
     if result.suspects:
+        suspects = suspects_output.finish(result.suspects)
         style_to_visit(request.context, suspects, result.suspects)
     extras = {
         "SAMPLES": samples,

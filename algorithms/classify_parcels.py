@@ -22,7 +22,7 @@ from .request import Request
 
 
 class ClassifyParcels(Entry):
-    """`semilabel:classifyparcels`, over `classify_parcels`."""
+    """The entry `semilabel:classifyparcels`, which runs `classify_parcels`."""
 
     def name(self) -> str:
         return "classifyparcels"
@@ -99,7 +99,8 @@ class ClassifyParcels(Entry):
             is_of_the_labels = (
                 not request.has("TRAINING_FIELD") and source.fields().lookupField(field) < 0
             )
-            field = "" if is_of_the_labels else field
+            if is_of_the_labels:
+                field = ""
         options = {
             "image": read_image(request),
             "parcels": describe_parcels(context, source, layer, (field or None, "", ""), rasters),

@@ -105,7 +105,7 @@ def new_field(name: str, kind: type) -> QgsField:
 
 
 def field_type(field: QgsField, among: Iterable[type] = (int, np.int64, float)) -> type:
-    """The reverse of `new_field`, with str for any type that is not `among` these."""
+    """The Python type of a field's values, or str for any type that is not `among` these."""
     return next((kind for kind in among if new_field("", kind).type() == field.type()), str)
 
 

@@ -18,7 +18,7 @@ from .request import Request
 
 
 class DetectChange(Entry):
-    """`semilabel:detectchange`, over `detect_change`."""
+    """The entry `semilabel:detectchange`, which runs `detect_change`."""
 
     def name(self) -> str:
         return "detectchange"
@@ -95,7 +95,8 @@ class DetectChange(Entry):
             encoder=request.choice("ENCODER"),
             seed=request.integer("SEED"),
         )
-        before, after = read_image(request, "BEFORE"), read_image(request, "AFTER")
+        before = read_image(request, "BEFORE")
+        after = read_image(request, "AFTER")
         after = replace(after, bands_from=request.file("AFTER_BANDS_FROM") or after.bands_from)
         inputs = (before, after, read_training(request))
         validation = read_validation(request)
@@ -114,6 +115,8 @@ class DetectChange(Entry):
                 request, feedback, detect_change, inputs, settings, options
             )
             style_raster(request.context, path, ramp_style(HIGHEST_MAGNITUDE), visible=False)
-            return results | ({"MAGNITUDE": path} if path else {})
+            if path:
+                results["MAGNITUDE"] = path
+            return results
 
         return work

@@ -15,7 +15,7 @@ from .request import Request
 
 
 class DownloadEncoder(Entry):
-    """`semilabel:downloadencoder`, over `download_encoder`."""
+    """The entry `semilabel:downloadencoder`, which runs `download_encoder`."""
 
     def name(self) -> str:
         return "downloadencoder"

@@ -28,7 +28,7 @@ from .request import Request
 
 
 class FetchImagery(Entry):
-    """`semilabel:fetchimagery`, over `fetch_imagery`."""
+    """The entry `semilabel:fetchimagery`, which runs `fetch_imagery`."""
 
     def name(self) -> str:
         return "fetchimagery"

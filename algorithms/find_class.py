@@ -19,7 +19,7 @@ from .request import Request
 
 
 class FindClass(Entry):
-    """`semilabel:findclass`, over `find_class`."""
+    """The entry `semilabel:findclass`, which runs `find_class`."""
 
     def name(self) -> str:
         return "findclass"

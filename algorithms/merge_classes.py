@@ -18,7 +18,7 @@ from .request import Request
 
 
 class MergeClasses(Entry):
-    """`semilabel:mergeclasses`, over `merge_classes`."""
+    """The entry `semilabel:mergeclasses`, which runs `merge_classes`."""
 
     def name(self) -> str:
         return "mergeclasses"

@@ -41,7 +41,7 @@ class VirtualRaster(QgsProcessingParameterRasterDestination):
 
 
 class OpenImagery(Entry):
-    """`semilabel:openimagery`, over `open_imagery`."""
+    """The entry `semilabel:openimagery`, which runs `open_imagery`."""
 
     def name(self) -> str:
         return "openimagery"
@@ -86,8 +86,11 @@ class OpenImagery(Entry):
         self.add(folder, p.image(optional=True), p.bands_from(), output, table)
 
     def plan(self, request: Request) -> Work:
-        folders = [Raster(request.file("FOLDER"))] if request.has("FOLDER") else []
-        rasters = [*folders, *(read_rasters(request) if request.has("INPUT") else [])]
+        rasters = []
+        if request.has("FOLDER"):
+            rasters.append(Raster(request.file("FOLDER")))
+        if request.has("INPUT"):
+            rasters += read_rasters(request)
         image = Image(rasters, bands_from=request.file("BANDS_FROM") or None)
 
         def work(request: Request, feedback: Feedback) -> Results:
@@ -95,6 +98,9 @@ class OpenImagery(Entry):
             table = request.file_output("BAND_TABLE")
             open_imagery(image, path, band_table=table, feedback=feedback)
             style_raster(request.context, path, Path(path).with_suffix(".qml").read_text("utf-8"))
-            return {"OUTPUT": path} | ({"BAND_TABLE": table} if table else {})
+            results = {"OUTPUT": path}
+            if table:
+                results["BAND_TABLE"] = table
+            return results
 
         return work

@@ -55,7 +55,7 @@ def choice(name: str, label: str, help_text: str) -> Parameter:
 def number(
     name: str, label: str, default: float | None, help_text: str, setting: str = ""
 ) -> Parameter:
-    """Optional where there is no default. `setting` names its limits, if `name` does not."""
+    """A number, optional if it has no default. `setting` names its limits, if `name` does not."""
     low, high = LIMITS[setting or name.lower()]
     kind = DOUBLE if isinstance(default, float) else INTEGER
     parameter = QgsProcessingParameterNumber(name, label, kind, default, default is None, low, high)
@@ -125,7 +125,7 @@ def report_output(help_text: str, by_default: bool = False) -> Parameter:
 
 
 def place() -> Parameter:
-    """PLACE."""
+    """`PLACE`, the name in the titles of a map's reports."""
     parameter = QgsProcessingParameterString("PLACE", tr("Name of the place"), optional=True)
     return advanced(
         explained(
@@ -135,13 +135,13 @@ def place() -> Parameter:
 
 
 def seed() -> Parameter:
-    """`SEED`."""
+    """`SEED`, which makes a run repeatable."""
     help_text = tr("The same inputs and seed always give the same result.")
     return advanced(number("SEED", tr("Random seed"), DEFAULT_SEED, help_text))
 
 
 def encoder() -> Parameter:
-    """`ENCODER`."""
+    """`ENCODER`, which says whether to use the pretrained network."""
     help_text = tr(
         "A pretrained network that tells roofs, roads and trees apart by their shapes. auto uses "
         "it on pixels of 2 m or less, if it is installed. on downloads its 88 MB if need be."
@@ -158,7 +158,7 @@ def class_map() -> Parameter:
 
 
 class _Imagery(QgsProcessingParameterMultipleLayers):
-    """Also accepts the folders and archives of products, which QGIS cannot open as layers."""
+    """A list of rasters that also accepts folders and archives, which QGIS cannot open."""
 
     def checkValueIsAcceptable(self, value: object, context: object = None) -> bool:
         return bool(super().checkValueIsAcceptable(value, None))
@@ -170,7 +170,7 @@ def imagery(name: str, label: str, help_text: str, optional: bool = False) -> Pa
 
 
 def image(optional: bool = False) -> Parameter:
-    """INPUT."""
+    """`INPUT`, the rasters, folders or archives of the image."""
     help_text = tr(
         "One raster or several, or folders or archives of downloads. Files with the same date "
         "and band are joined as tiles, and the others are stacked."
@@ -179,7 +179,7 @@ def image(optional: bool = False) -> Parameter:
 
 
 def unchanged_class() -> Parameter:
-    """UNCHANGED_CLASS."""
+    """`UNCHANGED_CLASS`, the class that means no change."""
     return explained(
         QgsProcessingParameterString("UNCHANGED_CLASS", tr("Class for no change"), optional=True),
         tr(
@@ -190,7 +190,7 @@ def unchanged_class() -> Parameter:
 
 
 def after_bands_from(image: str = "AFTER") -> Parameter:
-    """AFTER_BANDS_FROM, for the parameter that holds the later `image`."""
+    """`AFTER_BANDS_FROM`, the band table of the later date, whose parameter is named `image`."""
     help_text = tr(
         "For {image}, where it has a table of its own. By default, BANDS_FROM serves both."
     )
@@ -199,7 +199,7 @@ def after_bands_from(image: str = "AFTER") -> Parameter:
 
 
 def bands_from() -> Parameter:
-    """BANDS_FROM."""
+    """`BANDS_FROM`, the image's corrected band table."""
     help_text = tr("A band table from “Open downloaded imagery”, whose cells overrule every guess.")
     return _band_table("BANDS_FROM", tr("Corrected band table"), help_text)
 
@@ -210,7 +210,7 @@ def _band_table(name: str, label: str, help_text: str) -> Parameter:
 
 
 def csv_filter() -> str:
-    """For a file dialog."""
+    """A file dialog's filter for CSV files."""
     return tr("CSV files") + " (*.csv)"
 
 
@@ -338,7 +338,7 @@ def edits() -> list[Parameter]:
 
 
 def class_bias() -> Parameter:
-    """CLASS_BIAS."""
+    """`CLASS_BIAS`, a table of classes and the amounts by which their thresholds move."""
     headers = [tr("Class or code"), tr("Amount")]
     label = tr("Less or more of a class")
     help_text = tr(
@@ -371,7 +371,7 @@ def map_outputs() -> list[Parameter]:
 
 
 def difference() -> Parameter:
-    """DIFFERENCE."""
+    """`DIFFERENCE`, a raster of where the new map departs from the old."""
     help_text = tr("0 where the old class stays, and elsewhere the confidence in the new one.")
     return advanced(raster_output("DIFFERENCE", tr("Difference from the old map"), help_text))
 

@@ -18,7 +18,7 @@ from .request import Request
 
 
 class Polygons(Entry):
-    """`semilabel:polygons`, over `make_polygons`."""
+    """The entry `semilabel:polygons`, which runs `make_polygons`."""
 
     def name(self) -> str:
         return "polygons"

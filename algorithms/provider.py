@@ -73,7 +73,7 @@ class SemilabelProvider(QgsProcessingProvider):
         return [suffix[1:] for suffix in RASTER_SUFFIXES]
 
     def supportedOutputRasterLayerFormatAndExtensions(self) -> list[object]:
-        """What QGIS 4 asks in place of the extensions."""
+        """The raster formats, for which QGIS 4 asks in place of the extensions."""
         return [raster_format("GTiff", suffix[1:]) for suffix in RASTER_SUFFIXES]
 
     def supportedOutputVectorLayerExtensions(self) -> list[str]:

@@ -16,7 +16,7 @@ from .request import Request
 
 
 class ReferenceSample(Entry):
-    """`semilabel:referencesample`, over `draw_reference_sample`."""
+    """The entry `semilabel:referencesample`, which runs `draw_reference_sample`."""
 
     def name(self) -> str:
         return "referencesample"

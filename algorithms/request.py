@@ -47,7 +47,7 @@ class Request:
         return float(self.algorithm.parameterAsDouble(self.parameters, name, self.context))
 
     def flag(self, name: str) -> bool:
-        """A check box."""
+        """Whether a check box is ticked."""
         return bool(self.algorithm.parameterAsBoolean(self.parameters, name, self.context))
 
     def text(self, name: str) -> str:
@@ -59,7 +59,7 @@ class Request:
         return str(self.algorithm.parameterAsEnumString(self.parameters, name, self.context))
 
     def date(self, name: str) -> str:
-        """As 2024-06-30, or else as it was given."""
+        """A date in the form 2024-06-30, or the value as it was given if that is no date."""
         day = QgsProcessingParameters.parameterAsDate(
             self.algorithm.parameterDefinition(name), self.parameters, self.context
         )
@@ -77,14 +77,16 @@ class Request:
     def pairs(self, name: str) -> list[tuple[str, str]]:
         """The rows of a table of two columns, as text, without those that are empty."""
         cells = [tidy(cell) for cell in self.matrix(name)]
-        return [row for row in zip(cells[::2], [*cells[1::2], ""]) if any(row)]
+        left = cells[::2]
+        right = [*cells[1::2], ""]  # the last row may lack its second cell
+        return [row for row in zip(left, right) if any(row)]
 
     def extent(self, name: str) -> tuple[QgsRectangle, QgsCoordinateReferenceSystem]:
         """A rectangle, and the CRS that it is in."""
         arguments = self.parameters, name, self.context
-        return self.algorithm.parameterAsExtent(*arguments), self.algorithm.parameterAsExtentCrs(
-            *arguments
-        )
+        box = self.algorithm.parameterAsExtent(*arguments)
+        crs = self.algorithm.parameterAsExtentCrs(*arguments)
+        return box, crs
 
     def layer(self, name: str) -> QgsMapLayer | None:
         """A layer of any kind, or None if it cannot be opened."""
@@ -115,7 +117,7 @@ class Request:
         return str(self.algorithm.parameterAsOutputLayer(self.parameters, name, self.context))
 
     def value(self, name: str) -> object:
-        """As it was given, but out of the wrapper in which dialogs put a destination."""
+        """The value as it was given, but out of the wrapper in which dialogs put a destination."""
         value = self.parameters.get(name)
         if isinstance(value, QgsProcessingOutputLayerDefinition):
             return value.sink.valueAsString(self.context.expressionContext())[0]
@@ -134,7 +136,7 @@ class Request:
         return list(layers)
 
     def layers_or_paths(self, name: str) -> list[QgsMapLayer | str]:
-        """As `layers`, but keeps the path of a file or folder that is not loaded."""
+        """A list of layers, in which a file or folder that is not loaded stays a path."""
         given = self.parameters.get(name)
         found: list[QgsMapLayer | str] = []
         for each in given if isinstance(given, list) else [given]:
@@ -157,7 +159,7 @@ class Request:
         return self.algorithm.parameterAsFileOutput(self.parameters, name, self.context) or None
 
     def vector_layer(self, name: str) -> QgsVectorLayer | None:
-        """Also where only selected or filtered features were asked for."""
+        """The whole layer, even where only its selected or filtered features were asked for."""
         value = self.parameters.get(name)
         if not isinstance(value, QgsProcessingFeatureSourceDefinition):
             return self.algorithm.parameterAsVectorLayer(self.parameters, name, self.context)

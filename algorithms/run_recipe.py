@@ -26,7 +26,7 @@ from .request import Request
 
 
 class RunRecipe(Entry):
-    """`semilabel:runrecipe`, over `classify_by_bagging` or `detect_change`."""
+    """The entry `semilabel:runrecipe`, which runs `classify_by_bagging` or `detect_change`."""
 
     def name(self) -> str:
         return "runrecipe"

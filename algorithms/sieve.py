@@ -16,7 +16,7 @@ from .request import Request
 
 
 class Sieve(Entry):
-    """`semilabel:sieve`, over `sieve`."""
+    """The entry `semilabel:sieve`, which runs `sieve`."""
 
     def name(self) -> str:
         return "sieve"

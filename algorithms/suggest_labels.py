@@ -17,7 +17,7 @@ from .request import Request
 
 
 class SuggestLabels(Entry):
-    """`semilabel:suggestlabels`, over `suggest_labels`."""
+    """The entry `semilabel:suggestlabels`, which runs `suggest_labels`."""
 
     def name(self) -> str:
         return "suggestlabels"

@@ -19,7 +19,7 @@ from .request import Request
 
 
 class FindTransitions(Entry):
-    """`semilabel:transitions`, over `find_transitions`."""
+    """The entry `semilabel:transitions`, which runs `find_transitions`."""
 
     def name(self) -> str:
         return "transitions"
@@ -68,8 +68,10 @@ class FindTransitions(Entry):
         )
 
     def plan(self, request: Request) -> Work:
-        (before, first), (after, second) = (read_class_map(request, n) for n in ("BEFORE", "AFTER"))
-        change, third = read_class_map(request, "CHANGE") if request.has("CHANGE") else (None, [])
+        before, before_legend = read_class_map(request, "BEFORE")
+        after, after_legend = read_class_map(request, "AFTER")
+        has_change = request.has("CHANGE")
+        change, change_legend = read_class_map(request, "CHANGE") if has_change else (None, [])
 
         def work(request: Request, feedback: Feedback) -> Results:
             path = request.layer_output("OUTPUT")
@@ -83,7 +85,7 @@ class FindTransitions(Entry):
                 unchanged=request.text("UNCHANGED_CLASS") or None,
                 table=table.file,
                 report=report,
-                shown_legends=(first, second, third),
+                shown_legends=(before_legend, after_legend, change_legend),
                 feedback=feedback,
             )
             style_raster(request.context, path, class_style(legend))

@@ -71,11 +71,11 @@ class BandGrid(QTableWidget):
         self.itemChanged.connect(self._take)
 
     def cell(self, row: int, column: str) -> QTableWidgetItem:
-        """By the column's name."""
+        """The item in that `row` and in the `column` of that name."""
         return self.item(row, _SHOWN.index(column))
 
     def _take(self, item: QTableWidgetItem) -> None:
-        """An edit also fills the column's selected cells, and those that ask the same question."""
+        """Records an edit, also for the column's selected cells and those that ask the same."""
         column = _SHOWN[item.column()]
         doubt = self._rows[item.row()].doubt
         self.blockSignals(True)
@@ -136,7 +136,7 @@ class BandsDialog(QDialog):
         page.addWidget(buttons)
 
     def accept(self) -> None:
-        """Stays open, and says why, if a cell cannot be read."""
+        """Saves the answers. If a cell cannot be read, the dialog stays open and says why."""
         try:
             self._save([grid.answers for grid in self.grids])
         except SemilabelError as error:

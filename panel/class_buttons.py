@@ -41,7 +41,10 @@ def key_numbers(classes: Sequence[LabelClass]) -> list[int]:
 
 
 class ClassButtons(QWidget):
-    """`picked` gives a class's place. `changed` gives a function that changes a `Document`."""
+    """A table of the classes.
+
+    `picked` gives a class's place. `changed` gives a function that changes a `Document`.
+    """
 
     picked = pyqtSignal(int)
     changed = pyqtSignal(object)
@@ -92,8 +95,8 @@ class ClassButtons(QWidget):
         area_heading: str,
         areas: Mapping[int, str],
     ) -> None:
-        """With the `current` one pressed. The `counts` of labels and the `areas` are by code."""
-        if [_look(each) for each in classes] != [_look(each) for each in self._classes]:
+        """Lists the `classes`, with `current` pressed. Label `counts` and `areas` are by code."""
+        if [_appearance(each) for each in classes] != [_appearance(each) for each in self._classes]:
             self._list(classes)
         self._classes = list(classes)
         self.area_heading.setText(area_heading)
@@ -103,7 +106,7 @@ class ClassButtons(QWidget):
             self.areas[place].setText(areas.get(each.code, ""))
 
     def show_editing(self, is_shown: bool) -> None:
-        """The counts of labels and the menus, whose room wide figures need."""
+        """Shows the counts of labels and the menus, or hides them to make room for wide figures."""
         for widget in (self._count_heading, *self.counts, *self.menus):
             widget.setVisible(is_shown)
 
@@ -140,12 +143,14 @@ class ClassButtons(QWidget):
         more.setMenu(QMenu(more))
         more.menu().aboutToShow.connect(partial(self._fill_menu, place))
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        cells = own, _figure(), _figure(), more
-        for at, (cell, kept) in enumerate(
-            zip(cells, (self.buttons, self.counts, self.areas, self.menus))
-        ):
+        count = _figure()
+        area = _figure()
+        for at, cell in enumerate((own, count, area, more)):
             self._grid.addWidget(cell, place + 1, at)
-            kept.append(cell)
+        self.buttons.append(own)
+        self.counts.append(count)
+        self.areas.append(area)
+        self.menus.append(more)
 
     def _fill_menu(self, place: int) -> None:
         label = self._classes[place]
@@ -203,7 +208,7 @@ class ClassButtons(QWidget):
             self._change(Document.recolor, label, color.name())
 
 
-def _look(label: LabelClass) -> tuple[int, str, str]:
+def _appearance(label: LabelClass) -> tuple[int, str, str]:
     return label.code, label.name, label.color
 
 

@@ -114,7 +114,10 @@ class Controls(QObject):
         return None if event.modifiers() & _COMMAND_KEYS else self._keys.get(event.key())
 
     def _holds_space(self, watched: QObject, event: QKeyEvent) -> bool:
-        """QGIS pans on any move while the space bar is down, and a drag would draw as well."""
+        """Keeps the space bar from QGIS, and returns whether `event` was of that key.
+
+        QGIS pans on any move while the space bar is down, and a drag would draw as well.
+        """
         tool = self._session.tool
         if (
             event.key() != Qt.Key.Key_Space
@@ -128,14 +131,15 @@ class Controls(QObject):
         return True
 
     def _pick(self, number: int) -> None:
-        if number in (numbers := key_numbers(self._session.document.classes)):
+        numbers = key_numbers(self._session.document.classes)
+        if number in numbers:
             self._session.pick(numbers.index(number))
 
     def _back_to_the_canvas(self) -> None:
         self._session.use_tool(self._session.tool.shape)
 
     def _change_classes(self, change: Callable[[Document], None]) -> None:
-        """The chosen class stays chosen wherever it moves, and a new one takes over."""
+        """Applies `change`. The chosen class stays chosen if it moves, unless one is added."""
         session = self._session
         before = session.document.classes
         chosen = before[session.state.current] if before else None

@@ -16,7 +16,7 @@ _MARGIN = 6
 
 
 class CurvePlot(QWidget):
-    """`lines` are (colour, values) over the `steps`, and `pixel` is drawn dashed over them."""
+    """Plots the `lines`, each (colour, values), over the `steps`, and `pixel` dashed on top."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -51,9 +51,12 @@ class CurvePlot(QWidget):
         if self.pixel is not None:
             curves.append((QPen(text, 1.5, Qt.PenStyle.DashLine), self.pixel))
         known = np.concatenate([[], *(values[np.isfinite(values)] for _, values in curves)])
-        for pen, values in curves if len(known) else ():
+        if len(known) == 0:
+            return
+        for pen, values in curves:
             across = np.linspace(area.left(), area.right(), max(len(values), 2))
             down = np.interp(values, [known.min(), known.max() + 1e-9], [area.bottom(), area.top()])
-            points = [QPointF(x, y) for x, y in zip(across, np.resize(down, len(across))) if y == y]
+            down = np.resize(down, len(across))  # a single value makes a level line
+            points = [QPointF(x, y) for x, y in zip(across, down) if not np.isnan(y)]
             painter.setPen(pen)
             painter.drawPolyline(QPolygonF(points))

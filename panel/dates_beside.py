@@ -16,7 +16,7 @@ _GAP = 6
 
 
 class DatesBeside(QWidget):
-    """`pictures` are (rows, columns, 4) bytes, whose middle pixel is outlined."""
+    """Shows two `pictures` of (rows, columns, 4) bytes, and outlines their middle pixels."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -25,7 +25,7 @@ class DatesBeside(QWidget):
         self.pictures: Sequence[np.ndarray] = ()
 
     def show_pictures(self, pictures: Sequence[np.ndarray]) -> None:
-        """The earlier date, and the later."""
+        """Replaces the pictures. The earlier date comes first."""
         self.pictures = [np.ascontiguousarray(each) for each in pictures]
         self.update()
 

@@ -31,7 +31,7 @@ from .widgets import file_link
 
 
 class Delivery(QObject):
-    """Runs the toolbox entries. `said` gives HTML."""
+    """Runs toolbox entries and loads their results. `said` gives the status, as HTML."""
 
     said = pyqtSignal(str)
     map_made = pyqtSignal()
@@ -93,35 +93,37 @@ class Delivery(QObject):
             self._state.reference_note = ""
             then()
 
-        self._draw(count, {"OUTPUT": self._unused("reference.gpkg")}, load)
+        self._draw_points(count, {"OUTPUT": self._unused_path("reference.gpkg")}, load)
 
     def enlarge_sample(self, count: int, then: Callable[[], None]) -> None:
         """Adds `count` points to the reference sample."""
         if (reference := self._document.reference) is None:
             return
+        sample, _ = reference
 
         def add(results: dict[str, Any]) -> None:
             try:
-                add_points(reference[0], QgsVectorLayer(results["OUTPUT"], "", "ogr"))
+                add_points(sample, QgsVectorLayer(results["OUTPUT"], "", "ogr"))
             except SemilabelError as error:
                 self.runner.failed.emit(str(error))
             else:
                 then()
 
         scratch = QgsProcessingUtils.generateTempFilename("points.gpkg")
-        self._draw(count, {"OUTPUT": scratch, "SEED": len(reference[0])}, add)
+        self._draw_points(count, {"OUTPUT": scratch, "SEED": len(sample)}, add)
 
     def assess(self, opens_report: bool = True) -> None:
         """Assesses the map on the reference points that are labelled, and writes its report."""
         if (reference := self._document.reference) is None:
             return
+        sample, field = reference
         recipe = self._document.recipe
         own_report = result_files(recipe.map_path, recipe.extras).get("REPORT")
         parameters = {
             "MAP": self._state.map,
-            "REFERENCE": reference[0].id(),
-            "CLASS_FIELD": reference[1],
-            "REPORT": own_report or self._unused("report.html"),
+            "REFERENCE": sample.id(),
+            "CLASS_FIELD": field,
+            "REPORT": own_report or self._unused_path("report.html"),
             "CLASS_TABLE": QgsProcessingUtils.generateTempFilename("classes.gpkg"),
             "IMAGE": self._sources(recipe.image),
             "BANDS_FROM": recipe.image.bands_from,
@@ -132,7 +134,8 @@ class Delivery(QObject):
 
         def show(results: dict[str, Any]) -> None:
             self._state.estimates = read_estimates(results["CLASS_TABLE"])
-            lines = [describe_assessment(results, *reference), escape(self._state.reference_note)]
+            accuracy = describe_assessment(results, sample, field)
+            lines = [accuracy, escape(self._state.reference_note)]
             if not opens_report:
                 lines.insert(0, self._saved_files())
             self.said.emit("<br>".join(filter(None, lines)))
@@ -180,7 +183,7 @@ class Delivery(QObject):
         self.said.emit(escape(tr("Making the polygons…")))
 
     def _show_polygons(self, source: str) -> None:
-        """They take the map's place, and that of the last ones, whose classes may be others."""
+        """Shows polygons in place of the map and of the last run's, whose classes may differ."""
         path = source.partition("|")[0]
         earlier = self._project.mapLayer(self._state.polygons.get(Path(path).name, ""))
         if earlier is not None:
@@ -197,7 +200,7 @@ class Delivery(QObject):
             files=", ".join(map(file_link, result_files(recipe.map_path, recipe.extras).values())),
         )
 
-    def _draw(
+    def _draw_points(
         self, count: int, others: dict[str, Any], then: Callable[[dict[str, Any]], None]
     ) -> None:
         minimum = min(DEFAULT_MINIMUM, count // len(self._document.classes) // 2)
@@ -205,17 +208,17 @@ class Delivery(QObject):
         self.runner.run("referencesample", parameters | others, then)
 
     def _sources(self, imagery: Imagery) -> list[str]:
-        """Layers by their ids, since those know what was set on them in QGIS."""
+        """Each raster's layer id or else its path. A layer knows what was set on it in QGIS."""
         return [
             each.layer_id if raster_layer(each, self._project) else os.fspath(each.raster.path)
             for each in imagery.sources
         ]
 
-    def _unused(self, ending: str) -> str:
+    def _unused_path(self, ending: str) -> str:
         return unused_path(self._project, self._document.recipe.map_path, ending)
 
     def _raster(self, path: str, rank: int) -> QgsRasterLayer:
-        """A layer that the project has of this file was reloaded by the run."""
+        """The file's layer, put in the group. The run has reloaded one that the project had."""
         rasters = (
             each for each in self._project.mapLayers().values() if isinstance(each, QgsRasterLayer)
         )
@@ -224,7 +227,9 @@ class Delivery(QObject):
 
     def _digest(self, labels: RecipeLabels) -> str:
         recipe = self._document.recipe
-        layers = [*labels.training, *filter(None, [labels.edits])]
+        layers = list(labels.training)
+        if labels.edits:
+            layers.append(labels.edits)
         shapes = [[(f.geometry, f.value) for f in each.features] for each in layers]
         steps = [feature.step for each in labels.training for feature in each.features]
         parts = shapes, labels.classes, recipe.encoder, recipe.smallest_patch, steps

@@ -25,7 +25,7 @@ from .widgets import text_label
 
 
 class SaveDialog(QDialog):
-    """`chosen` gives the fields of the recipe that say what is saved, and where."""
+    """Asks what to save, and where. `chosen` gives the answers, as fields of the recipe."""
 
     chosen = pyqtSignal(dict)
 
@@ -34,9 +34,9 @@ class SaveDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(tr("Make the map"))
         self.setMinimumWidth(480)
-        self._own = (
-            [*result_files(recipe.map_path, recipe.extras).values()] if recipe.map_path else []
-        )
+        self._own: list[str] = []
+        if recipe.map_path:
+            self._own = list(result_files(recipe.map_path, recipe.extras).values())
         self.file = QgsFileWidget()
         self.patch = QSpinBox()
         self.warning = text_label()
@@ -90,7 +90,7 @@ class SaveDialog(QDialog):
         self._offer_polygons("POLYGONS" in recipe.extras)
 
     def _offer_polygons(self, are_wanted: bool) -> None:
-        """They get their mean confidence from that raster."""
+        """Enables the polygons' options, and ticks Confidence, from which they get their mean."""
         self.polygon_classes.setEnabled(are_wanted)
         self.minimum_area.setEnabled(are_wanted)
         self.extras["CONFIDENCE"].setEnabled(not are_wanted)
@@ -98,7 +98,7 @@ class SaveDialog(QDialog):
             self.extras["CONFIDENCE"].setChecked(True)
 
     def accept(self) -> None:
-        """A file that is not the panel's own is replaced only at the second press."""
+        """Emits the choices. To replace a file that is not the panel's takes a second press."""
         path = self.file.filePath()
         path = path if path.lower().endswith((".tif", ".tiff")) else f"{path}.tif"
         extras = tuple(name for name, box in self.extras.items() if box.isChecked())

@@ -84,7 +84,7 @@ class LabellingDock(QgsDockWidget):
         self._start(partial(load_state, self._project))
 
     def shut_down(self) -> None:
-        """For unloading the plugin. It waits for all work to stop. The project keeps its record."""
+        """Stops all work and waits for it, as the plugin unloads. The project keeps its record."""
         sample_listeners.remove(self._on_sample)
         for signal, slot in self._connections:
             signal.disconnect(slot)
@@ -99,9 +99,10 @@ class LabellingDock(QgsDockWidget):
         try:
             if (found := prepare()) is None:
                 return
+            recipe, state = found
             self._end()
-            document = Document(self._project, found[0])
-            session = Session(self._project, self._canvas, document, found[1], self._body)
+            document = Document(self._project, recipe)
+            session = Session(self._project, self._canvas, document, state, self._body)
         except SemilabelError as error:
             self._show_error(str(error))
             return
@@ -155,9 +156,8 @@ class LabellingDock(QgsDockWidget):
                 imagery_path(self._project), self._project
             ),
         }
-        dialog = self.fetch_dialog = processing.createAlgorithmDialog(
-            "semilabel:fetchimagery", proposed
-        )
+        dialog = processing.createAlgorithmDialog("semilabel:fetchimagery", proposed)
+        self.fetch_dialog = dialog
         dialog.algorithmFinished.connect(chooser.choose_result)
         dialog.show()
 
@@ -170,7 +170,8 @@ class LabellingDock(QgsDockWidget):
             asked = Recipe(imagery, None, path, "")
             recipe = new_recipe(self._project, asked, entry_of(training, BROUGHT, "class"))
             state = State()
-            if (reference := layers.get("REFERENCE")) and not recipe.having(REFERENCE):
+            reference = layers.get("REFERENCE")
+            if reference and not recipe.having(REFERENCE):
                 # A thousand points would hide the image, and give the answers away.
                 Group(self._project).show(reference.id(), False)
                 recipe = replace(
@@ -195,10 +196,12 @@ class LabellingDock(QgsDockWidget):
             self.session.set_open(is_visible)
 
     def _before_removal(self, layer_ids: list[str]) -> None:
-        """The work cannot go on without its labels. Their files and the recipe stay as they are."""
-        recipe = self.session.document.recipe if self.session else None
-        gone = [each.role for each in recipe.layers if each.layer_id in layer_ids] if recipe else []
-        if self.session is not None and gone:
+        """Ends a session that loses a layer that it needs. The files and the recipe stay."""
+        if self.session is None:
+            return
+        recipe = self.session.document.recipe
+        gone = [each.role for each in recipe.layers if each.layer_id in layer_ids]
+        if gone:
             self.session.end_walk()
             if gone != [REFERENCE]:
                 QTimer.singleShot(0, partial(self._restart_if, self.session))

@@ -79,8 +79,9 @@ _GROUND = OLD_MAP, PARCELS, STUDY_AREA
 
 
 class Document:
-    """Every change is saved at once: labels in their files, the rest in the recipe at `path`.
+    """A recipe and its layers, with the changes that can be made to them.
 
+    Every change is saved at once: labels in their files, the rest in the recipe at `path`.
     A brought layer is only read. What happens to its labels is recorded as revisions.
     """
 
@@ -97,16 +98,17 @@ class Document:
 
     @property
     def classes(self) -> list[LabelClass]:
-        """In the order of the panel's list."""
+        """The classes, in the order of the panel's list."""
         return list(self.recipe.classes)
 
     @property
     def reference(self) -> tuple[QgsVectorLayer, str] | None:
         """The reference sample and its class field, if the project has it."""
-        found = [
-            (self._project.mapLayer(e.layer_id), e.field) for e in self.recipe.having(REFERENCE)
-        ]
-        return next((each for each in found if each[0] is not None), None)
+        for entry in self.recipe.having(REFERENCE):
+            layer = self._project.mapLayer(entry.layer_id)
+            if layer is not None:
+                return layer, entry.field
+        return None
 
     def layers(self, *roles: str) -> list[QgsVectorLayer]:
         """Those of its layers with these `roles` that are in the project."""
@@ -131,7 +133,7 @@ class Document:
         return found
 
     def use_reference(self, layer: QgsVectorLayer, field: str) -> None:
-        """In place of any earlier sample."""
+        """Makes `layer` the reference sample, in place of any earlier one."""
         self.forget_reference()
         self.update(layers=(*self.recipe.layers, entry_of(layer, REFERENCE, field)))
 
@@ -147,7 +149,7 @@ class Document:
         changes = []
         step_column = step_column_of(layer) if role == TRAINING else -1
         step = self._last_step() + 1
-        for part in self._moved(shape, crs, layer).coerceToType(layer.wkbType()):
+        for part in self._in_layer_crs(shape, crs, layer).coerceToType(layer.wkbType()):
             feature = QgsVectorLayerUtils.createFeature(layer, part)
             feature[layer.fields().lookupField(self.recipe.class_field)] = label.value
             if step_column >= 0:
@@ -161,7 +163,7 @@ class Document:
         for kind in sorted({layer.geometryType() for layer in layers}, key=int):
             changes = []
             for layer in (layer for layer in layers if layer.geometryType() == kind):
-                shape = self._moved(area, crs, layer)
+                shape = self._in_layer_crs(area, crs, layer)
                 near = layer.getFeatures(QgsFeatureRequest(shape.boundingBox()))
                 hits = [feature for feature in near if feature.geometry().intersects(shape)]
                 changes += self._erased(layer, hits)
@@ -183,13 +185,13 @@ class Document:
         self._save([_changed(layer, layer.getFeature(feature_id), field, value)], self.classes)
 
     def add_class(self, name: str) -> None:
-        """A class with no labels yet."""
-        self._check_room()
+        """Adds a class that has no labels yet."""
+        self._check_can_add_class()
         self._save([], with_class(self.classes, name, self._uses_codes))
 
     def add_classes(self, legend: Sequence[MapClass]) -> None:
-        """Those whose names are new, with their colours, and their codes where those are free."""
-        self._check_room()
+        """Adds the classes whose names are new, with their colours and, where free, their codes."""
+        self._check_can_add_class()
         self._save([], with_classes(self.classes, legend, self._uses_codes))
 
     def adopt(self, old: Sequence[MapClass]) -> None:
@@ -200,16 +202,16 @@ class Document:
             self.history = History(self._project)  # undoing must not take them away again
 
     def set_bias(self, old: LabelClass, bias: float) -> None:
-        """Less or more of that class."""
+        """Gives a class a new `bias`, which maps less or more of it."""
         if bias != old.bias:
-            self._save([], self._with(old, replace(old, bias=bias)))
+            self._save([], self._classes_replacing(old, replace(old, bias=bias)))
 
     def parcel_at(
         self, point: QgsGeometry, crs: QgsCoordinateReferenceSystem
     ) -> QgsGeometry | None:
         """The smallest of its parcels that holds the `point`. Both are in `crs`."""
         for layer in self.layers(PARCELS):
-            place = self._moved(point, crs, layer)
+            place = self._in_layer_crs(point, crs, layer)
             near = (
                 each.geometry()
                 for each in layer.getFeatures(QgsFeatureRequest(place.boundingBox()))
@@ -221,58 +223,58 @@ class Document:
         return None
 
     def rename(self, old: LabelClass, name: str) -> None:
-        """Also in its labels, where the field holds names."""
+        """Renames a class, and its labels too where their field holds names."""
         name = checked_name([each for each in self.classes if each != old], name)
         new = replace(old, value=old.value if self._uses_codes else name, name=name)
         new = self._standing_for(new, old)
-        self._save(self._reassigned(old, new), self._with(old, new))
+        self._save(self._reassigned(old, new), self._classes_replacing(old, new))
 
     def recolor(self, old: LabelClass, color: str) -> None:
-        """`color` is "#rrggbb"."""
-        self._save([], self._with(old, replace(old, color=color)))
+        """Gives a class a new `color`, written as "#rrggbb"."""
+        self._save([], self._classes_replacing(old, replace(old, color=color)))
 
     def recode(self, old: LabelClass, code: int) -> None:
-        """Gives it another pixel value. A class that has that one gets its old one."""
+        """Gives a class another pixel value. If a class has that `code`, the two swap."""
         other = next((each for each in self.classes if each.code == code), old)
-        self._check_free(old, other)
+        self._check_not_fixed(old, other)
         codes = {other: old.code, old: code}
         self._save([], [replace(each, code=codes.get(each, each.code)) for each in self.classes])
 
     def move(self, label: LabelClass, steps: int) -> None:
-        """Down the list, or up it. Its code stays."""
+        """Moves a class down the list, or up it if `steps` is negative. Its code stays."""
         others = [each for each in self.classes if each != label]
         at = max(self.classes.index(label) + steps, 0)
         self._save([], [*others[:at], label, *others[at:]])
 
     def merge(self, old: LabelClass, into: LabelClass) -> None:
         """Gives the labels of `old` to another class, and drops `old`."""
-        self._check_free(old)
+        self._check_not_fixed(old)
         merged = self._standing_for(into, old)
-        classes = [merged if each == into else each for each in self._with(old)]
+        classes = [merged if each == into else each for each in self._classes_replacing(old)]
         self._save(self._reassigned(old, into), classes)
 
     def delete(self, old: LabelClass) -> None:
-        """With its labels and edits."""
-        self._check_free(old)
+        """Deletes a class, with its labels and edits."""
+        self._check_not_fixed(old)
         if len(self.classes) < 2:
             raise LabelError(tr("The last class cannot be deleted. Rename it instead."))
         changes = []
         field = self.recipe.class_field
         for layer in self.layers(TRAINING, EDITS):
-            changes += _removed(layer, _holding(layer, field, old.value))
+            changes += _removed(layer, _features_with(layer, field, old.value))
         for layer in self.layers(BROUGHT):
             codes = self._codes_in(layer)
             own = [each for each in layer.getFeatures() if codes.get(each.id()) == old.code]
             changes += self._erased(layer, own)
-        self._save(changes, self._with(old))
+        self._save(changes, self._classes_replacing(old))
 
     def undo(self) -> None:
-        """Does nothing if there is nothing to undo."""
+        """Takes back the last change, if there is one."""
         if self.history.done:
             self._take_classes(self.history.undo().after)
 
     def redo(self) -> None:
-        """Does nothing if there is nothing to redo."""
+        """Makes the last undone change again, if there is one."""
         if self.history.undone:
             self._take_classes(self.history.redo().after)
 
@@ -332,7 +334,7 @@ class Document:
     def _revision(self, layer: QgsVectorLayer, feature: QgsFeature, value: object) -> Change:
         """Records that a `feature` of a brought `layer` has another class, or None."""
         revisions = self._layer_for(REVISIONS, POINT_LAYER, layer.crs())
-        place = self._moved(feature.geometry().pointOnSurface(), layer.crs(), revisions)
+        place = self._in_layer_crs(feature.geometry().pointOnSurface(), layer.crs(), revisions)
         revision = QgsVectorLayerUtils.createFeature(revisions, place)
         revision[self.recipe.class_field] = value
         revision[LABEL_FIELD] = key_of(feature, self._field_of(layer))
@@ -341,25 +343,35 @@ class Document:
     def _standing_for(self, new: LabelClass, old: LabelClass) -> LabelClass:
         """`new`, as the class of the brought labels of `old` too."""
         taken = [value for each in self.classes if each != old for value in each.brought_values]
-        is_free = self.layers(BROUGHT) and old.value not in taken
-        values = [*new.brought_values, *old.brought_values, *([old.value] if is_free else [])]
+        values = [*new.brought_values, *old.brought_values]
+        if self.layers(BROUGHT) and old.value not in taken:
+            values.append(old.value)
         return replace(new, brought_values=tuple(dict.fromkeys(values)))
 
-    def _check_free(self, *classes: LabelClass) -> None:
+    def _check_not_fixed(self, *classes: LabelClass) -> None:
         fixed = [str(code) for code in self.recipe.fixed_codes]
         if any(str(each.code) in fixed for each in classes):
-            codes = tr(" and ").join([", ".join(fixed[:-1]), fixed[-1]]) if fixed[1:] else fixed[0]
+            *others, codes = fixed
+            if others:
+                codes = ", ".join(others) + tr(" and ") + codes
             problem = tr(
                 "In this kind of map, codes {codes} stay. You can rename and recolour them."
             )
             raise LabelError(problem.format(codes=codes))
 
-    def _check_room(self) -> None:
+    def _check_can_add_class(self) -> None:
         if self.recipe.job == ONE_CLASS:
             raise LabelError(tr("This map has one class. For more, start a map of land cover."))
 
-    def _with(self, old: LabelClass, *new: LabelClass) -> list[LabelClass]:
-        return [one for each in self.classes for one in (new if each == old else [each])]
+    def _classes_replacing(self, old: LabelClass, *new: LabelClass) -> list[LabelClass]:
+        """The classes, with the `new` ones in place of `old`. With none, `old` is left out."""
+        classes: list[LabelClass] = []
+        for each in self.classes:
+            if each == old:
+                classes.extend(new)
+            else:
+                classes.append(each)
+        return classes
 
     def _save(self, changes: Sequence[Change], classes: Sequence[LabelClass]) -> None:
         self._take_classes(self.history.do(Edit(changes, self.classes, classes)).after)
@@ -370,30 +382,34 @@ class Document:
             self._restyle()
 
     def _reassigned(self, old: LabelClass, new: LabelClass) -> list[Change]:
-        """The reference points follow, or the next report would count them as errors."""
+        """The changes that move the labels of `old` to `new`.
+
+        The reference points follow, or the next report would count them as errors.
+        """
         field = self.recipe.class_field
         places = [(layer, field, old.value, new.value) for layer in self.layers(*WRITTEN)]
-        places += [(*self.reference, old.name, new.name)] if self.reference else []
-        return [
-            _changed(layer, feature, field, after)
-            for layer, field, before, after in places
-            for feature in (_holding(layer, field, before) if after != before else ())
-        ]
+        if self.reference:
+            places.append((*self.reference, old.name, new.name))
+        changes = []
+        for layer, field, before, after in places:
+            if after != before:
+                features = _features_with(layer, field, before)
+                changes += [_changed(layer, feature, field, after) for feature in features]
+        return changes
 
     def _restyle(self) -> None:
         field = self.recipe.class_field
         edits = self.layers(EDITS)
+        categories = [(each.value, each.name, each.color) for each in self.classes]
         for layer in self.layers(*WRITTEN):
-            categorize(
-                layer, field, [(c.value, c.name, c.color) for c in self.classes], layer in edits
-            )
+            categorize(layer, field, categories, is_hollow=layer in edits)
             if layer in self.layers(REVISIONS):
                 cross_out_the_rest(layer)
             offer_choices(layer, field, {each.name: each.value for each in self.classes})
             if same_file(layer.source().partition("|")[0], self.recipe.labels_path):
                 save_style(layer)
 
-    def _moved(
+    def _in_layer_crs(
         self, geometry: QgsGeometry, crs: QgsCoordinateReferenceSystem, layer: QgsVectorLayer
     ) -> QgsGeometry:
         moved = QgsGeometry(geometry)
@@ -401,7 +417,7 @@ class Document:
         return moved
 
 
-def _holding(layer: QgsVectorLayer, field: str, value: object) -> list[QgsFeature]:
+def _features_with(layer: QgsVectorLayer, field: str, value: object) -> list[QgsFeature]:
     return [f for f in layer.getFeatures() if class_key(plain(f[field])) == class_key(value)]
 
 

@@ -44,11 +44,12 @@ def edited_ground(shape: QgsGeometry, answer: Answer | None, snaps: bool) -> Qgs
 
 def pixel_at(point: QgsPointXY, grid: Grid) -> tuple[int, int]:
     """The row and column of a point in the grid's CRS."""
-    column, row = np.floor(grid.to_pixels(np.array([point.x(), point.y()]))).clip(-(2**30), 2**30)
+    place = grid.to_pixels(np.array([point.x(), point.y()]))
+    column, row = np.floor(place).clip(-(2**30), 2**30)
     return int(row), int(column)
 
 
 def pixel_outline(row: int, column: int, grid: Grid) -> QgsGeometry:
-    """In the grid's CRS."""
+    """A pixel as a polygon in the grid's CRS."""
     corners = grid.to_map(np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) + np.array([column, row]))
     return QgsGeometry.fromPolygonXY([[QgsPointXY(x, y) for x, y in corners.tolist()]])

@@ -74,7 +74,7 @@ class Answer:
 
     @property
     def has_map(self) -> bool:
-        """Whether the labels make one."""
+        """Whether the labels make a map."""
         return bool(self.mapped_codes)
 
 
@@ -112,13 +112,16 @@ class Engine(QObject):
         return self._opener.tables
 
     def ask(self, request: PreviewRequest | None) -> None:
-        """Returns at once. `answered` or `failed` follows, unless a newer request does, or None."""
+        """Starts on `request`, and cancels older work. None only cancels.
+
+        It returns at once. `answered` or `failed` follows, unless the work is canceled in turn.
+        """
         self.request = request
         if request is not None:
             self._worker.submit(self._guarded, request, partial(self._work, request))
 
     def probe(self, row: int, column: int, composite: str) -> None:
-        """`probed` gives the pixel's curve or, for a pair, `pictured` gives its two dates."""
+        """Reads a pixel. `probed` gives its curve or, for a pair, `pictured` its two dates."""
         is_waiting = self._probe is not None
         self._probe = (row, column, composite)
         if not is_waiting:
@@ -150,7 +153,7 @@ class Engine(QObject):
     def _work(self, request: PreviewRequest) -> None:
         if request is not self.request:
             return
-        live = self._opened()
+        live = self._newest_live_map()
         feedback = Listener(lambda: request is not self.request)
         learned = self._learned
         if learned is None or request.labels != learned.request.labels:
@@ -168,29 +171,33 @@ class Engine(QObject):
             if request.class_bias != learned.request.class_bias:
                 live.bias(request.class_bias)
                 self._sampled_codes = live.sampled_codes() if live.model else None
-        answer = self._learned = replace(learned, request=request)
+        answer = replace(learned, request=request)
+        self._learned = answer
         if request.passed_over is not None:
             answer = replace(
                 answer, suggestion=live.suggest(request.passed_over, feedback=feedback)
             )
         for each in self._previews(live, answer, feedback):
-            self.answered.emit(
-                replace(each, is_final=False, is_draft=True) if live.is_draft else each
-            )
+            if live.is_draft:
+                self.answered.emit(replace(each, is_final=False, is_draft=True))
+            else:
+                self.answered.emit(each)
         self._opener.go_past_the_draft()
 
     def _effects(
         self, live: LiveMap, request: PreviewRequest, earlier: Answer | None
     ) -> Sequence[float]:
+        """The share of the map that each label added in a row changed, with the newest last."""
         before = self._sampled_codes
-        after = self._sampled_codes = live.sampled_codes() if live.model else None
+        after = live.sampled_codes() if live.model else None
+        self._sampled_codes = after
         if earlier is None or before is None or after is None:
             return ()
         if _count(request.labels) <= _count(earlier.request.labels):
             return ()
         return [*earlier.effects, float(np.mean(before != after))]
 
-    def _opened(self) -> LiveMap:
+    def _newest_live_map(self) -> LiveMap:
         opened = self._opener.newer()
         live = cast(LiveMap, self._opener.live)
         if opened:
@@ -207,11 +214,9 @@ class Engine(QObject):
         pixels = live.labelled
         bands = live.scene.stack.bands
         codes = pixels.legend.codes if pixels else []
-        means = (
-            [pixels.values[pixels.classes == at].mean(axis=0) for at in range(len(codes))]
-            if pixels
-            else []
-        )
+        means = []
+        if pixels:
+            means = [pixels.values[pixels.classes == at].mean(axis=0) for at in range(len(codes))]
         names, lines = curves(bands, self._ranges, np.reshape(means, (-1, len(bands))))
         mapped = live.model.legend.codes if live.model else []
         return Answer(
@@ -223,18 +228,22 @@ class Engine(QObject):
         if not (answer.has_map and window.size):
             yield answer
             return
-        coarse = 2 ** max(int(np.ceil(np.log2(window.size / _SKETCHED_PIXELS) / 2)), 1)
+        # Each doubling of the step leaves a quarter of the pixels.
+        doublings = int(np.ceil(np.log2(window.size / _SKETCHED_PIXELS) / 2))
+        coarse = 2 ** max(doublings, 1)
         if window.size > _EXACT_PIXELS:
             steps = [coarse]
+        elif live.is_quick(window):
+            steps = [1]
         else:
-            steps = [1] if live.is_quick(window) else [coarse, 1]
+            steps = [coarse, 1]
         for step in steps:
             part = window.coarsened(step)
             codes = live.codes(part, step, feedback, answer.request.smallest_patch)
             grid = live.grid.coarsened(step).cropped(part)
-            uncertainty = (
-                1 - live.confidence(part, step, feedback) if answer.request.uncertainty else None
-            )
+            uncertainty = None
+            if answer.request.uncertainty:
+                uncertainty = 1 - live.confidence(part, step, feedback)
             answer = replace(
                 answer,
                 codes=codes,
@@ -249,6 +258,7 @@ class Engine(QObject):
         yield self._shown
 
     def _measured(self, answer: Answer, present: Sequence[int]) -> Answer:
+        """`answer`, with the area of each `present` code and the pixels that have changed."""
         codes = np.asarray(answer.codes)
         grid = answer.grid
         shown = self._shown
@@ -261,8 +271,8 @@ class Engine(QObject):
                 c: np.count_nonzero(codes == c) * pixel / SQUARE_METRES_PER_HECTARE for c in present
             }
         if shown and shown.grid == grid:
-            is_news = shown.request.labels != answer.request.labels
-            changed = codes != shown.codes if is_news else shown.changed
+            has_new_labels = shown.request.labels != answer.request.labels
+            changed = codes != shown.codes if has_new_labels else shown.changed
         return replace(answer, hectares=hectares, changed=changed)
 
     def _read_pixel(self) -> None:
@@ -277,7 +287,8 @@ class Engine(QObject):
             self.pictured.emit(pictures_of_dates(scene, row, column, composite))
         else:
             values = scene.stack.read(Window(row, column, 1, 1)).values.reshape(1, -1)
-            self.probed.emit(curves(scene.stack.bands, self._ranges, values)[1][0])
+            _, lines = curves(scene.stack.bands, self._ranges, values)
+            self.probed.emit(lines[0])
 
 
 def _count(labels: Sequence[Labels]) -> int:

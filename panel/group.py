@@ -14,14 +14,14 @@ _RANK = "semilabel/rank"
 
 
 class Group:
-    """It is collapsed, and within it only the legend of the preview or the map is open."""
+    """The panel's group. It is collapsed, and only the preview's or the map's legend is open."""
 
     def __init__(self, project: QgsProject) -> None:
         self._project = project
 
     @property
     def node(self) -> QgsLayerTreeGroup | None:
-        """If the project has it."""
+        """The group's node in the layer tree, if the project has it."""
         groups = self._project.layerTreeRoot().findGroups()
         return next((each for each in groups if each.customProperty(PANEL_GROUP)), None)
 
@@ -57,23 +57,26 @@ class Group:
             node.setExpanded(visible and with_legend)
 
     def uncover(self) -> None:
-        """Ticks it, and moves it over any raster that hides it."""
+        """Ticks the group, and moves it over any raster that hides it."""
         root = self._project.layerTreeRoot()
         group = self.node
         if group is not None:
             group.setItemVisibilityChecked(True)
-            if (top := self._top_raster()) < root.children().index(group):
+            top = self._top_raster()
+            if top < root.children().index(group):
                 root.insertChildNode(top, group.clone())
                 root.removeChildNode(group)
 
     def show_only(self, layer_ids: Collection[str]) -> None:
-        """Unticks what is left of work on another image."""
+        """Ticks only these layers of the group. The others are left from work on another image."""
         group = self.node
-        for node in () if group is None else group.findLayers():
+        if group is None:
+            return
+        for node in group.findLayers():
             node.setItemVisibilityChecked(node.layerId() in layer_ids)
 
     def close(self) -> None:
-        """Removes it if it is empty."""
+        """Removes the group if it is empty."""
         if (group := self.node) is not None and not group.children():
             group.parent().removeChildNode(group)
 

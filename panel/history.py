@@ -38,7 +38,7 @@ class Edit:
 
 
 class History:
-    """Writes each layer's file directly, past the edit buffer, so a crash loses nothing."""
+    """Saves and undoes edits. It writes past QGIS's edit buffer, so a crash loses nothing."""
 
     def __init__(self, project: QgsProject) -> None:
         self._project = project
@@ -100,14 +100,9 @@ class History:
                     return False
                 # A shapefile closes the gap, which gives every later feature a new id.
                 remaining = (each for each in ids if each != before.id())
-                self._renumber(
-                    layer,
-                    {
-                        before.id(): next(self._unused_ids),
-                        **dict(zip(remaining, sorted(layer.allFeatureIds()))),
-                    },
-                    before,
-                )
+                new_ids = dict(zip(remaining, sorted(layer.allFeatureIds())))
+                new_ids[before.id()] = next(self._unused_ids)
+                self._renumber(layer, new_ids, before)
             elif after is not None:
                 is_saved, (saved,) = provider.addFeatures([_with_free_key(layer, after)])
                 if not is_saved:
@@ -117,16 +112,19 @@ class History:
 
     def _renumber(self, layer: QgsVectorLayer, new_ids: dict[int, int], also: QgsFeature) -> None:
         """Keeps the history's features pointing at the right rows of the file."""
-        changes = (
-            c for edit in self.done + self.undone for c in edit.changes if c.layer_id == layer.id()
-        )
-        features = {id(f): f for c in changes for f in (c.before, c.after) if f is not None}
-        for feature in (features | {id(also): also}).values():
+        features: list[QgsFeature | None] = [also]
+        for edit in self.done + self.undone:
+            for change in edit.changes:
+                if change.layer_id == layer.id():
+                    features += [change.before, change.after]
+        # Each object is renumbered only once, since its new id may be another's old one.
+        distinct = {id(each): each for each in features if each is not None}
+        for feature in distinct.values():
             feature.setId(new_ids.get(feature.id(), feature.id()))
 
 
 def _with_free_key(layer: QgsVectorLayer, feature: QgsFeature) -> QgsFeature:
-    """An erased feature gets its key back, and so its place among the edits, if it is free."""
+    """A copy to add. It keeps its key, and so its place among the edits, if that key is free."""
     copy = QgsFeature(feature)
     for field in layer.primaryKeyAttributes():
         key = plain(copy.attribute(field))

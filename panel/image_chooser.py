@@ -20,7 +20,7 @@ from .widgets import narrow
 
 
 class ImageChooser(QWidget):
-    """One layer is the rule. A tick shows the rest: more layers, a folder and a band table."""
+    """Offers one layer or, after a tick, several layers, a folder and a band table."""
 
     changed = pyqtSignal()
     fetch_wanted = pyqtSignal()
@@ -79,9 +79,8 @@ class ImageChooser(QWidget):
         is_several = len(ids) != 1 or not ids[0] or bool(imagery.bands_from)
         self.more.setChecked(is_several)
         self._list_layers(ticked=ids)
-        self.folder.setFilePath(
-            next((str(s.raster.path) for s in imagery.sources if not s.layer_id), "")
-        )
+        folders = (str(each.raster.path) for each in imagery.sources if not each.layer_id)
+        self.folder.setFilePath(next(folders, ""))
         self.table.setFilePath(imagery.bands_from)
         if not is_several and (layer := self._project.mapLayer(ids[0])) is not None:
             self.layer.setLayer(layer)
@@ -106,7 +105,8 @@ class ImageChooser(QWidget):
         self.changed.emit()
 
     def _list_layers(self, *_: object, ticked: list[str] | None = None) -> None:
-        ticked = self.layers.checkedItemsData() if ticked is None else ticked
+        if ticked is None:
+            ticked = self.layers.checkedItemsData()
         self.layers.clear()
         for layer in filter(None, map(self.layer.layer, range(self.layer.count()))):
             state = Qt.CheckState.Checked if layer.id() in ticked else Qt.CheckState.Unchecked

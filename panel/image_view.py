@@ -30,7 +30,7 @@ class ImageView:
         return self._own.layer
 
     def show(self) -> None:
-        """Also ticks it, and moves it over any raster that hides it."""
+        """Draws the image, ticks its layer, and moves that over any raster that hides it."""
         if not self.dates:
             return
         state = self._state
@@ -43,7 +43,7 @@ class ImageView:
             self._files[date.vrt] = write_virtual(date.vrt)
         path = self._files[date.vrt]
         numbers = [band.index + 1 for band in composite.bands]
-        name = f"{date.title}: {composite.name}" if self.dates[1:] else composite.name
+        name = f"{date.title}: {composite.name}" if len(self.dates) > 1 else composite.name
         if len(numbers) == 3:
             layer = self._own.show(path, name, colour_style(numbers, composite.ranges))
         else:

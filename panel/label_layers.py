@@ -40,7 +40,7 @@ TABLES = {
 
 
 def own_layers(path: str, field: str) -> list[LabelLayer]:
-    """Those that the GeoPackage at `path` holds from an earlier day."""
+    """The panel's tables that the GeoPackage at `path` already holds."""
     tables = layer_sizes(path) if Path(path).is_file() else {}
     return [
         LabelLayer(role, path, f"|layername={table}", field, "")
@@ -90,7 +90,7 @@ def step_column_of(layer: QgsVectorLayer) -> int:
 
 
 def last_step_in(layer: QgsVectorLayer) -> int:
-    """0 if its labels are all of the first batch."""
+    """The highest step among the layer's labels, or 0 if they are all of the first batch."""
     column = layer.fields().lookupField(STEP_FIELD)
     values = layer.uniqueValues(column) if column >= 0 else ()
     steps = (class_key(compat.plain(value)) for value in values)
@@ -126,28 +126,33 @@ def shown_classes(layer: QgsMapLayer) -> list[MapClass]:
         entries = [
             (compat.plain(c.value()), c.label(), c.symbol().color()) for c in renderer.categories()
         ]
-    return [
-        MapClass(
-            key if isinstance(key, int) else -1, tidy(name or value), color.name(), tidy(value)
-        )
-        for value, name, color in entries
-        if (key := class_key(value)) is not None
-    ]
+    classes = []
+    for value, name, color in entries:
+        key = class_key(value)
+        if key is not None:
+            code = key if isinstance(key, int) else -1
+            classes.append(MapClass(code, tidy(name or value), color.name(), tidy(value)))
+    return classes
 
 
 def in_legend_order(
     classes: Sequence[LabelClass], layers: Sequence[QgsVectorLayer]
 ) -> list[LabelClass]:
-    """As the `layers` list them. Named classes are numbered in that order."""
+    """The `classes` in the order of the `layers`' legends. Named ones are numbered that way."""
     keys = [class_key(each.label) for layer in layers for each in shown_classes(layer)]
-    ordered = sorted(classes, key=lambda c: [*keys, class_key(c.value)].index(class_key(c.value)))
+
+    def place_of(label: LabelClass) -> int:
+        key = class_key(label.value)
+        return keys.index(key) if key in keys else len(keys)
+
+    ordered = sorted(classes, key=place_of)
     if any(isinstance(each.value, int) for each in classes):
         return ordered
     return [LabelClass(c.value, c.name, c.color, code) for code, c in enumerate(ordered, 1)]
 
 
 def hold_open(layer: QgsVectorLayer) -> None:
-    """QGIS reads a GeoPackage without locks, which fails once anything writes to it."""
+    """Opens a GeoPackage for update. QGIS reads without locks, which fails after any write."""
     if layer.storageType() == "GPKG":
         layer.dataProvider().enterUpdateMode()
         layer.dataProvider().reloadData()

@@ -14,9 +14,9 @@ _SLIP = 6
 
 
 class LabelTool(QgsMapTool):
-    """Its `shape` is "draw", where a click is a point and a drag a stroke, "polygon" or "erase".
+    """The map tool that draws and erases. Its shapes are in the canvas's CRS.
 
-    Shapes are in the canvas's CRS.
+    `shape` is "draw", where a click is a point and a drag a stroke, "polygon" or "erase".
     """
 
     drawn = pyqtSignal(QgsGeometry)
@@ -50,7 +50,9 @@ class LabelTool(QgsMapTool):
         if self._is_panning:
             self.canvas().panAction(event)
         elif self._pressed is not None:
-            self._is_drag |= (event.originalPixelPoint() - self._pressed).manhattanLength() > _SLIP
+            moved = event.originalPixelPoint() - self._pressed
+            if moved.manhattanLength() > _SLIP:
+                self._is_drag = True
             if self._is_drag:
                 self._vertices.append(event.mapPoint())
         if self._vertices:

@@ -11,7 +11,7 @@ from .group import Group
 
 
 class MemoryLayer:
-    """It is found by its `mark`. If the user removes it, the next `show` brings it back."""
+    """A layer that is found by its `mark`. If the user removes it, `show` brings it back."""
 
     def __init__(self, project: QgsProject, mark: str, rank: int) -> None:
         self._project = project
@@ -59,7 +59,7 @@ class MemoryLayer:
         self.remove()
 
     def _save_empty(self, layer: QgsMapLayer, element: QDomElement, _: QDomDocument) -> None:
-        """The memory is gone when the project is opened again, and QGIS would ask for the file."""
+        """Saves the layer with an empty source, or the reopened project would ask for its file."""
         if layer.customProperty(self._mark):
             element.firstChildElement("datasource").firstChild().setNodeValue(EMPTY_RASTER)
             element.firstChildElement("provider").firstChild().setNodeValue("gdal")

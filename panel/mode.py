@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 
 class Mode(Enum):
-    """In the first two the user draws. In the others, a walk asks for one class at each stop."""
+    """The user draws in TEACH and EDIT. In the others, a walk asks for a class at each stop."""
 
     TEACH = auto()
     EDIT = auto()

@@ -42,7 +42,8 @@ def new_recipe(
     field = chosen.field if chosen and chosen.role == TRAINING else earlier.class_field
     layers = own_layers(asked.labels_path, field)
     elsewhere = [each for each in earlier.having(BROUGHT, TRAINING) if _is_at_hand(each, project)]
-    for entry in [chosen] if chosen else elsewhere:
+    further = [chosen] if chosen else elsewhere
+    for entry in further:
         if not any(same_file(e.path, entry.path) and e.options == entry.options for e in layers):
             layers.insert(0, entry)
     recipe = replace(
@@ -100,7 +101,7 @@ def _is_at_hand(entry: LabelLayer, project: QgsProject) -> bool:
 
 
 def _of_change(classes: Sequence[LabelClass], typed: Sequence[MapClass]) -> list[LabelClass]:
-    """No change gets code 1, and the first kind of change code 2."""
+    """The classes of a map of change. No change gets code 1, and the first kind of change 2."""
     uses_codes = any(isinstance(each.value, int) for each in classes)
     unchanged, changed = change_legend([tr("change")])
     kinds = change_legend([each.name for each in typed]).classes[1:]
@@ -113,8 +114,9 @@ def _of_change(classes: Sequence[LabelClass], typed: Sequence[MapClass]) -> list
         found = with_classes(found, [unchanged], uses_codes)
     if len(found) < 2:
         found = with_classes(found, [changed], uses_codes)
-    first = (named_unchanged(legend_of(found), None) or legend_of(found)[0]).code
-    ordered = sorted(found, key=lambda each: each.code != first)
+    legend = legend_of(found)
+    first = named_unchanged(legend, None) or legend[0]
+    ordered = sorted(found, key=lambda each: each.code != first.code)
     if ordered[0].code == 1 and any(each.code == 2 for each in ordered):
         return found
     return [replace(each, code=code) for code, each in enumerate(ordered, 1)]

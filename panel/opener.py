@@ -50,7 +50,7 @@ class Listener(Feedback):
 
 
 class Opener:
-    """It belongs to the engine's worker, and has one more thread for the image behind a draft.
+    """Opens the live map on the engine's worker, and the image behind a draft on its own thread.
 
     Attributes:
         tables: the band tables, also of an image that could not be opened.
@@ -74,7 +74,7 @@ class Opener:
         self.tables: Sequence[BandTable] = ()
 
     def newer(self) -> Opened | None:
-        """Makes `live` the best live map that there is. If that is another, it describes it."""
+        """Makes `live` the best live map that is ready, and describes it if it is a new one."""
         if self.live is None or self.live.is_stale:
             self._close_maps()
             return self._take(*self._draft_or_whole())

@@ -24,7 +24,7 @@ _ENDINGS = {
 
 
 def labels_path_for(project: QgsProject, image: Raster, kind: str = "") -> str:
-    """Beside the project if it is saved, else beside the image, and never in a temporary folder."""
+    """A path for labels: beside a saved project, else the image, never in a temporary folder."""
     file = Path(image.path)
     ending = f"{kind}-labels" if kind else "labels"
     is_kept = file.exists() and not is_temporary(str(file))
@@ -61,7 +61,7 @@ def beside_map(map_path: str, ending: str) -> str:
 
 
 def result_files(map_path: str, extras: Sequence[str]) -> dict[str, str]:
-    """By the names of the toolbox's outputs."""
+    """The paths of the map and its `extras`, by the names of the toolbox's outputs."""
     chosen = {name: beside_map(map_path, end) for name, end in _ENDINGS.items() if name in extras}
     return {"OUTPUT": map_path, **chosen}
 

@@ -75,10 +75,12 @@ class Preview(QObject):
 
     def _draw(self) -> None:
         self.flashing.stop()
-        answer, legend = self._shown or (None, Legend(()))
-        if answer and answer.grid and answer.uncertainty is not None:
+        if self._shown is None:
+            return
+        answer, legend = self._shown
+        if answer.grid and answer.uncertainty is not None:
             self._write(answer.uncertainty, answer.grid, np.nan, uncertainty_style())
-        elif answer and answer.grid and answer.codes is not None:
+        elif answer.grid and answer.codes is not None:
             self._write(answer.codes, answer.grid, answer.nodata, class_style(legend))
 
     def _write(self, values: np.ndarray, grid: Grid, nodata: float, style: str) -> None:

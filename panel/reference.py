@@ -28,7 +28,7 @@ def read_estimates(class_table: str) -> dict[str, list[float | None]]:
 
 
 def describe_assessment(results: Mapping[str, Any], sample: QgsVectorLayer, field: str) -> str:
-    """HTML, from the `results` of the toolbox's entry."""
+    """The map's accuracy in words, as HTML, from the `results` of the toolbox's entry."""
     answers = [class_key(plain(each[field])) for each in sample.getFeatures()]
     labelled = len(answers) - answers.count(None)
     margin = results["OVERALL_ACCURACY_CI95"]
@@ -52,7 +52,7 @@ def describe_assessment(results: Mapping[str, Any], sample: QgsVectorLayer, fiel
 
 
 def add_points(sample: QgsVectorLayer, more: QgsVectorLayer) -> None:
-    """Two random samples make one only if they were drawn in the same strata."""
+    """Appends `more` to `sample`. Two random samples make one only if their strata are equal."""
     if _strata(sample) != _strata(more):
         raise LabelError(
             tr("These points were drawn on another map, so none can be added. Press New sample.")

@@ -46,7 +46,7 @@ class Snapshot:
 
 
 def render(page: LabelPage, now: Snapshot) -> None:
-    """Only the step at hand is shown."""
+    """Fills in the `page`, and shows only the widgets of the step at hand."""
     step = now.state.step
     page.steps.setCurrentIndex(STEPS.index(step))
     _render_image(page, now)
@@ -119,15 +119,17 @@ def _estimated_areas(estimates: Mapping[str, Sequence[float | None]]) -> dict[in
     texts = {}
     for code, (area, low, high) in estimates.items():
         if area is not None:
-            has_interval = low is not None and high is not None
-            interval = f" ({_hectares(low or 0, area)}–{_hectares(high or 0, area)})"
-            texts[int(code)] = _hectares(area) + (interval if has_interval else "")
+            text = _hectares(area)
+            if low is not None and high is not None:
+                text += f" ({_hectares(low or 0, area)}–{_hectares(high or 0, area)})"
+            texts[int(code)] = text
     return texts
 
 
 def _hectares(area: float, like: float | None = None) -> str:
-    """With the decimals that suit the area that it is `like`."""
-    decimals = 0 if (area if like is None else like) >= 10 else 2
+    """An `area` as text, with the decimals that suit it, or that suit the area `like`."""
+    size = area if like is None else like
+    decimals = 0 if size >= 10 else 2
     return f"{area:,.{decimals}f}"
 
 

@@ -28,7 +28,7 @@ class _Feedback(QgsProcessingFeedback):
 
 
 class Runner(QObject):
-    """`progressed` gives percents, and `failed` a message, which is empty after a cancel."""
+    """Runs entries. `progressed` gives percents, and `failed` a message, or "" after a cancel."""
 
     progressed = pyqtSignal(float)
     failed = pyqtSignal(str)
@@ -51,7 +51,8 @@ class Runner(QObject):
         context = QgsProcessingContext()
         feedback = _Feedback()
         context.setProject(self._project)
-        task = self._task = QgsProcessingAlgRunnerTask(algorithm, parameters, context, feedback)
+        task = QgsProcessingAlgRunnerTask(algorithm, parameters, context, feedback)
+        self._task = task
         parts = task, context, feedback
         _in_use.append(parts)
 

@@ -131,7 +131,7 @@ class Session(QObject):
             part.deleteLater()
 
     def set_open(self, is_open: bool) -> None:
-        """A hidden panel computes nothing, and gives the canvas back."""
+        """Resumes or pauses the work. A hidden panel computes nothing, and frees the canvas."""
         self.state.is_open = is_open
         self.end_walk()
         if is_open:
@@ -152,7 +152,7 @@ class Session(QObject):
         else:
             self.labels_changed()
             if self.walk:
-                self._go_on()
+                self._continue_walk()
 
     def labels_changed(self) -> None:
         """Reads the labels again, and asks for their preview."""
@@ -168,7 +168,7 @@ class Session(QObject):
         self._ask()
 
     def pick(self, place: int) -> None:
-        """A class's key or button: the answer at a walk's stop, or else the class to draw."""
+        """Answers a walk's stop with the class at that `place`, or else picks it to draw with."""
         if (walk := self.walk) and walk.stop:
             self.edit(lambda document: walk.answer(document.classes[place]))
         elif not walk:
@@ -186,7 +186,7 @@ class Session(QObject):
         self.refresh()
 
     def switch_editing(self) -> None:
-        """From teaching to editing the map only, or back."""
+        """Switches from teaching to editing the map only, or back."""
         if not self.mode.is_walk and self.document.recipe.job != BY_PARCEL:
             self.mode = Mode.TEACH if self.mode is Mode.EDIT else Mode.EDIT
             self.state.step = LABEL
@@ -206,14 +206,15 @@ class Session(QObject):
         self._ask()
 
     def set_bias(self, bias: float) -> None:
-        """Keeps less or more of the picked class."""
+        """Saves the picked class's `bias`, which maps less or more of it."""
         self._leave_saved_map()
         self.edit(lambda document: document.set_bias(document.classes[self.state.current], bias))
         self._canvas.setFocus()
 
     def show_image(self, date: int | None = None, composite: str | None = None) -> None:
-        """Another date or composite, or the same again."""
-        self.state.date = self.state.date if date is None else date
+        """Shows the image at that `date` and in that `composite`. None keeps the current one."""
+        if date is not None:
+            self.state.date = date
         self.state.composite = composite or self.state.composite
         self.image.show()
         self._canvas.setFocus()
@@ -229,7 +230,7 @@ class Session(QObject):
             BandsDialog(notes, tables, partial(self._correct_bands, tables), self.page).show()
 
     def _correct_bands(self, tables: Sequence[BandTable], answers: Sequence[Answers]) -> None:
-        """Each correction gets a new file, since the earlier table may be the user's own."""
+        """Saves the `answers` in new files, since the earlier tables may be the user's own."""
         recipe = self.document.recipe
         changes = {}
         for side, table, own in zip(("image", "after"), tables, answers):
@@ -242,6 +243,7 @@ class Session(QObject):
             self.edit(partial(self._start_anew, **changes))
 
     def _start_anew(self, document: Document, **changes: object) -> None:
+        """Changes fields of the recipe, and opens the image again in a new engine."""
         document.update(**changes)
         self._engine.close()
         self._engine.deleteLater()
@@ -287,7 +289,7 @@ class Session(QObject):
         elif self.walk.stop:
             self.walk.skip()
         self._ask()
-        self._go_on()
+        self._continue_walk()
 
     def check_labels(self) -> None:
         """Starts a walk through the labels that look wrong."""
@@ -295,7 +297,7 @@ class Session(QObject):
         self._leave_saved_map()
         suspects = self.answer.suspects if self.answer else ()
         self._start_walk(Mode.SUSPECTS, SuspectWalk(self.document, suspects, self._image_crs))
-        self._go_on()
+        self._continue_walk()
 
     def _start_walk(self, mode: Mode, walk: Walk) -> None:
         self.mode = mode
@@ -303,7 +305,7 @@ class Session(QObject):
         self.state.step = LABEL if mode is Mode.SUGGESTIONS else CHECK
 
     def end_walk(self) -> None:
-        """Back to drawing. That also cancels the search for a suggestion."""
+        """Ends any walk and any search for a suggestion, and goes back to drawing."""
         walk = self.walk
         self.walk = None
         self.tool.cancel()
@@ -340,7 +342,7 @@ class Session(QObject):
             self._stepper.hide_maps([*self.document.layers(BROUGHT, OLD_MAP, *WRITTEN), *saved])
             self._start_walk(Mode.REFERENCE, ReferenceWalk(self.document, *reference))
             self.show_preview(False)
-            self._go_on()
+            self._continue_walk()
         self.refresh()
 
     def add_points(self) -> None:
@@ -349,7 +351,7 @@ class Session(QObject):
         self.refresh()
 
     def forget_sample(self) -> None:
-        """The next assessment draws new points. The old ones stay, as a layer and a file."""
+        """Makes the next assessment draw new points. The old ones stay, as a layer and a file."""
         self.end_walk()
         self.state.estimates = {}
         self.edit(lambda document: document.forget_reference())
@@ -389,9 +391,8 @@ class Session(QObject):
     def _is_working(self) -> bool:
         request = self._engine.request
         answer = self.answer
-        return request is not None and not (
-            answer and answer.request is request and answer.is_final
-        )
+        is_answered = answer is not None and answer.request is request and answer.is_final
+        return request is not None and not is_answered
 
     @property
     def _waiting_walk(self) -> SuggestionWalk | None:
@@ -445,10 +446,11 @@ class Session(QObject):
         return EDITS if self.mode is Mode.EDIT else TRAINING
 
     def _ground_of(self, shape: QgsGeometry) -> QgsGeometry:
-        """A click takes the whole parcel under it, if there is one."""
+        """The shape to save for a drawn one. A click takes any parcel under it whole."""
         if shape.type() == POINT_LAYER:
             parcel = self.document.parcel_at(shape, self._image_crs)
-            shape = shape if parcel is None else parcel
+            if parcel is not None:
+                shape = parcel
         if self.mode is Mode.EDIT:
             return edited_ground(shape, self.answer, self.page.snaps.isChecked())
         return shape
@@ -466,7 +468,7 @@ class Session(QObject):
             self.make_map(then)
 
     def _leave_saved_map(self) -> None:
-        """Labelling goes on, so the preview takes over from the map that hides the image."""
+        """Shows the preview in place of a saved map, which would hide the image."""
         if any(map(self._group.is_shown, self._saved_layers)):
             self.show_preview(True)
 
@@ -535,12 +537,11 @@ class Session(QObject):
         classes = self.document.classes
         self.preview.show(answer, legend_of(classes))
         steps, curves = answer.curves
-        self.page.plot.show_classes(
-            steps, [(c.color, curves[c.code]) for c in classes if c.code in curves]
-        )
+        lines = [(each.color, curves[each.code]) for each in classes if each.code in curves]
+        self.page.plot.show_classes(steps, lines)
         if answer.suggestion and (walk := self._waiting_walk):
             walk.go_to(answer.suggestion)
-            self._go_on()
+            self._continue_walk()
         news = describe(answer, self.document.recipe, self._labels.warnings)
         if earlier is None:
             self._say(f"{news}<br>{escape(self.state.reference_note)}")
@@ -548,7 +549,8 @@ class Session(QObject):
             self._say(news)  # what was said of the saved map stands until the labels move on
         self.refresh()
 
-    def _go_on(self) -> None:
+    def _continue_walk(self) -> None:
+        """Shows the walk's stop, or ends a walk that has none left."""
         walk = self.walk
         stop = walk.stop if walk else None
         if stop and self.opened:

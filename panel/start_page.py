@@ -40,7 +40,7 @@ from .widgets import narrow, row
 
 
 class StartPage(QWidget):
-    """It shows only what the chosen `job` needs. `recipe` reads the form."""
+    """A form that shows only the rows that the chosen `job` needs. `recipe` reads it."""
 
     started = pyqtSignal()
     sample_wanted = pyqtSignal(str)
@@ -110,7 +110,7 @@ class StartPage(QWidget):
         self.aerial_sample = QPushButton(tr("Try the aerial sample"))
 
     def recipe(self) -> Recipe:
-        """For what the form says."""
+        """The recipe that the form describes."""
         job = self._job
         image = self.image.imagery()
         after = self.after.imagery() if job == CHANGE else None
@@ -131,7 +131,7 @@ class StartPage(QWidget):
         return recipe
 
     def showEvent(self, event: QShowEvent) -> None:
-        """The list of images does not tell when its choice is removed from the project."""
+        """Proposes the file again: the list of images is silent when its choice is removed."""
         if self.file.filePath() in ("", self._proposed):
             self._propose_file()
 
@@ -158,7 +158,7 @@ class StartPage(QWidget):
         self._proposed = ""
 
     def clear(self) -> None:
-        """As it is in a new project."""
+        """Empties the form, as for a new project."""
         self.job.setCurrentIndex(0)
         for chooser in (self.image, self.after):
             chooser.clear()
@@ -255,5 +255,7 @@ def _optional_layer(kinds: object, nothing: str) -> QgsMapLayerComboBox:
 
 def _offer_fields(box: QgsFieldComboBox, layer: QgsMapLayer | None) -> None:
     box.setLayer(layer)
-    if isinstance(layer, QgsVectorLayer) and (usual := layer.fields().lookupField("class")) >= 0:
-        box.setField(layer.fields().at(usual).name())
+    if isinstance(layer, QgsVectorLayer):
+        usual = layer.fields().lookupField("class")
+        if usual >= 0:
+            box.setField(layer.fields().at(usual).name())

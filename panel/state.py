@@ -23,9 +23,10 @@ LABEL, CHECK, DELIVER = STEPS
 
 @dataclass
 class State:
-    """Layers are given by their ids. `map_digest` tells what the saved map was made from.
+    """How the panel is being viewed, and what it has made. Layers are given by their ids.
 
-    The `estimates` are of that map: for a code, its hectares, and the two ends of their interval.
+    `map_digest` tells what the saved map was made from. The `estimates` are of that map: for a
+    code, its hectares, and the two ends of their interval.
     """
 
     current: int = 0
@@ -76,10 +77,11 @@ def _from_version_1(project: QgsProject, stored: dict[str, Any]) -> tuple[Recipe
     roles = [(each, TRAINING, stored["class_field"]) for each in stored["layers"]]
     roles.append((stored["reference"], REFERENCE, stored["reference_field"]))
     found = [(project.mapLayer(each), role, name) for each, role, name in roles]
-    layers = [entry_of(*each) for each in found if each[0] is not None]
+    found = [(layer, role, name) for layer, role, name in found if layer is not None]
+    layers = [entry_of(layer, role, name) for layer, role, name in found]
     # The project may have moved since, with its layers.
     file_name = stored["path"].replace("\\", "/").rpartition("/")[2]
-    moved = (layer_file(each) for each, *_ in found if each is not None)
+    moved = (layer_file(layer) for layer, _, _ in found)
     path = next((each for each in moved if each.endswith(file_name)), stored["path"])
     classes = [LabelClass(**each, code=0) for each in stored["classes"]]
     names = sorted(str(class_key(each.value)) for each in classes)

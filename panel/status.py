@@ -41,7 +41,9 @@ def describe(answer: Answer, recipe: Recipe, warnings: Sequence[str]) -> str:
         lines.append(
             tr("This far out, the preview is a coarse sketch. Zoom in for its true pixels.")
         )
-    return "<br>".join(map(escape, [*lines, *[*warnings, *answer.warnings][:_MOST_WARNINGS]]))
+    all_warnings = [*warnings, *answer.warnings]
+    lines += all_warnings[:_MOST_WARNINGS]
+    return "<br>".join(map(escape, lines))
 
 
 def _describe_settling(effects: Sequence[float]) -> str:

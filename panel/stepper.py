@@ -38,7 +38,8 @@ class Stepper:
         """Centres the canvas on `stop`, and zooms in if it is too far out to see its pixel."""
         canvas = self._canvas
         crs = self._canvas.mapSettings().destinationCrs()
-        self._view = canvas.extent() if self._view is None else self._view
+        if self._view is None:
+            self._view = canvas.extent()
         own = QgsCoordinateReferenceSystem.fromWkt(grid.crs)
         place = QgsCoordinateTransform(stop.crs, own, self._project).transform(stop.point)
         pixel = pixel_outline(*pixel_at(place, grid), grid)
@@ -76,11 +77,12 @@ class Stepper:
         """Removes the outline, and shows what was hidden."""
         self._unmark()
         while self._hidden:
-            if (node := self._project.layerTreeRoot().findLayer(self._hidden.pop())) is not None:
+            node = self._project.layerTreeRoot().findLayer(self._hidden.pop())
+            if node is not None:
                 node.setItemVisibilityChecked(True)
 
     def go_back(self) -> None:
-        """To the view before the first stop, in which the user sees what the walk has done."""
+        """Returns to the view before the first stop, where the user sees what the walk has done."""
         view = self._view
         self._view = None
         if view is not None:

@@ -32,7 +32,7 @@ class Stop:
 
 
 class Walk(Protocol):
-    """`stop` is None when the walk is over, or while its next stop is being worked out."""
+    """A series of stops. `stop` is None at the end, and while the next is being worked out."""
 
     @property
     def stop(self) -> Stop | None:

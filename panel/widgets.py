@@ -35,19 +35,19 @@ def file_link(path: str) -> str:
 
 
 def as_text(name: str) -> str:
-    """For a button or a menu, where & would mark a shortcut."""
+    """Escapes a `name` for a button or a menu, where & would mark a shortcut."""
     return name.replace("&", "&&")
 
 
 def button(text: str, tip: str = "") -> QPushButton:
-    """With a tool tip."""
+    """A push button with a tool `tip`."""
     made = QPushButton(text)
     made.setToolTip(tip)
     return made
 
 
 def row(*widgets: QWidget) -> QHBoxLayout:
-    """Side by side."""
+    """A layout of the `widgets` side by side, without margins."""
     layout = QHBoxLayout()
     layout.setContentsMargins(0, 0, 0, 0)
     for widget in widgets:
@@ -56,7 +56,7 @@ def row(*widgets: QWidget) -> QHBoxLayout:
 
 
 def column(*rows: QHBoxLayout) -> QWidget:
-    """One under another, in a widget that can be hidden as a whole."""
+    """The `rows` one under another, in a widget that can be hidden as a whole."""
     whole = QWidget()
     layout = QVBoxLayout(whole)
     layout.setContentsMargins(0, 0, 0, 0)

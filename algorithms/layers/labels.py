@@ -36,16 +36,13 @@ from .sources import crs_text, is_in_project, joined_files, layer_file, layer_ti
 
 
 def read_training(request: Request) -> list[Labels]:
-    """TRAINING, and then each layer of MORE_TRAINING."""
+    """The labels of `TRAINING`, and then those of each layer of `MORE_TRAINING`."""
     fields = [request.text(each) for each in ("CLASS_FIELD", "NAME_FIELD", "COLOR_FIELD")]
     rasters = image_layers(request)
     found = []
     if request.has("TRAINING"):
-        found.append(
-            describe_labels(
-                request.context, *open_features(request, "TRAINING", fields[0]), fields, rasters
-            )
-        )
+        source, layer = open_features(request, "TRAINING", fields[0])
+        found.append(describe_labels(request.context, source, layer, fields, rasters))
     for given in request.layers("MORE_TRAINING"):
         layer = meant_layer(request, given, fields[0])
         # Names and colours need only be in one of the layers.
@@ -58,12 +55,12 @@ def read_training(request: Request) -> list[Labels]:
 
 
 def read_validation(request: Request) -> Labels | None:
-    """VALIDATION, if it was given."""
+    """The labels of `VALIDATION`, if it was given."""
     return _read_optional(request, "VALIDATION", request.text("CLASS_FIELD"))
 
 
 def read_edits(request: Request) -> Labels | None:
-    """EDITS, if they were given."""
+    """The shapes of `EDITS`, if it was given."""
     return _read_optional(request, "EDITS", request.text("CLASS_FIELD") or "class")
 
 
@@ -78,18 +75,16 @@ def _read_optional(request: Request, name: str, usual_field: str) -> Labels | No
         return None
     field = request.text(f"{name}_FIELD") or usual_field
     rasters = image_layers(request)
-    return describe_labels(
-        request.context, *open_features(request, name, field), (field, "", ""), rasters
-    )
+    source, layer = open_features(request, name, field)
+    return describe_labels(request.context, source, layer, (field, "", ""), rasters)
 
 
 def read_reference(request: Request) -> Labels:
     """REFERENCE, in the CRS of MAP where the project names a way to it."""
     field = request.text("CLASS_FIELD")
     rasters = [request.raster_layer("MAP")]
-    return describe_labels(
-        request.context, *open_features(request, "REFERENCE", field), (field, "", ""), rasters
-    )
+    source, layer = open_features(request, "REFERENCE", field)
+    return describe_labels(request.context, source, layer, (field, "", ""), rasters)
 
 
 def meant_layer(request: Request, layer: QgsVectorLayer, field: str) -> QgsVectorLayer:
@@ -110,9 +105,11 @@ def meant_layer(request: Request, layer: QgsVectorLayer, field: str) -> QgsVecto
 
 
 def image_layers(request: Request) -> list[QgsMapLayer]:
-    """Those of the run's image that are loaded."""
-    given = (request.layers_or_paths(name) for name in ("INPUT", "BEFORE") if request.has(name))
-    return [each for each in next(given, []) if not isinstance(each, str)]
+    """The rasters of the run's image that are loaded as layers."""
+    for name in ("INPUT", "BEFORE"):
+        if request.has(name):
+            return [each for each in request.layers_or_paths(name) if not isinstance(each, str)]
+    return []
 
 
 def open_features(
@@ -128,7 +125,9 @@ def open_features(
             )
         )
     layer = meant_layer(request, given, field)
-    return source if layer is given else QgsProcessingFeatureSource(layer, request.context), layer
+    if layer is not given:
+        source = QgsProcessingFeatureSource(layer, request.context)
+    return source, layer
 
 
 def describe_labels(
@@ -199,7 +198,7 @@ def query_towards(
 
 
 def _with_saved_style(context: QgsProcessingContext, layer: QgsVectorLayer) -> QgsVectorLayer:
-    """Processing loads a path without its style."""
+    """`layer`, opened again with its saved style if Processing loaded it without that."""
     is_plain = layer.renderer() is None or layer.renderer().type() == "singleSymbol"
     has_form = any(field.editorWidgetSetup().type() for field in layer.fields())
     if (
@@ -226,7 +225,7 @@ def value_map(layer: QgsVectorLayer, column: int) -> dict[object, str]:
 
 
 def _color(value: object) -> str:
-    """Qt adds colour names, such as "forest green", to the notations that the core reads."""
+    """A colour in a notation of the core, or by one of Qt's names, such as "forest green"."""
     text = tidy(value)
     named = QColor(text.replace(" ", ""))
     return parse_color(text) or (named.name() if named.isValid() else text)
@@ -249,7 +248,9 @@ def symbols_of(layer: QgsVectorLayer) -> Iterator[Callable[[QgsFeature], tuple[s
         context.expressionContext().setFeature(feature)
         symbols = renderer.originalSymbolsForFeature(feature, context)
         keys = sorted(renderer.legendKeysForFeature(feature, context) & names.keys())
-        return names[keys[0]] if keys else "", symbols[0].color().name() if symbols else ""
+        name = names[keys[0]] if keys else ""
+        color = symbols[0].color().name() if symbols else ""
+        return name, color
 
     renderer.startRender(context, layer.fields())
     try:

@@ -33,7 +33,10 @@ def describe_parcels(
     wanted: Sequence[str | None],
     rasters: Sequence[QgsMapLayer],
 ) -> Parcels:
-    """The features of `source`. The arguments are those of `describe_labels`."""
+    """The parcels of `source`, with the class, name and colour fields `wanted`.
+
+    `layer` gives the style, and `rasters` are those that the parcels will be laid over.
+    """
     kinds = {each.name(): field_type(each, FIELD_TYPES) for each in source.fields()}
     column = LabelColumns(layer_title(layer), list(kinds), wanted, True).class_column
     ids = []

@@ -19,11 +19,10 @@ def name_results(context: QgsProcessingContext, sources: list[str], subject: str
         if details.forceName:
             continue
         path, _, layer = source.partition("|layername=")
-        is_kept = Path(path).is_file() and not is_temporary(path)
-        temporary = (
-            f"{subject}: {details.name[:1].lower()}{details.name[1:]}" if subject else details.name
-        )
-        details.name = (layer or Path(path).stem) if is_kept else temporary
+        if Path(path).is_file() and not is_temporary(path):
+            details.name = layer or Path(path).stem
+        elif subject:
+            details.name = f"{subject}: {details.name[:1].lower()}{details.name[1:]}"
         details.forceName = True
 
 
@@ -47,7 +46,8 @@ def show_above_rasters(
     layers_between = nodes.index(top) - nodes.index(node) - 1
     if layers_between < 0 or (layers_between and isinstance(layer, QgsRasterLayer)):
         # A result would be lost from view inside the panel's collapsed group.
-        top = top.parent() if top.parent().customProperty(PANEL_GROUP) else top
+        if top.parent().customProperty(PANEL_GROUP):
+            top = top.parent()
         group = top.parent()
         group.insertChildNode(group.children().index(top), node.clone())
         node.parent().removeChildNode(node)

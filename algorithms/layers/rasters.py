@@ -60,7 +60,7 @@ def read_area(request: Request, name: str) -> Area | None:
 
 
 def describe_polygons(layer: QgsVectorLayer) -> Polygons:
-    """All its geometries."""
+    """All the geometries of a layer, with its title, CRS and file."""
     geometries = [bytes(each.geometry().asWkb()) for each in layer.getFeatures()]
     return Polygons(geometries, layer_title(layer), crs_text(layer.crs()), layer_file(layer))
 
@@ -76,7 +76,7 @@ def read_class_map(request: Request, name: str = "MAP") -> tuple[Raster, list[Ma
 
 
 def shown_legend(layer: QgsRasterLayer) -> list[MapClass]:
-    """The classes of its style, if that has any."""
+    """The classes of a layer's style, if that has any."""
     renderer = layer.renderer()
     shown = renderer.classes() if isinstance(renderer, QgsPalettedRasterRenderer) else []
     return [MapClass(int(each.value), tidy(each.label), each.color.name()) for each in shown]
@@ -98,23 +98,24 @@ def describe_raster(layer: QgsRasterLayer) -> Raster:
     parts = registry.decodeUri("gdal", layer.source())
     options = parts.get("openOptions") or []
     bands = range(1, layer.bandCount() + 1)
+    user_nodata = {}
+    for band in bands:
+        user_nodata[band] = [
+            (_bound(each.min(), -math.inf), _bound(each.max(), math.inf))
+            for each in provider.userNoDataValues(band)
+        ]
+    bands_ignoring_nodata = [
+        band
+        for band in bands
+        if provider.sourceHasNoDataValue(band) and not provider.useSourceNoDataValue(band)
+    ]
     return Raster(
         gdal_source(layer),
         layer_title(layer),
         _assigned_crs(layer.crs(), provider.crs()),
         tuple(options),
-        {
-            band: [
-                (_bound(each.min(), -math.inf), _bound(each.max(), math.inf))
-                for each in provider.userNoDataValues(band)
-            ]
-            for band in bands
-        },
-        [
-            b
-            for b in bands
-            if provider.sourceHasNoDataValue(b) and not provider.useSourceNoDataValue(b)
-        ],
+        user_nodata,
+        bands_ignoring_nodata,
     )
 
 
@@ -127,7 +128,7 @@ def _bound(value: float, unbounded: float) -> float:
 
 
 def read_extent(request: Request) -> Extent:
-    """The parameter EXTENT."""
+    """The rectangle that the parameter `EXTENT` gives."""
     return describe_extent(*request.extent("EXTENT"))
 
 

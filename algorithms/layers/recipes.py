@@ -63,7 +63,7 @@ class RecipeLabels:
 
 
 def read_recipe_images(recipe: Recipe, project: QgsProject | None) -> list[Image]:
-    """Its image, and any later date, within its study area."""
+    """The recipe's image, and any later date, within its study area."""
     images = [_read_imagery(each, project) for each in (recipe.image, recipe.after) if each]
     for entry in recipe.having(STUDY_AREA):
         layer = _layer(entry, project)
@@ -84,7 +84,7 @@ def read_recipe_old_map(recipe: Recipe, project: QgsProject | None) -> dict[str,
 
 
 def read_recipe_parcels(recipe: Recipe, project: QgsProject | None) -> Parcels:
-    """Its labels give them their classes."""
+    """The recipe's parcels, which get their classes from its labels."""
     entries = recipe.having(PARCELS)
     if not entries:
         raise LabelError(tr("This recipe has no parcels. Leave that output out."))
@@ -100,13 +100,14 @@ def _describe(
     context = QgsProcessingContext()
     layer = _layer(entry, project)
     context.setProject(project)
-    rasters = [*filter(None, (raster_layer(each, project) for each in recipe.image.sources))]
+    found = (raster_layer(each, project) for each in recipe.image.sources)
+    rasters = [each for each in found if each]
     source = QgsProcessingFeatureSource(layer, context)
     return describe(context, source, layer, (entry.field or None, "", ""), rasters)
 
 
 def _read_imagery(imagery: Imagery, project: QgsProject | None) -> Image:
-    """Where the project has a layer of a raster's file, what is set on that layer counts."""
+    """The image, with what is set on the project's layer of each raster, where it has one."""
     rasters = []
     for source in imagery.sources:
         layer = raster_layer(source, project)
@@ -115,7 +116,7 @@ def _read_imagery(imagery: Imagery, project: QgsProject | None) -> Image:
 
 
 def raster_layer(source: Source, project: QgsProject | None) -> QgsRasterLayer | None:
-    """The layer that it was chosen as, unless the two no longer name one file."""
+    """The layer that `source` was chosen as, unless the two no longer name one file."""
     layer = project.mapLayer(source.layer_id) if project else None
     if not (isinstance(layer, QgsRasterLayer) and layer.isValid()):
         return None
@@ -126,7 +127,7 @@ def raster_layer(source: Source, project: QgsProject | None) -> QgsRasterLayer |
 
 
 def read_recipe_labels(recipe: Recipe, project: QgsProject | None) -> RecipeLabels:
-    """Those that teach, and the edits."""
+    """The recipe's training labels, with their revisions applied, and its edits."""
     revisions = _revisions(recipe, project)
     unused = set(revisions)
 
@@ -157,17 +158,20 @@ def read_recipe_labels(recipe: Recipe, project: QgsProject | None) -> RecipeLabe
     )
     training = [coded(each, classes) for each in training]
     mapped = {*recipe.fixed_codes, *(each.value for layer in training for each in layer.features)}
+    warnings = []
+    if unused and recipe.having(BROUGHT):
+        warnings.append(warning.format(count=len(unused)))
     return RecipeLabels(
         training,
         coded(edits[0], classes) if edits else None,
         classes,
-        [warning.format(count=len(unused))] if unused and recipe.having(BROUGHT) else [],
+        warnings,
         {each.code: each.bias for each in classes if each.bias and each.code in mapped},
     )
 
 
 def key_of(feature: QgsFeature, field: str) -> str:
-    """That by which a revision names a brought label."""
+    """The key by which a revision names a brought label."""
     return label_key(bytes(feature.geometry().asWkb()), plain(feature[field]) if field else None)
 
 
@@ -187,14 +191,17 @@ def _layer(entry: LabelLayer, project: QgsProject | None) -> QgsVectorLayer:
 
 
 def entry_of(layer: QgsVectorLayer, role: str, field: str) -> LabelLayer:
-    """A database's login stays out of it, so only the project can find such a layer."""
+    """A recipe's entry for `layer`.
+
+    A database's login stays out of it, so only the project can find such a layer.
+    """
     path = layer_file(layer) if layer.providerType() == "ogr" else ""
     options = "".join(layer.source().partition("|")[1:]) if path else ""
     return LabelLayer(role, path, options, field, layer.id())
 
 
 def find_layer(entry: LabelLayer, project: QgsProject | None) -> QgsVectorLayer | None:
-    """The project's layer of its file. The id only decides among those, or where there is none."""
+    """The project's layer of the entry's file. Its id decides among several, or without a file."""
     layers = project.mapLayers().values() if project else ()
     for layer in sorted(layers, key=lambda layer: layer.id() != entry.layer_id):
         if not (isinstance(layer, QgsVectorLayer) and layer.isValid()):
@@ -215,7 +222,7 @@ def _table(entry: LabelLayer) -> str:
 
 
 def open_layer(entry: LabelLayer, name: str = "") -> QgsVectorLayer:
-    """From its file."""
+    """A new layer from the entry's file. Raises a `LabelError` if that cannot be opened."""
     layer = QgsVectorLayer(entry.path + entry.options, name, "ogr")
     if not layer.isValid():
         raise LabelError(

@@ -14,7 +14,8 @@ from .sources import layer_file
 def refresh_layers(project: QgsProject | None, results: Iterable[str]) -> None:
     """Reloads every layer whose file is among a run's `results`. Call it on the main thread."""
     files = {each.split("|")[0] for each in results}
-    for layer in project.mapLayers().values() if project else ():
+    layers = project.mapLayers().values() if project else ()
+    for layer in layers:
         if not any(same_file(layer_file(layer), each) for each in files):
             continue
         if isinstance(layer, QgsRasterLayer):
@@ -26,7 +27,7 @@ def refresh_layers(project: QgsProject | None, results: Iterable[str]) -> None:
 
 
 def _reopen(layer: QgsRasterLayer) -> None:
-    """The size, type and legend may all have changed."""
+    """Opens the layer's file anew, since its size, type and legend may all have changed."""
     legend_file = Path(layer_file(layer) + ".aux.xml")
     legend = legend_file.read_bytes() if legend_file.exists() else None
     layer.reload()

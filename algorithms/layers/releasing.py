@@ -22,7 +22,7 @@ _NO_FILE = {"gdal": EMPTY_RASTER, "ogr": ""}
 
 
 class Releaser(QObject):
-    """Make it on the main thread. Any thread can then use it."""
+    """Closes layers' files for a while. Make it on the main thread; any thread can then use it."""
 
     _called = pyqtSignal(object)
 

@@ -59,7 +59,7 @@ def joined_files(layer: QgsVectorLayer) -> list[str]:
 
 
 def is_in_project(context: QgsProcessingContext, layer: QgsMapLayer) -> bool:
-    """Other layers were loaded for this run alone, and without their styles."""
+    """Whether the project has `layer`. If not, it was loaded for this run, without its style."""
     project = context.project()
     return project is not None and project.mapLayer(layer.id()) is not None
 

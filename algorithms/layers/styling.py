@@ -73,7 +73,7 @@ def style_raster(
 
 
 def style_map_files(context: QgsProcessingContext, files: MapFiles) -> None:
-    """Confidence and probabilities load switched off, since they would hide the map."""
+    """Styles a map's rasters as they load. Only the map is ticked, as the rest would hide it."""
     if files.map:
         style_raster(context, files.map, class_style(ClassMap(Raster(files.map)).stored))
     style_raster(context, files.confidence, ramp_style(), visible=False)

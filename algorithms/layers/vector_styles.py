@@ -50,7 +50,8 @@ def categorize(
 
 def offer_choices(layer: QgsVectorLayer, field: str, choices: Mapping[str, object]) -> None:
     """Makes `field` a drop-down list, which shows each name of `choices` and stores its value."""
-    if choices and (index := layer.fields().lookupField(field)) >= 0:
+    index = layer.fields().lookupField(field)
+    if choices and index >= 0:
         entries = [{name: str(value)} for name, value in choices.items()]
         layer.setEditorWidgetSetup(index, QgsEditorWidgetSetup("ValueMap", {"map": entries}))
 
@@ -58,7 +59,7 @@ def offer_choices(layer: QgsVectorLayer, field: str, choices: Mapping[str, objec
 def style_numbered_points(
     layer: QgsVectorLayer, number_field: str, class_field: str, choices: Mapping[str, object]
 ) -> None:
-    """Numbered rings that leave their pixel free, and hide a sample's strata."""
+    """Draws points as numbered rings that leave their pixel free, and hides a sample's strata."""
     ring = {"color": "0,0,0,0", "outline_color": "#ff00cc", "outline_width": "0.6", "size": "4"}
     layer.setRenderer(QgsSingleSymbolRenderer(QgsMarkerSymbol.createSimple(ring)))
     halo = QgsTextBufferSettings()
@@ -112,7 +113,7 @@ def cross_out_the_rest(layer: QgsVectorLayer) -> None:
 
 
 def save_style(layer: QgsVectorLayer) -> None:
-    """Into its GeoPackage, which then opens styled."""
+    """Saves the layer's style in its GeoPackage, which then opens styled."""
     # Without this setting, QGIS 3.22 asks before it replaces the style.
     settings = QgsSettings()
     key = "qgis/overwriteStyle"
