@@ -32,7 +32,7 @@ class RequestError(CatalogueError):
 
 
 def patiently(attempt: Callable[[], Result], url: str, progress: Progress) -> Result:
-    """As `with_retries`, but the last failure becomes a `RequestError`."""
+    """Runs `attempt` with retries, and raises its last failure as a `RequestError`."""
     try:
         return with_retries(attempt, url, progress)
     except (OSError, HTTPException) as error:

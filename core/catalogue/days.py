@@ -39,7 +39,7 @@ class Day:
 
 
 def day_of(items: Sequence[Item], site: Site, store: Store) -> Day | None:
-    """Of one date's items, the best first, those that add ground. None if none has any."""
+    """The day made of one date's items that add ground, best first. None if none has data."""
     stored = [each for each in items if store.path(each, each.assets[0]).exists()]
     seen = {each: _probed(each, store.path(each, each.assets[0]), site) for each in stored}
     # A tile that covers the whole site spares its neighbours. Of equals, the newest is best.
@@ -60,7 +60,7 @@ def day_of(items: Sequence[Item], site: Site, store: Store) -> Day | None:
 
 
 def choose_days(days: Sequence[Day], most: int) -> list[Day]:
-    """One after another, the day that shows most new ground, is clear, and is far from the rest."""
+    """Greedily picks up to `most` days that show new ground, are clear, and lie far apart."""
     left = sorted(days, key=lambda day: day.date)
     spacing = max((left[-1].date - left[0].date).days / most, 1) if left else 1
     chosen: list[Day] = []

@@ -19,14 +19,14 @@ from ..runtime.threads import map_in_order
 
 
 def median(values: np.ndarray) -> np.ndarray:
-    """Along the first axis, without the NaN. Several times quicker than numpy's `nanmedian`."""
+    """The median along the first axis, ignoring NaN. Several times quicker than `nanmedian`."""
     count = (~np.isnan(values)).sum(axis=0)
     middle = np.stack([(count - 1).clip(0) // 2, count // 2])
     return np.take_along_axis(np.sort(values, axis=0), middle, axis=0).mean(axis=0)
 
 
 def write_median(stack: Stack, folder: Path, progress: Progress) -> list[Path]:
-    """A file for each band, which declares what it holds, as a fetched one does."""
+    """Writes each band's median to a file, tagged with what it holds, as a fetched file is."""
     places = grouped(range(len(stack.bands)), lambda at: stack.bands[at].common_name)
     rows = {row.name: row for row in stack.table.having(DATA)}
     paths = [folder / f"median_{name}.tif" for name in places]

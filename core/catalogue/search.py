@@ -38,7 +38,7 @@ class Catalogue:
 
     @classmethod
     def named(cls, text: str) -> Catalogue:
-        """By a preset's name in any spelling, an address or a path."""
+        """The catalogue that `text` names: a preset in any spelling, an address or a path."""
         text = text.strip()
         for name, root in PRESETS.items():
             if re.sub(r"[\W_]", "", text).lower() == name.replace(" ", "").lower():
@@ -47,9 +47,8 @@ class Catalogue:
             return cls(host_of(text), text)
         if features := saved_features(text):
             roots = [link["href"] for link in _links(features[0], "root")]
-            return cls(
-                os.path.basename(text), next(filter(is_web_address, roots), ""), (*features,)
-            )
+            root = next(filter(is_web_address, roots), "")
+            return cls(os.path.basename(text), root, tuple(features))
         raise SettingError(
             tr(
                 "“{text}” is not a catalogue. Give Earth Search, Planetary Computer, the http(s) "
@@ -60,7 +59,7 @@ class Catalogue:
 
 @dataclass(frozen=True)
 class Query:
-    """Both `start` and `end` are included."""
+    """A search of one `collection` at a `site`. Both `start` and `end` are included."""
 
     site: Site
     start: datetime.date
@@ -68,7 +67,7 @@ class Query:
     collection: str
 
     def matches(self, item: Item) -> bool:
-        """A service may ignore any part of a search, so each is checked here too."""
+        """Whether `item` fits the query. A service may ignore any part of a search."""
         is_ours = item.collection.lower() in ("", self.collection.lower()) or not self.collection
         return is_ours and self.start <= item.date <= self.end and self.site.meets(item.bbox)
 
@@ -117,7 +116,7 @@ def _features(catalogue: Catalogue, query: Query, progress: Progress) -> Iterato
         if not (links := _links(page, "next")):
             return
         link = links[0]
-        url = urljoin(url, links[0]["href"])
+        url = urljoin(url, link["href"])
         if not is_web_address(url):
             raise ValueError
         earlier = (body or _terms(query)) if link.get("merge") else {}
@@ -140,7 +139,7 @@ def _terms(query: Query) -> dict[str, object]:
 
 
 def _first_page(root: str, query: Query) -> str:
-    """By GET, which every API has. POST is optional."""
+    """The address of the search's first page. It uses GET, since not every API has POST."""
     terms = {
         name: ",".join(map(str, value)) if isinstance(value, list) else value
         for name, value in _terms(query).items()

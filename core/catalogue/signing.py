@@ -13,7 +13,7 @@ _SIGNING_PATH = "/api/sas/v1/token/"
 
 
 class Signer:
-    """Keeps each collection's token in memory alone. Other services' links stay as they are."""
+    """Signs Planetary Computer's links, and no others. Tokens are kept only in memory."""
 
     def __init__(self, root: str, progress: Progress) -> None:
         parts = urlsplit(root)
@@ -23,12 +23,13 @@ class Signer:
         self._tokens: dict[str, str] = {}
 
     def signed(self, url: str, collection: str, refused: str = "") -> str:
-        """With a new token, if the present one gave the address that was `refused`."""
+        """`url` with its collection's token, which is renewed if it gave the `refused` address."""
         if not self._service:
             return url
-        if collection not in self._tokens or _with(url, self._tokens[collection]) == refused:
+        token = self._tokens.get(collection)
+        if token is None or _with_token(url, token) == refused:
             self._tokens[collection] = self._new_token(collection)
-        return _with(url, self._tokens[collection])
+        return _with_token(url, self._tokens[collection])
 
     def _new_token(self, collection: str) -> str:
         try:
@@ -41,5 +42,5 @@ class Signer:
             raise
 
 
-def _with(url: str, token: str) -> str:
+def _with_token(url: str, token: str) -> str:
     return f"{url.partition('?')[0]}?{token}" if token else url

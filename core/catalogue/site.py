@@ -27,7 +27,7 @@ class Site:
 
     @classmethod
     def of(cls, extent: Extent) -> Site:
-        """An extent without a CRS is in degrees. Refuses one that is nowhere, or too large."""
+        """The site of `extent`, in degrees if it has no CRS. Refuses one off Earth or too large."""
         extent = replace(extent, crs=extent.crs or WGS84)
         points = spread_over(extent, WGS84)
         is_box = extent.west < extent.east and extent.south < extent.north
@@ -50,7 +50,7 @@ class Site:
 
     @property
     def square_kilometres(self) -> float:
-        """Roughly."""
+        """The approximate area of its `bbox`."""
         west, south, east, north = self.bbox
         narrowing = math.cos(math.radians((south + north) / 2))
         return (east - west) * narrowing * (north - south) * _KILOMETRES_PER_DEGREE**2

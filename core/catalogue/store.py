@@ -28,7 +28,7 @@ from .client import FORBIDDEN, RequestError, patiently
 from .signing import Signer
 from .site import Site
 
-# They wait for the network, not for a core.
+# Downloads wait for the network, not for a core.
 _CONNECTIONS = 16
 # After so many scenes in a row, waiting for the rest could take hours.
 _MOST_UNANSWERED = 8
@@ -37,19 +37,19 @@ _SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+", b"\0\0\0\x0c")  # TIFF, B
 
 
 def folder_name(*identity: object) -> str:
-    """Made of letters alone, so that it is never read as a date or a tile."""
+    """A digest of `identity` in letters alone, so that it is never read as a date or a tile."""
     digest = hashlib.sha256(repr(identity).encode()).digest()
     return "".join(chr(ord("a") + byte % 26) for byte in digest[:12])
 
 
 def grid_of(dataset: gdal.Dataset) -> Grid:
-    """Where its pixels lie."""
+    """The size, geotransform and CRS of `dataset`."""
     size = dataset.RasterYSize, dataset.RasterXSize
     return Grid(dataset.GetGeoTransform(), *size, dataset.GetProjection())
 
 
 class Store:
-    """A file that is there, and whose pixels can all be read, is not fetched again."""
+    """A folder of fetched files. One whose pixels can all be read is not fetched again."""
 
     def __init__(self, folder: Path, site: Site, signer: Signer) -> None:
         self.folder = folder
@@ -71,7 +71,7 @@ class Store:
         failures: dict[Item, str] = {}
         unanswered: set[Item] = set()  # since the last success
 
-        def one(item: Item, asset: Asset, settings: Mapping[str, str]) -> None:
+        def fetch_asset(item: Item, asset: Asset, settings: Mapping[str, str]) -> None:
             try:
                 if item not in failures:
                     with gdal_settings_changed(settings):
@@ -91,15 +91,15 @@ class Store:
                 by_host[host] = running.enter_context(gdal_settings(own[0][1].url))
                 # GDAL 3.3 has one set of options for all threads, which none may take away early.
                 running.enter_context(gdal_settings_changed(by_host[host]))
-                self._try_the_way(*own[0], progress)
+                self._check_access(*own[0], progress)
             self._helpers = running.enter_context(HelperThreads(_CONNECTIONS))
             for item, asset in missing:
-                self._helpers.start(partial(one, item, asset, by_host[host_of(asset.url)]))
+                self._helpers.start(partial(fetch_asset, item, asset, by_host[host_of(asset.url)]))
             for done in self._helpers.serve():
                 progress.advance(done)
         return failures
 
-    def _try_the_way(self, item: Item, asset: Asset, progress: Progress) -> None:
+    def _check_access(self, item: Item, asset: Asset, progress: Progress) -> None:
         """One request shows a refused login or certificate, before GDAL makes many."""
         if asset.url:
             with suppress(RequestError):
@@ -154,7 +154,7 @@ class Store:
         asset: Asset,
         progress: Progress,
     ) -> None:
-        """Only pixels are copied, since the remote file's own metadata is untrusted."""
+        """Saves `window` at `path`, without the remote file's own metadata, which is untrusted."""
         unfinished = path.with_name(f".{path.name}.part")
         band = remote.GetRasterBand(1)
         grid = grid_of(remote).cropped(window)

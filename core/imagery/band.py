@@ -18,9 +18,9 @@ class Band:
     Attributes:
         index: its place among all the image's bands, from 0.
         common_name: its rows' name, such as "nir".
-        date, code, own_name, kind: its rows' too.
-        unit: that of the values that are read.
-        is_named: whether that name says what it holds, and was not just made up.
+        date, code, own_name, kind: copied from its first row.
+        unit: the unit of the values that are read, after any conversion.
+        is_named: whether `common_name` says what it holds, and was not just made up.
         fill: what its pixels showed to be fill.
     """
 
@@ -48,25 +48,23 @@ class Band:
 
     @property
     def key(self) -> tuple[datetime.date | None, str]:
-        """That of its rows."""
+        """The date and the name that its rows share in the band table."""
         return self.date, name_key(self.common_name)
 
     @property
     def undated_name(self) -> str:
-        """Such as "B08 nir"."""
-        return (
-            f"{self.code} {self.common_name}".strip()
-            if self.common_name in SPECTRUM
-            else self.common_name
-        )
+        """Its name without the date, such as "B08 nir"."""
+        if self.common_name in SPECTRUM:
+            return f"{self.code} {self.common_name}".strip()
+        return self.common_name
 
     @property
     def name(self) -> str:
-        """For the user, such as "2024-05-31 B08 nir"."""
+        """Its name as the user sees it, such as "2024-05-31 B08 nir"."""
         return f"{self.date or ''} {self.undated_name}".strip()
 
 
 def side_layers(bands: Sequence[Band]) -> list[int]:
-    """The places of those `bands` that only add to imagery. Without imagery, none does."""
+    """The indices of the side layers, such as height, among `bands`. Empty if all are such."""
     places = [at for at, band in enumerate(bands) if band.kind in SIDE_KINDS]
     return places if len(places) < len(bands) else []

@@ -21,7 +21,9 @@ def choose_bands(bands: Sequence[Band], wanted: Sequence[str | int]) -> list[Ban
     items = [name_key(item) for item in wanted if name_key(item)]
     chosen = [_matching(bands, item) for item in items if not item.startswith("not ")]
     removed = [_matching(bands, item[4:]) for item in items if item.startswith("not ")]
-    kept = set().union(*chosen or [range(len(bands))]) - set().union(*removed)
+    if not chosen:
+        chosen = [range(len(bands))]
+    kept = set().union(*chosen) - set().union(*removed)
     if not kept:
         raise SettingError(tr("BANDS leaves no band. Choose at least one."))
     return [bands[at] for at in sorted(kept)]
@@ -29,13 +31,16 @@ def choose_bands(bands: Sequence[Band], wanted: Sequence[str | int]) -> list[Ban
 
 def _matching(bands: Sequence[Band], item: str) -> Sequence[int]:
     span = re.fullmatch(r"(\d+)(?: ?- ?(\d+))?", item)
-    if span and 1 <= int(span[1]) <= int(span[2] or span[1]) <= len(bands):
-        return range(int(span[1]) - 1, int(span[2] or span[1]))
+    if span:
+        first = int(span[1])
+        last = int(span[2] or span[1])
+        if 1 <= first <= last <= len(bands):
+            return range(first - 1, last)
     names = [[*map(name_key, (b.name, b.common_name, b.code, b.own_name))] for b in bands]
     is_word = re.compile(rf"(?<![^\W_]){re.escape(item)}(?![^\W_])").search
-    found = [at for at, own in enumerate(names) if item in own] or [
-        at for at, own in enumerate(names) if any(map(is_word, own))
-    ]
+    found = [at for at, own in enumerate(names) if item in own]
+    if not found:
+        found = [at for at, own in enumerate(names) if any(map(is_word, own))]
     if not found or (span and len(item) < 4):
         raise SettingError(
             tr(

@@ -24,7 +24,7 @@ class Composite:
 
 
 def composites(bands: Sequence[Band], pixels: np.ndarray) -> list[Composite]:
-    """Those that one date's `bands` allow, stretched on their (bands, pixels) with NaN for gaps."""
+    """The composites of one date's `bands`, stretched on (bands, pixels) with NaN for gaps."""
     places = _places(bands)
     named = {
         tr("True colour"): ("red", "green", "blue"),
@@ -38,15 +38,11 @@ def composites(bands: Sequence[Band], pixels: np.ndarray) -> list[Composite]:
         if set(names) <= set(places)
     }
     if not any(len(each) == 3 for each in chosen.values()):
-        runs = (
-            [[0, 1, 2]]
-            if len(bands) == 3
-            else [[at + 2, at + 1, at] for at in range(len(bands) - 2)]
-        )
-        runs = runs[:: len(runs) // 6 + 1] or [[at] * 3 for at in range(len(bands))]
-        chosen = {
-            ", ".join(dict.fromkeys(bands[at].common_name for at in run)): run for run in runs
-        } | chosen
+        unnamed = {}
+        for triple in _band_triples(len(bands)):
+            title = ", ".join(dict.fromkeys(bands[at].common_name for at in triple))
+            unnamed[title] = triple
+        chosen = unnamed | chosen
     ranges = stretch(pixels)
     return [
         Composite(title, tuple(bands[at] for at in own), ranges[own].tolist())
@@ -78,13 +74,26 @@ def curves(
             for name in ("nir", "red")
         )
         return [f"NDVI {date}" for date in dates], (nir - red) / np.maximum(nir + red, 1e-6)
-    if len({band.common_name for band in bands}) > 1 and not all(
-        b.unit.endswith(REFLECTANCE) for b in bands
-    ):
+    has_several_names = len({band.common_name for band in bands}) > 1
+    is_reflectance = all(band.unit.endswith(REFLECTANCE) for band in bands)
+    if has_several_names and not is_reflectance:
         values = (values - ranges[:, 0]) / (ranges[:, 1] - ranges[:, 0])
     return [band.name for band in bands], values
 
 
+def _band_triples(count: int) -> list[list[int]]:
+    """Up to six choices of red, green and blue among `count` bands. Under three show as grey."""
+    if count < 3:
+        return [[at, at, at] for at in range(count)]
+    if count == 3:
+        return [[0, 1, 2]]
+    triples = [[at + 2, at + 1, at] for at in range(count - 2)]
+    return triples[:: len(triples) // 6 + 1]
+
+
 def _places(bands: Sequence[Band]) -> dict[str, int]:
+    """The index of each common name. Without a "nir", "nir08" stands for it."""
     places = {band.common_name: at for at, band in enumerate(bands)}
-    return {"nir": places["nir08"]} | places if "nir08" in places else places
+    if "nir08" in places:
+        places.setdefault("nir", places["nir08"])
+    return places

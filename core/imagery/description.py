@@ -44,7 +44,10 @@ def describe_stack(stack: Stack, progress: Progress) -> None:
     for note in layout_notes(stack, progress):
         progress.info(note)
     for is_surprising, note in ignored_notes(stack, _MOST_FILES_NAMED):
-        (progress.warn if is_surprising else progress.info)(note)
+        if is_surprising:
+            progress.warn(note)
+        else:
+            progress.info(note)
     for warning in stack.table.warnings:
         progress.warn(warning)
     _warn_of_fill([f"{value:g}" for value in stack.table.guessed_fill], progress)
@@ -74,15 +77,15 @@ def folded_header() -> tuple[str, ...]:
 def folded_table(stack: Stack, progress: Progress) -> list[tuple[str, ...]]:
     """A line for each date. In brackets is how each thing is known."""
     lines: list[tuple[str, ...]] = []
-    homes = {each.title: each for each in stack.acquisitions}
+    by_title = {each.title: each for each in stack.acquisitions}
     bands = grouped(stack.all_bands, lambda band: band.date)
     for date, rows in grouped(stack.table.having(DATA), lambda row: row.date).items():
         fills = (f"{fill_text([f])} [{f.basis}]" for row in rows for f in row.fill)
-        sources = (homes[title] for title in dict.fromkeys(row.acquisition for row in rows))
+        sources = (by_title[title] for title in dict.fromkeys(row.acquisition for row in rows))
         lines.append(
             (
-                f"{date}{_known(rows, 'date')}" if date else tr("No date"),
-                _listed(band.undated_name for band in bands[date]) + _known(rows, "name"),
+                f"{date}{_basis_text(rows, 'date')}" if date else tr("No date"),
+                _listed(band.undated_name for band in bands[date]) + _basis_text(rows, "name"),
                 _listed(map(_values_text, rows), "; "),
                 _listed(fills) or tr("none"),
                 "; ".join(_masked_text(each, stack, progress) for each in sources),
@@ -98,7 +101,8 @@ def layout_notes(stack: Stack, progress: Progress) -> list[str]:
     if len(dates) > 1:
         notes.append(tr("Stacked {count} dates.").format(count=len(dates)))
     by_key = grouped(stack.table.having(DATA), lambda row: row.key).values()
-    for titles in dict.fromkeys(tuple(dict.fromkeys(r.acquisition for r in own)) for own in by_key):
+    titles_by_key = [tuple(dict.fromkeys(row.acquisition for row in rows)) for rows in by_key]
+    for titles in dict.fromkeys(titles_by_key):
         if len(titles) > 1:
             quoted = _listed(f"“{title}”" for title in titles)
             notes.append(tr("Joined side by side, as a mosaic: {titles}.").format(titles=quoted))
@@ -106,7 +110,7 @@ def layout_notes(stack: Stack, progress: Progress) -> list[str]:
         pattern = tr("The rasters lie apart, at {count} sites. If they should not, check each CRS.")
         notes.append(pattern.format(count=len(stack.sites)))
     for each in stack.acquisitions:
-        notes += [note.format(layer=each.title) for note in _notes(each, stack)]
+        notes += [note.format(layer=each.title) for note in _alignment_notes(each, stack)]
     if stack.mask:
         notes.append(_mask_note(stack, stack.mask, progress))
     return notes
@@ -127,9 +131,8 @@ def ignored_notes(stack: Stack, most: int | None = None) -> list[tuple[bool, str
             )
         note = tr("Ignored, because {reason}: {files}.")
         files = _listed(names, most=most or len(names))
-        notes.append(
-            (rows[0].basis.get("role") in (PIXELS, FOLDER), note.format(reason=reason, files=files))
-        )
+        is_surprising = rows[0].basis.get("role") in (PIXELS, FOLDER)
+        notes.append((is_surprising, note.format(reason=reason, files=files)))
     return notes
 
 
@@ -175,18 +178,20 @@ def _listed(texts: Iterable[str], separator: str = ", ", most: int = _MOST_NAMED
     return separator.join(shown)
 
 
-def _known(rows: Sequence[BandSource], field: str) -> str:
+def _basis_text(rows: Sequence[BandSource], field: str) -> str:
     bases = _listed(row.basis[field] for row in rows if field in row.basis)
     return f" [{bases}]" if bases else ""
 
 
 def _values_text(row: BandSource) -> str:
     steps = [
-        f"× {row.scale:g}{_known([row], 'scale')}" if row.scale != 1 else "",
-        f"{row.offset:+g}{_known([row], 'offset')}" if row.offset or "offset" in row.basis else "",
+        f"× {row.scale:g}{_basis_text([row], 'scale')}" if row.scale != 1 else "",
+        f"{row.offset:+g}{_basis_text([row], 'offset')}"
+        if row.offset or "offset" in row.basis
+        else "",
     ]
     text = " ".join(filter(None, steps)) or tr("as stored")
-    kind = "" if row.kind in ("", OPTICAL) else row.kind + _known([row], "kind")
+    kind = "" if row.kind in ("", OPTICAL) else row.kind + _basis_text([row], "kind")
     what = ", ".join(filter(None, (kind, row.unit)))
     return f"{what}: {text}" if what else text
 
@@ -198,11 +203,12 @@ def _masked_text(acquisition: PlacedAcquisition, stack: Stack, progress: Progres
         scheme = SCHEMES[row.scheme]
         codes = np.array([*counts], float)
         pixels = np.array([*counts.values()], float)
-        pixels = pixels if scheme is ALPHA else pixels * (codes != scheme.fill)
+        if scheme is not ALPHA:
+            pixels = pixels * (codes != scheme.fill)
         share = _percent(pixels[scheme.hides(codes)].sum() / max(pixels.sum(), 1))
         pattern = tr("{share} transparent") if scheme is ALPHA else tr("{share} cloud, by {band}")
         band = scheme.name if scheme.fill is not None else f"{row.own_name} ({scheme.name})"
-        parts.append(pattern.format(share=share, band=band + _known([row], "scheme")))
+        parts.append(pattern.format(share=share, band=band + _basis_text([row], "scheme")))
     return f"{acquisition.title}: {', '.join(parts) or tr('no cloud mask')}"
 
 
@@ -222,18 +228,15 @@ def _percent(share: float) -> str:
     return f"{share:.2%}" if 0 < min(share, 1 - share) < 0.01 else f"{share:.0%}"
 
 
-def _notes(acquisition: PlacedAcquisition, stack: Stack) -> list[str]:
+def _alignment_notes(acquisition: PlacedAcquisition, stack: Stack) -> list[str]:
     files = [stack.readers.aligned(row, stack.grid) for row in acquisition.data]
     grids = {each.reader.grid for each in files}
     is_cut = any(outline(grid, stack.grid).size > 1.02 * acquisition.bounds.size for grid in grids)
-    notes = (
-        (
-            is_cut or all(each.is_resampled for each in files),
-            tr("“{layer}” is aligned to the finest grid, over the ground that most bands cover."),
-        ),
-        (
-            stack.grid.crs and not all(grid.crs for grid in grids),
-            tr("“{layer}” has no CRS, and is taken to share that of the others."),
-        ),
-    )
-    return [note for applies, note in notes if applies]
+    notes = []
+    if is_cut or all(each.is_resampled for each in files):
+        notes.append(
+            tr("“{layer}” is aligned to the finest grid, over the ground that most bands cover.")
+        )
+    if stack.grid.crs and not all(grid.crs for grid in grids):
+        notes.append(tr("“{layer}” has no CRS, and is taken to share that of the others."))
+    return notes

@@ -28,11 +28,11 @@ class Mappable(Readable, Protocol):
 
     @property
     def title(self) -> str:
-        """For messages."""
+        """The image's name in messages."""
 
     @property
     def grid(self) -> Grid:
-        """Its pixels."""
+        """The grid on which it is read."""
 
     @property
     def extent(self) -> Window:
@@ -44,7 +44,7 @@ class Mappable(Readable, Protocol):
 
     @property
     def notes(self) -> Sequence[str]:
-        """What was done to those, for the report."""
+        """Sentences for the report on what was done to its `parts`, such as aligning them."""
 
     def tile_size(self, depth: int = 0) -> int:
         """The largest size at which a tile of `depth` layers, or else of the bands, is small."""
@@ -58,11 +58,11 @@ class Sampled(Readable, Protocol):
 
     @property
     def bands(self) -> Sequence[Band]:
-        """Those that `read` returns."""
+        """The bands that `read` returns."""
 
     @property
     def frame(self) -> Stack:
-        """The stack that knows where it has data, and where cloud."""
+        """The stack that tells where the image has data, and where it has cloud."""
 
 
 class Learnable(Mappable, Sampled, Protocol):
@@ -70,7 +70,7 @@ class Learnable(Mappable, Sampled, Protocol):
 
     @property
     def all_bands(self) -> Sequence[Band]:
-        """Those too that are not used."""
+        """Every band of the image, whether it is read or not."""
 
     @property
     def weights(self) -> np.ndarray:
@@ -78,10 +78,10 @@ class Learnable(Mappable, Sampled, Protocol):
 
     @property
     def mask(self) -> Mask | None:
-        """Outside which it has no data."""
+        """The area outside which the image has no data, if it has one."""
 
     def using(self, bands: Sequence[Band]) -> Learnable:
         """The same image, of which `bands` are read, in that order."""
 
     def remembering(self, most_bytes: int) -> Learnable:
-        """The same image, for one who reads the same windows again and again."""
+        """The same image, with a cache of up to `most_bytes` of the tiles last read."""

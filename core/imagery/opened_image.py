@@ -37,12 +37,12 @@ class OpenedImage:
         ]
 
     def stamp_files(self) -> FileStamps:
-        """To tell later whether they have been replaced."""
+        """Stamps of its files, which tell later whether any has been replaced."""
         paths = [row.path for stack in self.stacks for row in stack.table.rows]
         return FileStamps({*paths, *(os.fspath(each) for each in sources_of(*self._images))})
 
     def scene(self, real_values: Sequence[Sequence[float]], progress: Progress) -> Scene:
-        """Samples it. For each of its stacks, the `real_values` are data that looked like fill."""
+        """Samples the image. `real_values` has, for each stack, the data that looked like fill."""
         *sampling, pairing = progress.split(*[1] * len(self.stacks), 2 if self._pair else 0)
         scenes = []
         for at, (stack, real, step) in enumerate(zip(self.stacks, real_values, sampling)):

@@ -13,25 +13,29 @@ from .unchanged import Finding, SampledDates, canonical_pairs, find_unchanged
 
 # Unless much has changed, all is fitted to this share of the pixels, which changed least.
 _UNCHANGED_SHARE = 0.8
+# Rounds of the reweighted MAD.
 _ROUNDS = 10
 # No direction of the bands counts as steadier than this, in their variance.
 _LEAST_NOISE = 1e-3
+# The MAD variates beyond so many are dropped.
 _MOST_VARIATES = 8
 # The logarithm starts this far below a band's darkest value, in its distance from the median.
 _LOG_MARGIN = 0.3
-_STRAIGHT = 100
+# For a band that is a logarithm already, it starts so many margins lower still.
+_LINEAR_MARGINS = 100
+# The fit takes no more pixels, and no more values, than these.
 _FITTED_PIXELS = 20_000
 _FITTED_VALUES = 2**20
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Each matrix acts on both dates' bands, and has a bias last.
+    """Fitted measures of change. Each matrix acts on both dates' bands, and has a bias last.
 
     Attributes:
         residuals: each later band, less what the earlier date predicts, in its standard deviations.
         variates: the MAD variates (Nielsen 2007), whose variance on unchanged ground is 1 at most.
-        log_variates: those of the logarithms, in which radar's speckle and shade are even.
+        log_variates: the logarithms' MAD variates, in which radar's speckle and shade are even.
         darkest, margins: a logarithm is taken of the value over `darkest`, plus the margin.
         finding: what is known of the unchanged ground, on which all those were fitted.
     """
@@ -56,7 +60,7 @@ class Comparison:
 def fit_comparison(
     sample: ImageSample, earlier: int, is_logged: np.ndarray, matching: str
 ) -> Comparison:
-    """From a `sample` whose first bands are the `earlier` date's.
+    """Fits the comparison to a `sample` whose first `earlier` bands are the earlier date's.
 
     `is_logged` tells the bands that are logarithms already, and `PairTransform` explains the
     `matching`.
@@ -74,16 +78,18 @@ def fit_comparison(
     darkest, median = np.percentile(pixels, [0.1, 50], axis=1).astype(np.float32)
     margins = _LOG_MARGIN * np.maximum(median - darkest, 0.1 * _spreads(pixels)).astype(np.float32)
     # So far below the values, a second logarithm is a straight line.
-    darkest -= np.where(is_logged, _STRAIGHT * margins, 0).astype(np.float32)
-    calm_windows = [*map(smoothed, windows, valid)]
-    calm = np.hstack([*map(drawn, calm_windows, valid)])
+    darkest -= np.where(is_logged, _LINEAR_MARGINS * margins, 0).astype(np.float32)
+    smoothed_windows = [*map(smoothed, windows, valid)]
+    smoothed_pixels = np.hstack([*map(drawn, smoothed_windows, valid)])
     logged = _logarithms(pixels, darkest, margins)
 
     variates, is_unchanged = _reweighted_mad(pixels, earlier)
     finding = Finding()
     if matching == "unchanged":
-        dates = SampledDates(pixels, calm, earlier, is_logged)
-        likeness = [dates.likeness_of_detail(*each) for each in zip(windows, calm_windows, valid)]
+        dates = SampledDates(pixels, smoothed_pixels, earlier, is_logged)
+        likeness = [
+            dates.likeness_of_detail(*each) for each in zip(windows, smoothed_windows, valid)
+        ]
         (drawn_likeness,) = np.hstack([*map(drawn, likeness, valid)])
         finding = find_unchanged(dates, drawn_likeness, is_unchanged, area)
     if finding.pixels is None:
@@ -92,14 +98,20 @@ def fit_comparison(
         is_unchanged = finding.pixels
         variates, log_variates = (_mad(each, earlier, is_unchanged) for each in (pixels, logged))
     # Noise would flatten a regression, and leave some of the landscape in its residuals.
-    residuals = _residuals(calm[:, is_unchanged], earlier) / _spreads(pixels)[earlier:, None]
-    matrices = (each.astype(np.float32) for each in (residuals, variates, log_variates))
-    residuals, variates, log_variates = matrices
-    return Comparison(residuals, variates, log_variates, darkest, margins, finding)
+    residuals = _residuals(smoothed_pixels[:, is_unchanged], earlier)
+    residuals = residuals / _spreads(pixels)[earlier:, None]
+    return Comparison(
+        residuals.astype(np.float32),
+        variates.astype(np.float32),
+        log_variates.astype(np.float32),
+        darkest,
+        margins,
+        finding,
+    )
 
 
 def _reweighted_mad(pixels: np.ndarray, earlier: int) -> tuple[np.ndarray, np.ndarray]:
-    """Fits the variates again and again, to the pixels that changed least. Also gives those."""
+    """The MAD variates, refitted to the pixels that changed least, and a mask of those pixels."""
     is_unchanged = np.ones(pixels.shape[1], bool)
     for _ in range(_ROUNDS):
         variates = _mad(pixels, earlier, is_unchanged)

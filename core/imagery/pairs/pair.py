@@ -46,7 +46,8 @@ class Date:
     def _imputed(self, window: Window) -> np.ndarray:
         tile = self.stack.read(window)
         values, completeness = tile.imputed(self.gaps)
-        values = values if self.log_floors is None else logarithms(values, self.log_floors)
+        if self.log_floors is not None:
+            values = logarithms(values, self.log_floors)
         return values if completeness.all() else np.where(completeness > 0, values, np.nan)
 
 
@@ -63,12 +64,12 @@ class Dates:
 
     @property
     def title(self) -> str:
-        """For messages."""
+        """The pair's name in messages."""
         return f"{self.before.stack.title} → {self.after.stack.title}"
 
     @property
     def bands(self) -> Sequence[Band]:
-        """Those of both."""
+        """The earlier date's bands, and then the later date's."""
         return self.frame.bands
 
     @property
@@ -83,7 +84,7 @@ class Dates:
         return np.array([side.log_floors is not None for side in sides for _ in side.stack.bands])
 
     def read(self, window: Window) -> Tile:
-        """With NaN in all bands where either date cannot be mapped."""
+        """Both dates' bands in `window`, all NaN where either date cannot be mapped."""
         values = np.vstack([self.before.read(window), self.after.read(window)])
         valid = ~np.isnan(values[0] + values[-1])
         if self.frame.mask:
@@ -130,14 +131,14 @@ class Pair:
 
     @property
     def weights(self) -> np.ndarray:
-        """So that a date counts the same, however many bands it has."""
+        """Each band's weight, such that a date counts the same however many bands it has."""
         before, after = (len(part.bands) for part in self.parts)
         shares = [_DATE_WEIGHT / before, _DATE_WEIGHT / after, _DIFFERENCES_WEIGHT / after]
         return np.sqrt([*np.repeat(shares, [before, after, after]), _MAGNITUDE_WEIGHT])
 
     @property
     def differences(self) -> slice:
-        """Where they are among its bands. The magnitude follows them."""
+        """Where the dates' differences are among its bands. The magnitude follows them."""
         return slice(sum(len(part.bands) for part in self.parts), -1)
 
     def tile_size(self, depth: int = 0) -> int:
@@ -183,6 +184,6 @@ def pair_bands(before: Sequence[Band], after: Sequence[Band]) -> tuple[Band, ...
 
 
 def names_in_role(role: str, bands: Sequence[Band]) -> list[str]:
-    """They hold no date, unless that is all that tells the bands apart."""
+    """Names such as "before nir". They hold a date only where `bands` have several dates."""
     is_series = len({band.date for band in bands}) > 1
     return [f"{role} {band.name if is_series else band.common_name}" for band in bands]

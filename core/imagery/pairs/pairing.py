@@ -31,12 +31,12 @@ _MOST_CODES = 20
 
 
 def without_limits(image: Image) -> Image:
-    """A date is opened whole, since the mask and the extent belong to the pair's grid."""
+    """`image` without its mask and extent, which belong to the pair's grid and not to a date."""
     return replace(image, mask=None, extent=None)
 
 
 def transform_for(settings: ChangeSettings) -> PairTransform:
-    """That which the user asks for. A pair's own has no "auto" left."""
+    """The transform that the user asks for. Any "auto" in it is settled by `pair_scenes`."""
     alignment = "off" if settings.align == "off" else "field"
     return PairTransform((settings.logarithm, settings.logarithm), alignment)
 
@@ -48,7 +48,7 @@ def pair_scenes(
     transform: PairTransform,
     progress: Progress,
 ) -> Scene:
-    """On the finer of their grids, within any mask and extent of the `images`."""
+    """One scene of both dates, on the finer grid, within any mask and extent of the `images`."""
     for scene in (before, after):
         _warn_if_class_map(scene, progress)
     dates = _on_one_grid(before, after, images, transform, progress)
@@ -58,7 +58,7 @@ def pair_scenes(
 
     finding, fitting, sampling = progress.split(1, 1, 1)
     sample = _sample(dates, finding)
-    _refuse_twins(dates, sample)
+    _refuse_identical(dates, sample)
     moved, alignment = aligned(dates, sample.windows, transform.alignment, fitting)
     if moved is not dates:
         dates = moved
@@ -81,11 +81,10 @@ def _on_one_grid(
 ) -> Dates:
     grid = shared_grid([(each.stack.title, each.stack.grid) for each in (before, after)])
     floors = log_floors((before, after), transform.logarithms)
-    earlier, later = (
-        _date(*each, grid, progress) for each in zip((before, after), floors, transform.logarithms)
-    )
+    earlier = _date(before, floors[0], transform.logarithms[0], grid, progress)
+    later = _date(after, floors[1], transform.logarithms[1], grid, progress)
     first, second = earlier.stack, later.stack
-    real_values = (*sorted({*first.table.real_values, *second.table.real_values}),)
+    real_values = tuple(sorted({*first.table.real_values, *second.table.real_values}))
     table = BandTable(first.table.rows + second.table.rows, real_values=real_values)
     acquisitions = first.acquisitions + second.acquisitions
     bands = first.bands + second.bands
@@ -133,7 +132,7 @@ def _sample(dates: Dates, progress: Progress) -> ImageSample:
     return sample
 
 
-def _refuse_twins(dates: Dates, sample: ImageSample) -> None:
+def _refuse_identical(dates: Dates, sample: ImageSample) -> None:
     earlier = dates.earlier
     frame = dates.frame
     if not all(np.array_equal(values[:earlier], values[earlier:]) for values in sample.values):

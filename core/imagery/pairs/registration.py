@@ -20,9 +20,12 @@ from .shift_field import NO_SHIFT, ShiftField, fit_varying_field
 _SIDE = 256
 _LEAST_SIDE = 64
 _OVERVIEW_SIDE = 384
+# The most windows that are pooled for one shift, and that are measured one by one for a field.
 _POOLED_WINDOWS = 12
 _LOCAL_WINDOWS = 25
+# A field needs a clear shift in so many windows.
 _FEWEST_LOCAL = 6
+# The most bands of each date that are correlated.
 _BANDS = 6
 # Each round starts from the last one's field, and so reaches further.
 _ROUNDS = 3
@@ -33,7 +36,7 @@ _LEAST_SHIFT = 0.2
 def aligned(
     dates: Dates, sampled: Sequence[Window], alignment: str, progress: Progress
 ) -> tuple[Dates, str]:
-    """The `dates` on each other, and a note on that. The `sampled` windows hold data."""
+    """The co-registered `dates`, and a note on their shift. The `sampled` windows hold data."""
     field = _measured(dates, sampled, alignment, progress)
     grid = dates.frame.grid
     bounds = dates.frame.bounds
@@ -77,9 +80,11 @@ def _measured(
         return ShiftField.constant(shift) if shift else None
     # On a small site, a wider search would find a peak by chance.
     shift = _shift_in(dates, pooled, min(_SIDE, max(bounds.shape)), progress)
-    if shift is None and max(bounds.shape) > _SIDE and (coarse := _coarse_shift(dates, progress)):
-        rest = _shift_in(_moved(dates, ShiftField.constant(coarse)), pooled, _SIDE, progress)
-        shift = Shift(*np.add(coarse, rest or (0, 0)).tolist())
+    if shift is None and max(bounds.shape) > _SIDE:
+        coarse = _coarse_shift(dates, progress)
+        if coarse:
+            rest = _shift_in(_moved(dates, ShiftField.constant(coarse)), pooled, _SIDE, progress)
+            shift = Shift(*np.add(coarse, rest or (0, 0)).tolist())
     field = ShiftField.constant(shift) if shift else None
 
     side = int(np.clip(min(bounds.shape) // 4, _LEAST_SIDE, _SIDE))
@@ -109,7 +114,7 @@ def _refined(
 
 
 def _coarse_shift(dates: Dates, progress: Progress) -> Shift | None:
-    """From an overview of the whole image, in whole pixels."""
+    """The shift in whole pixels, measured on an overview of the whole image."""
     bounds = dates.frame.bounds
     step = math.ceil(max(bounds.shape) / _OVERVIEW_SIDE)
     origin = bounds.moved(-bounds.row, -bounds.column)
@@ -126,7 +131,9 @@ def _coarse_shift(dates: Dates, progress: Progress) -> Shift | None:
         overviews.append(overview)
     # With room to spare, a shift of a quarter of the image does not wrap around.
     found = measure_shift([(overviews[0], overviews[1])], _OVERVIEW_SIDE * 4 // 3)
-    return found and Shift(round(found.rows * step), round(found.columns * step))
+    if found is None:
+        return None
+    return Shift(round(found.rows * step), round(found.columns * step))
 
 
 def _windows(sampled: Sequence[Window], bounds: Window, side: int, most: int) -> list[Window]:

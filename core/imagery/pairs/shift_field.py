@@ -17,6 +17,7 @@ _DEGREES = ((3, 6), (6, 14))
 # A field is taken if it predicts left-out shifts so much better, and by so many pixels.
 _TIMES_BETTER = 1.6
 _LEAST_GAIN = 0.3
+# Rounds of reweighted least squares.
 _ROUNDS = 8
 
 
@@ -47,7 +48,7 @@ class ShiftField:
         return Shift(*self.at(np.array(row), np.array(column)).tolist())
 
     def read(self, read: Callable[[Window], np.ndarray], window: Window) -> np.ndarray:
-        """The (bands, rows, columns) that lie so far from `window`."""
+        """The (bands, rows, columns) of `window`, each pixel read from its shifted place."""
         from scipy.ndimage import map_coordinates
 
         if not self.varies:
@@ -67,7 +68,10 @@ NO_SHIFT = ShiftField.constant(Shift(0, 0))
 
 
 def fit_varying_field(places: np.ndarray, shifts: np.ndarray) -> ShiftField | None:
-    """From (windows, 2) `places` and `shifts`, of which some are wrong. None if one shift does."""
+    """A field fitted to (windows, 2) `places` and `shifts`, of which some are wrong.
+
+    Returns None if one constant shift fits about as well.
+    """
     best = None
     least_error = _left_out_error(_terms(places[:, 0], places[:, 1], 1).T, shifts)
     for count, fewest in _DEGREES:

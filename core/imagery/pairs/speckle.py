@@ -20,7 +20,7 @@ def log_floors(dates: Sequence[Scene], settings: Sequence[str]) -> list[np.ndarr
 
     Dates with the same bands are of one sensor, and are treated alike.
     """
-    floors, speckle = zip(*map(_measure, dates))
+    floors, speckle = zip(*map(_floors_and_speckle, dates))
     if len({tuple(band.common_name for band in each.stack.bands) for each in dates}) == 1:
         speckle = (np.mean(speckle),) * len(dates)
     least = {"auto": _LEAST_SPECKLE, "on": -1, "off": np.inf}
@@ -29,11 +29,12 @@ def log_floors(dates: Sequence[Scene], settings: Sequence[str]) -> list[np.ndarr
 
 
 def logarithms(values: np.ndarray, floors: np.ndarray) -> np.ndarray:
-    """Of (bands, rows, columns)."""
+    """The logarithms of (bands, rows, columns), after each band's floor is added."""
     return np.log(np.maximum(values, 0) + floors[:, None, None])
 
 
-def _measure(date: Scene) -> tuple[np.ndarray | None, float]:
+def _floors_and_speckle(date: Scene) -> tuple[np.ndarray | None, float]:
+    """Each band's floor, or None if there can be no logarithm, and the strength of the speckle."""
     blocks, valid = date.sample.draw(_DRAWN_PIXELS).neighbourhoods()
     darkest, median = np.percentile(blocks[:, :, 1, 1], [1, 50], axis=1)
     if (darkest < 0).any() or (median <= 0).any():  # such as decibels, which are logarithms

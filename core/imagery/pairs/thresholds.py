@@ -6,7 +6,7 @@ import numpy as np
 
 
 def otsu_threshold(values: np.ndarray) -> float:
-    """The value above which they split into the two most distinct parts."""
+    """The threshold that splits `values` with the greatest variance between the two parts."""
     ordered = np.sort(values).astype(float)
     below = np.arange(1, len(values))
     sums = np.cumsum(ordered)[:-1]

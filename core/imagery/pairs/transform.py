@@ -10,7 +10,7 @@ MATCHINGS = ("unchanged", "majority")
 
 @dataclass(frozen=True)
 class PairTransform:
-    """The shift and the brightness are not part of it, since each pair has its own.
+    """The choices by which two dates are joined. Each pair fits its own shift and brightness.
 
     Attributes:
         logarithms: for the earlier and the later date, a choice of LOGARITHM.

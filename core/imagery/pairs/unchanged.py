@@ -14,33 +14,39 @@ import numpy as np
 from .smoothing import smoothed
 from .thresholds import otsu_threshold
 
-# Values agree within this share of their band's level. For a logarithm, that level is given.
+# Values agree within this share of their band's level.
 _AGREEMENT = 0.1
+# The level of a band that is a logarithm.
 _LOG_LEVEL = 2.0
-# So many times that, they plainly do not.
+# Values that differ by so many times the tolerance plainly disagree.
 _PLAIN_DISAGREEMENT = 2.0
 # Smoothing leaves this share of the noise, and twice that is allowed for.
 _SMOOTHED_NOISE = 0.18
+# A set of samples counts only if it has this share of all, and so many pixels.
 _LEAST_SHARE = 0.04
 _FEWEST_PIXELS = 30
 # Where more than this share is found to be unchanged, so is most of the image.
 _AMPLE_SHARE = 0.72
-# Disputed ground has changed if it differs so many times more than the unchanged does, or the
-# second figure if the unchanged is known by its values.
+# Disputed ground has changed if it differs so many times more than the unchanged does.
 _TIMES_MORE = 3.0
+# The same factor, where the unchanged ground is known by its agreeing values.
 _TIMES_MORE_THAN_AGREEING = 2.0
 # Without agreeing values, the unchanged ground grows from this share, whose detail is most alike.
 _SEED_SHARE = 0.16
 _GROWTH_ROUNDS = 4
 # Likeness of detail is 1 for the same picture, and 0 for unrelated ones. Ground of this likeness is
-# plainly the same, and this much less on other ground shows that it is not.
+# plainly the same.
 _PLAIN_LIKENESS = 0.4
-_TELLING_GAP = 0.13
+# Other ground whose likeness is this much less is not the same.
+_LEAST_LIKENESS_GAP = 0.13
+# Ground that agrees in value does so by chance if its likeness is this far below the disputed's.
 _CHANCE_GAP = 0.1
 # On a wide image most ground is unchanged as a rule, so this likeness is enough. A smaller site was
 # likely cut around its change.
 _WIDE_LIKENESS = 0.12
+# An image of so many pixels is wide.
 _WIDE_PIXELS = 50_000
+# The certainty of ground that is found by its detail alone, and the least that a wide image gets.
 _CERTAINTY_BY_DETAIL = 0.7
 _LEAST_WIDE_CERTAINTY = 0.2
 
@@ -51,7 +57,7 @@ class Finding:
 
     Attributes:
         is_wide: whether the image is more than a small site.
-        pixels: the unchanged samples, or None if they are the most.
+        pixels: the unchanged samples, or None where most of the image is taken to be unchanged.
         certainty: from 1 down to 0, where the image cannot tell.
     """
 
@@ -62,7 +68,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class SampledDates:
-    """The (bands, samples) `pixels` and their smoothed values. The `earlier` bands come first."""
+    """Both dates' (bands, samples) `pixels`, smoothed in `calm`. The `earlier` bands come first."""
 
     pixels: np.ndarray
     calm: np.ndarray
@@ -116,10 +122,10 @@ class SampledDates:
 def find_unchanged(
     dates: SampledDates, likeness: np.ndarray, majority: np.ndarray, area: int
 ) -> Finding:
-    """For a sample of an image of that `area`, in pixels.
+    """Finds the unchanged ground in a sample of an image whose `area` is given in pixels.
 
     Args:
-        likeness: that of each sample's detail.
+        likeness: how alike each sample's fine detail is on the two dates.
         majority: the samples that differ least if most ground is unchanged, as is usual.
     """
     is_wide = area >= _WIDE_PIXELS
@@ -146,7 +152,7 @@ def find_unchanged(
     if _has_changed(dates, found, disputed, _TIMES_MORE):
         own = likeness[found].mean()
         theirs = likeness[disputed].mean()
-        if own > _PLAIN_LIKENESS and own - theirs > _TELLING_GAP:
+        if own > _PLAIN_LIKENESS and own - theirs > _LEAST_LIKENESS_GAP:
             return Finding(is_wide, found, _CERTAINTY_BY_DETAIL)
     usual = float(likeness[majority].mean())
     if not is_wide:

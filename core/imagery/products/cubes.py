@@ -43,7 +43,7 @@ def container_of(source: str) -> str:
 
 
 def slices_of(reader: RasterReader) -> list[Slice] | None:
-    """One for each band, or None if the raster is no variable."""
+    """A slice for each band, or None if the raster is not a variable."""
     source = os.fspath(reader.raster.path)
     variable = _VARIABLE.fullmatch(source)
     count = len(reader.bands)
@@ -81,7 +81,7 @@ def _along_axes(file: str, variable: str) -> list[Slice]:
 
 
 def _labels(axis: gdal.Dimension) -> list[datetime.datetime | str | float]:
-    """Times, names or numbers."""
+    """The coordinates along `axis`: times, names or numbers."""
     coordinates = axis.GetIndexingVariable()
     if coordinates is None:
         return list(range(1, axis.GetSize() + 1))

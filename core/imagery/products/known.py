@@ -37,7 +37,7 @@ _MOST_FOLDERS = 9
 
 
 def identify(path: str) -> Identity:
-    """By a file's name and, for what that leaves open, by its folders."""
+    """What a file is, by its name and, for what that leaves open, by its folders."""
     *folders, stem = name_parts(path)
     far = _names(stem, folders[-_MOST_FOLDERS:])
     near = _names(stem, folders[-1:])
@@ -64,7 +64,7 @@ def product_of_bands(descriptions: Sequence[str]) -> Product | None:
 
 
 def described_layer(description: str, product: Product | None = None) -> Layer:
-    """By a band's description. One that says more, such as "B4 median", is a name of its own."""
+    """The layer that a band's description names. A longer one, such as "B4 median", names none."""
     text = without_date(description).lower()
     product = next((each for each in PRODUCTS if each.scene_in(text)), product)
     plain = plain_description(description)
@@ -81,12 +81,15 @@ def described_layer(description: str, product: Product | None = None) -> Layer:
 
 
 def _names(stem: str, folders: Sequence[str]) -> list[str]:
-    """From the nearest to the farthest, and then all folders together."""
+    """In lower case: the `stem`, each folder from the nearest on, and the folders as one path."""
     return [name.lower() for name in (stem, *folders[::-1], "/".join(folders))]
 
 
 def _origin(product: Product, names: Sequence[str]) -> Origin:
-    scenes = {name: scene for name in names if (scene := product.scene_in(name))}
+    scenes = {}
+    for name in names:
+        if scene := product.scene_in(name):
+            scenes[name] = scene
     dates = [*map(date_of_scene, scenes.values()), *map(date_in, names)]
     downloads = [name for name in names[1:-1] if name in scenes and date_in(name)]
     origin = Origin(

@@ -48,7 +48,7 @@ UNUSED_BAND = "unused band"
 
 @dataclass(frozen=True)
 class Layer:
-    """Each field is empty where it is not known.
+    """What one band holds. Each field is empty where it is not known.
 
     Attributes:
         name: a common name, or else the plain code.
@@ -72,7 +72,7 @@ class Layer:
 
 
 def band_layer(words: str, code: str = BAND_CODE) -> Layer:
-    """A band's `code` counts anywhere among the `words`, and a common name only at their end."""
+    """The band that `words` name: by a `code` anywhere in them, or a common name at their end."""
     endings = [name for name in COMMON_NAMES if find_words(f"{name}$", words)]
     name = COMMON_NAMES[max(endings, key=len)] if endings else ""
     codes = list(re.finditer(whole_words(code), words))
@@ -93,7 +93,7 @@ def kind_by_name(name: str, words: str) -> str:
 
 
 def reason_to_ignore(extra: str) -> str:
-    """For the band table."""
+    """Why the band table leaves out this sort of `extra`."""
     return {
         ANGLE: tr("it is an angle"),
         OBSERVATION: tr("it describes the observation, and not the ground"),

@@ -7,7 +7,6 @@ import os
 import posixpath
 import re
 from collections.abc import Sequence
-from itertools import takewhile
 from urllib.parse import parse_qs, unquote
 
 from osgeo import gdal
@@ -44,7 +43,7 @@ def files_under(folder: str) -> list[str]:
 
 
 def files_in_archive(path: str) -> list[str]:
-    """As `files_under`. Nothing if the archive is damaged."""
+    """Every file in an archive that is not hidden. Empty if the archive is damaged."""
     prefix = next(_ARCHIVES[suffix] for suffix in _ARCHIVES if path.lower().endswith(suffix))
     with gdal_failures():
         return files_under(prefix + path)
@@ -74,7 +73,12 @@ def name_parts(path: str) -> list[str]:
 
 def shared_start(first: Sequence[str], second: Sequence[str]) -> int:
     """How many parts two paths have in common before they first differ."""
-    return len([*takewhile(lambda pair: pair[0] == pair[1], zip(first, second))])
+    count = 0
+    for one, other in zip(first, second):
+        if one != other:
+            break
+        count += 1
+    return count
 
 
 def stem_of(name: str) -> str:

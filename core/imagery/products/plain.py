@@ -23,7 +23,7 @@ def plain_file(name: str) -> Layer:
 
 
 def plain_description(description: str) -> Layer:
-    """A band's description is what its file declares, so everyday words count in it too."""
+    """What a band of this `description` holds. The file declares it, so everyday words count."""
     words = telling_words(description)
     if words in ("cloud", "clouds"):
         return Layer(mask=CLOUD)

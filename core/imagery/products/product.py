@@ -55,7 +55,9 @@ class Identity:
 
 @dataclass(frozen=True, eq=False)
 class Product:
-    """Patterns are regular expressions for whole words, in lower case.
+    """How a product names and stores its files.
+
+    Patterns are regular expressions for whole words, in lower case.
 
     Attributes:
         credit: what a report says of its makers, with {years} for those of the scenes.
@@ -121,7 +123,7 @@ class Product:
         return band
 
     def level_in(self, names: Sequence[str]) -> int:
-        """By the first of the `names` that shows one."""
+        """The processing level in the first of `names` that shows one, or 0."""
         for name in names:
             for level, pattern in self.levels.items():
                 if find_words(pattern, name):
@@ -129,9 +131,12 @@ class Product:
         return 0
 
     def tile_in(self, name: str) -> str:
-        """In capitals, or ""."""
+        """The tile that `name` shows, in capitals, or ""."""
         found = find_words(self.tile, name) if self.tile else None
-        return next(filter(None, found.groups())).upper().replace("/", "") if found else ""
+        if not found:
+            return ""
+        tile = next(filter(None, found.groups()))
+        return tile.upper().replace("/", "")
 
 
 def numbered_bands(*names: str) -> dict[str, str]:
@@ -140,7 +145,7 @@ def numbered_bands(*names: str) -> dict[str, str]:
 
 
 def date_of_scene(scene: re.Match[str]) -> datetime.date | None:
-    """The date in the groups of its pattern, if that has any."""
+    """The date in the named groups of a `scene`'s match, if its pattern has any."""
     parts = scene.groupdict()
     if "d" in parts:
         with suppress(ValueError):

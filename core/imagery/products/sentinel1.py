@@ -13,7 +13,7 @@ _HYP3 = r"s1[a-d]_\w\w_\d{8}t\d{6}_[ds][vh][pro]_rtc\d\d"
 
 
 def _in_names(origin: Origin, names: str) -> Origin:
-    """Power and decibels show in the values, but amplitude only in HyP3's name."""
+    """Notes amplitude, which only HyP3's name shows. Power and decibels show in the values."""
     is_amplitude = find_words(rf"{_HYP3}_g_[gs]a[a-z]{{4}}", names)
     return replace(origin, unit=AMPLITUDE) if is_amplitude else origin
 

@@ -15,8 +15,8 @@ from .names import find_words
 from .paths import folders_above, read_text
 from .product import MGRS_TILE, Json, Origin, Product, first_property, numbered_bands
 
-# Since processing baseline 04.00, which began on this day, it stores 1000 more. Older scenes have
-# been processed again, and some services take the 1000 off.
+# From processing baseline 04.00 (_FIRST_BASELINE, since _FIRST_DAY), it stores 1000 more,
+# which _OFFSET undoes. Older scenes have been processed again, and some services take the 1000 off.
 _OFFSET = -0.1
 _FIRST_BASELINE = 400
 _FIRST_DAY = datetime.date(2022, 1, 25)
@@ -66,7 +66,7 @@ def _in_names(origin: Origin, names: str) -> Origin:
 
 
 def baseline_of_item(properties: Json) -> str:
-    """Such as "0509", or ""."""
+    """A STAC item's processing baseline, such as "0509", or ""."""
     keys = ("s2:processing_baseline", "processing:version")
     return first_property(properties, keys, r"^0\d\.\d\d$").replace(".", "")
 

@@ -42,7 +42,7 @@ class Asset:
 
     @property
     def name(self) -> str:
-        """For the user, and for its copy on disk."""
+        """Its file name, in messages and for its copy on disk."""
         layer = self.identity.layer
         return f"{_title(self.identity.origin)}_{layer.mask or layer.code or layer.name}.tif"
 
@@ -71,7 +71,7 @@ class Item:
     @property
     def assets(self) -> list[Asset]:
         """Its quality band if it has one, and then the others."""
-        return [*filter(None, [self.quality]), *self.bands]
+        return [self.quality, *self.bands] if self.quality else list(self.bands)
 
 
 def is_web_address(text: str) -> bool:
@@ -89,7 +89,7 @@ def saved_features(path: str) -> list[Json]:
 
 
 def item_of(feature: Json) -> Item:
-    """Raises one of `MALFORMED` unless the feature is an item."""
+    """The item that `feature` describes. Raises one of `MALFORMED` if it is not an item."""
     properties = feature["properties"]
     assets = feature["assets"]
     day = datetime.date.fromisoformat((properties["datetime"] or properties["start_datetime"])[:10])
@@ -97,7 +97,10 @@ def item_of(feature: Json) -> Item:
     found: dict[str, Asset] = {}
     for key in sorted(assets):  # of a band's copies, B04_10m comes before B04_20m
         layer = _layer(key, assets[key], origin.product)
-        if layer and (name := layer.mask or layer.name) not in found:
+        if layer is None:
+            continue
+        name = layer.mask or layer.name
+        if name not in found:
             found[name] = _asset(Identity(origin, layer), assets[key], feature)
     box = [float(each) for each in feature.get("bbox") or (-180, -90, 180, 90)]
     return Item(
@@ -131,7 +134,7 @@ def _title(origin: Origin) -> str:
 
 
 def _layer(key: str, asset: Json, product: Product | None) -> Layer | None:
-    """None for an asset that is not used."""
+    """The band or the mask that an asset holds, or None if it is not used."""
     layer = product.layer(key) if product else described_layer(key)
     described = asset.get("eo:bands") or asset.get("bands") or [{}]
     if layer.mask or layer.extra or len(described) > 1:
@@ -168,7 +171,7 @@ def _asset(identity: Identity, asset: Json, feature: Json) -> Asset:
 
 
 def _stated(asset: Json, field: str) -> Any:
-    """STAC 1.0 has it on the asset's band, and 1.1 on the asset."""
-    return {**asset, **(asset.get("raster:bands") or [{}])[0]}.get(
-        field, asset.get(f"raster:{field}")
-    )
+    """A raster `field` of an asset. STAC 1.0 has it on the asset's band, and 1.1 on the asset."""
+    bands = asset.get("raster:bands") or [{}]
+    fields = {**asset, **bands[0]}
+    return fields.get(field, asset.get(f"raster:{field}"))

@@ -17,7 +17,7 @@ _KEY = "SEMILABEL_BAND"
 
 
 def write_tag(dataset: gdal.Dataset, identity: Identity) -> None:
-    """For a file of one band."""
+    """Stores `identity` in the metadata of a file of one band."""
     origin = identity.origin
     layer = identity.layer
     content = {
@@ -36,7 +36,7 @@ def write_tag(dataset: gdal.Dataset, identity: Identity) -> None:
 
 
 def read_tag(dataset: gdal.Dataset) -> Identity | None:
-    """None if it has none, or if another program has stacked it with further bands."""
+    """The identity in a file's tag. None without a tag, or if bands have since been added."""
     if dataset.RasterCount == 1:
         with suppress(LookupError, TypeError, ValueError):
             tag = json.loads(dataset.GetMetadataItem(_KEY))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...geometry.grid import Grid, Window
 from ...runtime.feedback import Progress
-from ..table.band_table import ANYWHERE, DATA, EDGE, BandSource, grouped
+from ..table.band_table import ANYWHERE, DATA, EDGE, BandSource
 from ..table.quality import ALPHA, SCHEMES
 from .alignment import AlignedReader
 from .collar import LOSSY_TOLERANCE, is_blank, trace_collar
@@ -18,7 +18,7 @@ from .rare_fill import has_outliers, rare_fill, value_limits
 from .reader import SourceBand
 from .readers import Readers, read_bands
 
-JointFill = tuple[float, str]
+JointFill = tuple[float, str]  # a fill's value, and where it counts
 
 
 class PlacedAcquisition:
@@ -40,15 +40,17 @@ class PlacedAcquisition:
         self._plans: dict[tuple[int, ...], list[tuple[AlignedReader, list[SourceBand]]]] = {}
         data_files = self._plan(range(len(self.data)))
         self._masks = [(readers.by_file([row], grid), SCHEMES[row.scheme]) for row in self.quality]
-        self.aligned = [reader for reader, _ in (*data_files, *(f[0] for f, _ in self._masks))]
+        self.aligned = [reader for reader, _ in data_files]
+        for files, _ in self._masks:
+            self.aligned += [reader for reader, _ in files]
         self.bounds = Window.enclosing(reader.bounds for reader, _ in data_files)
         self._limits = np.array([value_limits(r, readers.declared(r).dtype) for r in self.data])
-        listed = ((at, fill) for at, row in enumerate(self.data) for fill in row.fill)
-        self._joint = {
-            fill: [at for at, _ in pairs]
-            for fill, pairs in grouped(listed, lambda pair: (pair[1].value, pair[1].where)).items()
-            if fill[1] != ANYWHERE
-        }
+        # For each fill that counts only where several bands hold it, the bands that list it.
+        self._joint: dict[JointFill, list[int]] = {}
+        for at, row in enumerate(self.data):
+            for fill in row.fill:
+                if fill.where != ANYWHERE:
+                    self._joint.setdefault((fill.value, fill.where), []).append(at)
         self._collars = {
             fill: trace_collar(partial(self._scan, fill), self.bounds, progress)
             for fill in self._joint
@@ -63,11 +65,14 @@ class PlacedAcquisition:
         values = read_bands(self._plan(chosen), window)
         if has_outliers(values, self._limits[list(chosen)]):
             self._blank_rare_fill(values, window, chosen)
-        blanks = [(fill, self._fill_in(window, fill, chosen, values)) for fill in self._joint]
+        blanks = [(fill, self._where_fill(window, fill, chosen, values)) for fill in self._joint]
         for fill, blank in blanks:
-            holders = set(self._joint[fill]) if blank.any() else ()
-            for layer in (layer for at, layer in zip(chosen, values) if at in holders):
-                np.copyto(layer, np.nan, where=blank)
+            if not blank.any():
+                continue
+            holders = set(self._joint[fill])
+            for at, layer in zip(chosen, values):
+                if at in holders:
+                    np.copyto(layer, np.nan, where=blank)
         if hidden is not None and hidden.any():
             np.copyto(values, np.nan, where=hidden)
         for at, layer in zip(chosen, values):
@@ -81,9 +86,9 @@ class PlacedAcquisition:
             if not (clouds_only and scheme is ALPHA):
                 codes = read_bands(files, window)[0]
                 hides = scheme.hides(codes)
-                hidden |= (
-                    hides & ~np.isnan(codes) & (codes != scheme.fill) if clouds_only else hides
-                )
+                if clouds_only:
+                    hides = hides & ~np.isnan(codes) & (codes != scheme.fill)
+                hidden |= hides
         return hidden
 
     def _plan(self, chosen: Sequence[int]) -> list[tuple[AlignedReader, list[SourceBand]]]:
@@ -100,7 +105,7 @@ class PlacedAcquisition:
             self._readers.rare_fill.update(f"{value:.5g}" for value in stored)
             layer[is_fill] = np.nan
 
-    def _fill_in(
+    def _where_fill(
         self, window: Window, fill: JointFill, chosen: Sequence[int], values: np.ndarray
     ) -> np.ndarray:
         """Where all the bands that list `fill` hold it. `values` are those of the `chosen` ones."""

@@ -38,7 +38,7 @@ class AlignedReader:
         return self._nesting is None or self._nesting[0] > 1
 
     def read(self, window: Window, bands: Sequence[SourceBand]) -> np.ndarray:
-        """(bands, rows, columns). NaN outside the raster and outside the grid."""
+        """`bands` in `window`, as (bands, rows, columns). NaN outside the raster or the grid."""
         inside = window.intersection(self.bounds)
         if inside == window:
             return self._read_inside(window, bands)
@@ -51,9 +51,12 @@ class AlignedReader:
     def is_unwritten(self, window: Window) -> bool:
         """Whether the raster is known, without reading it, to store nothing in `window`."""
         inside = window.intersection(self.bounds)
-        if not inside.size or self._nesting is None or self.is_resampled:
-            return not inside.size
-        return self.reader.is_unwritten(inside.moved(-self._nesting[1], -self._nesting[2]))
+        if not inside.size:
+            return True
+        if self._nesting is None or self.is_resampled:
+            return False
+        _, row, column = self._nesting
+        return self.reader.is_unwritten(inside.moved(-row, -column))
 
     def _read_inside(self, window: Window, bands: Sequence[SourceBand]) -> np.ndarray:
         if self._nesting is None:
@@ -78,15 +81,8 @@ class AlignedReader:
             raise source.unreadable(tr("it has no georeference by which to align it"))
         is_wide = np.result_type(np.float32, *{band.dtype for band in source.bands}) == np.float64
         options = ["-of", "VRT", "-ot", "Float64" if is_wide else "Float32", "-ovr", "NONE"]
-        options += [
-            "-srcnodata",
-            "None",
-            "-dstnodata",
-            "nan",
-            "-nosrcalpha",
-            "-et",
-            str(_WARP_TOLERANCE),
-        ]
+        options += ["-srcnodata", "None", "-dstnodata", "nan", "-nosrcalpha"]
+        options += ["-et", str(_WARP_TOLERANCE)]
         options += ["-ts", str(grid.columns), str(grid.rows)]
         if transformation(source.grid.crs, grid.crs):
             options += ["-s_srs", source.grid.crs, "-t_srs", grid.crs]

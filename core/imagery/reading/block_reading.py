@@ -20,13 +20,14 @@ _MANY_BANDS = 32
 # Reads of this size are few enough to be quick, and small enough to waste little.
 _SIDE = 512
 _VALUES = 2**22
+# Blocks of more pixels than this are not kept.
 _LARGEST_BLOCK = 2**22
 
 
 def read_window(
     dataset: gdal.Dataset, window: Window, numbers: Sequence[int], out: np.ndarray
 ) -> None:
-    """Fills (bands, rows, columns) `out` with the bands `numbers`."""
+    """Reads `window` of the bands `numbers` into `out`, which is (bands, rows, columns)."""
     if not _is_by_pixel(dataset) or len(numbers) <= _MANY_BANDS:
         target = out if len(out) > 1 else out[0]
         was_read(dataset.ReadAsArray(*window.box, buf_obj=target, band_list=numbers))
@@ -38,7 +39,7 @@ def read_window(
 
 
 class BlockReader:
-    """Decodes each of one file's blocks once, and has it `kept`.
+    """Decodes each of one file's blocks once, and stores it in `kept`.
 
     GDAL's cache can only be emptied as a whole, and a row of blocks of many bands outgrows it.
     """
@@ -60,7 +61,7 @@ class BlockReader:
     def read(
         self, dataset: gdal.Dataset, window: Window, numbers: Sequence[int], out: np.ndarray
     ) -> None:
-        """As `read_window`."""
+        """Reads `window` of the bands `numbers` into `out`, from kept blocks where it can."""
         if not self._kept.has_room:
             read_window(dataset, window, numbers, out)
             return
@@ -98,7 +99,7 @@ class BlockReader:
 
 
 def block_reader(dataset: gdal.Dataset, path: str, kept: DecodedBlocks) -> BlockReader | None:
-    """None for a file that GDAL alone reads as quickly."""
+    """A reader that keeps the file's decoded blocks, or None if GDAL alone is as quick."""
     block, width = source_block(dataset)
     if _is_virtual(dataset):
         # The sources of a mosaic do not line up with any one lattice of blocks.
@@ -150,7 +151,7 @@ def _covering(window: Window, shape: tuple[int, int], outer: Window) -> list[Win
 
 
 def was_read(values: np.ndarray | None) -> np.ndarray:
-    """Raises as GDAL would. A direct read past the end of a file fails without a message."""
+    """`values`, or an error for None: a direct read past a file's end fails without a message."""
     if values is None:
         raise RuntimeError(tr("part of the file is missing"))
     return values

@@ -58,7 +58,10 @@ def trace_collar(
 
 
 def connected_to_edge(open_cells: np.ndarray) -> np.ndarray:
-    """A flood fill by runs along rows and columns, so that applying a model needs no scipy."""
+    """Which of `open_cells` are connected to the edge.
+
+    It floods by runs along rows and columns, so that applying a model needs no scipy.
+    """
     reached = open_cells.copy()
     reached[1:-1, 1:-1] = False
     runs = [

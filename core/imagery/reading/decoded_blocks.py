@@ -16,6 +16,7 @@ import numpy as np
 KEPT_ROWS = 2048
 # A whole Sentinel-2 product takes 1.5 GB.
 _MOST_BYTES = 2 * 10**9
+# A raster up to this size is kept whole.
 _SMALL_RASTER_BYTES = 10**9
 _MOST_OF_FREE_SPACE = 1 / 4
 
@@ -55,7 +56,8 @@ class DecodedBlocks:
             return
         if self._place + values.nbytes > room:
             self._forget_up_to(room)
-            self._place, self._behind, self._ahead = 0, self._ahead, self._behind
+            self._place = 0
+            self._behind, self._ahead = self._ahead, self._behind
         self._forget_up_to(self._place + values.nbytes)
         try:
             self._file.seek(self._place)

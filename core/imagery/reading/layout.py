@@ -31,14 +31,16 @@ def common_grid(rows: Sequence[BandSource], readers: Readers) -> Grid:
     areas = {grid: pixel_area(grid, grids[0]) for grid in dict.fromkeys(grids)}
     finest = grids[0]
     for grid, area in areas.items():
-        finest = grid if area < _SAME_SIZE * areas[finest] else finest
-    kinds = grouped(zip(rows, grids), lambda pair: pair[0].key[1]).values()
-    of_kinds = [{grid for _, grid in pairs} for pairs in kinds]
+        if area < _SAME_SIZE * areas[finest]:
+            finest = grid
+    by_name = grouped(zip(rows, grids), lambda pair: pair[0].key[1]).values()
+    band_grids = [{grid for _, grid in pairs} for pairs in by_name]
     fine = {grid for grid, area in areas.items() if _SAME_SIZE * area <= areas[finest]}
-    reach = set().union(*(own for own in of_kinds if own & fine))
+    reach = set().union(*(own for own in band_grids if own & fine))
     whole = finest.cropped(Window.enclosing(outline(grid, finest) for grid in reach))
     boxes = {grid: footprint(grid, whole) for grid in areas}
-    window = _covered_by_most([Window.enclosing(boxes[grid] for grid in own) for own in of_kinds])
+    band_boxes = [Window.enclosing(boxes[grid] for grid in own) for own in band_grids]
+    window = _covered_by_most(band_boxes)
     if not all(box.intersection(window).size for box in boxes.values()):
         problem = tr(
             "The rasters do not overlap, and are not tiles or sites with the same bands: "

@@ -16,7 +16,7 @@ from .readers import Readers, read_bands
 
 
 class RasterMask:
-    """Inside where none of the quality `rows` of one file hides the ground."""
+    """The pixels that none of the quality `rows` of one file hides."""
 
     def __init__(self, rows: Sequence[BandSource], grid: Grid, readers: Readers) -> None:
         self.title = rows[0].raster.title
@@ -33,7 +33,7 @@ class RasterMask:
 
 
 class PolygonMask:
-    """Inside where a polygon holds the pixel's centre."""
+    """The pixels whose centres lie in a polygon."""
 
     def __init__(self, polygons: Polygons, grid: Grid) -> None:
         self.title = polygons.name

@@ -16,9 +16,9 @@ _CACHE_BYTES = 80 * 2**20
 
 
 class OpenFiles:
-    """Only speed depends on what is open here, never a value. For use by one thread at a time.
+    """A cache of open datasets, for use by one thread at a time.
 
-    `blocks` serve files that are read more than once.
+    Only speed depends on it, never a value. `blocks` serve files that are read more than once.
     """
 
     def __init__(self, blocks: DecodedBlocks | None = None) -> None:

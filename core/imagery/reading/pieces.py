@@ -34,7 +34,8 @@ def read_reduced(
     pieces = window.tiles(math.ceil(longest / math.ceil(longest / side)))
     layers: Layers = []
     for piece, found in zip(pieces, map_in_order(reduce, map(stack.read, pieces), threads)):
-        layers = layers or [np.empty(f.shape[:-2] + window.shape, f.dtype) for f in found]
+        if not layers:
+            layers = [np.empty(each.shape[:-2] + window.shape, each.dtype) for each in found]
         for layer, values in zip(layers, found):
             layer[(..., *piece.slices_in(window))] = values
     return lambda: layers

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..table.band_table import BandSource
 
-# Among a pixel and its eight neighbours, in all the bands that are read with it.
+# Fill occurs so often among a pixel and its eight neighbours, over all the bands read with it.
 _LEAST_REPEATS = 4
 
 

@@ -60,14 +60,12 @@ class RasterReader:
         self._key = object()
         self._refuse_unusable()
         dataset = self.dataset
-        self.grid = Grid(
-            tuple(dataset.GetGeoTransform(can_return_null=True) or NO_GEOREFERENCE),
-            dataset.RasterYSize,
-            dataset.RasterXSize,
-            spatial_reference(raster.crs).ExportToWkt(["FORMAT=WKT2_2018"])
-            if raster.crs
-            else dataset.GetProjection(),
-        )
+        geotransform = tuple(dataset.GetGeoTransform(can_return_null=True) or NO_GEOREFERENCE)
+        if raster.crs:
+            crs = spatial_reference(raster.crs).ExportToWkt(["FORMAT=WKT2_2018"])
+        else:
+            crs = dataset.GetProjection()
+        self.grid = Grid(geotransform, dataset.RasterYSize, dataset.RasterXSize, crs)
         numbers = range(1, dataset.RasterCount + 1)
         flags = re.findall(r"[\d.]+(?:[eE][+-]?\d+)?", dataset.GetMetadataItem("bbl", "ENVI") or "")
         bad = {number for number, flag in zip(numbers, flags) if float(flag) == 0}
@@ -104,7 +102,7 @@ class RasterReader:
 
     @cached_property
     def blocks(self) -> BlockReader | None:
-        """What reads it, if its decoded blocks are kept."""
+        """The reader of its decoded blocks, or None if they are not kept."""
         kept = self.files.blocks
         path = os.fspath(self.raster.path)
         return block_reader(self.dataset, path, kept) if kept else None
@@ -113,13 +111,13 @@ class RasterReader:
         """Whether the file says that it stores nothing there, as a sparse mosaic does."""
         dataset = self.dataset
         with gdal_failures():
-            return all(
-                dataset.GetRasterBand(band.number).GetDataCoverageStatus(
+            for band in self.stored_bands:
+                status = dataset.GetRasterBand(band.number).GetDataCoverageStatus(
                     *window.box, gdal.GDAL_DATA_COVERAGE_STATUS_DATA
                 )[0]
-                == gdal.GDAL_DATA_COVERAGE_STATUS_EMPTY
-                for band in self.stored_bands
-            )
+                if status != gdal.GDAL_DATA_COVERAGE_STATUS_EMPTY:
+                    return False
+            return True
         return False
 
     def read(
@@ -147,7 +145,9 @@ class RasterReader:
         values: np.ndarray = raw.astype(dtype, copy=False)
         for band, stored, layer in zip(bands, raw, values):
             gaps = self._decode(band, stored, layer)
-            for gap in gaps + [hidden[n] for n in masks if n == band.mask_number]:
+            if band.mask_number in hidden:
+                gaps.append(hidden[band.mask_number])
+            for gap in gaps:
                 np.copyto(layer, np.nan, where=gap)
         return values
 
@@ -208,7 +208,9 @@ class RasterReader:
             nodata = float(np.float32(nodata) if dtype == np.float32 else nodata)
         flags = band.GetMaskFlags()
         masked = flags not in (gdal.GMF_ALL_VALID, gdal.GMF_NODATA) and not flags & gdal.GMF_ALPHA
-        mask_number = (1 if flags & gdal.GMF_PER_DATASET else number) if masked else None
+        mask_number = None
+        if masked:
+            mask_number = 1 if flags & gdal.GMF_PER_DATASET else number
         return SourceBand(
             number,
             band.GetDescription() or _variable_name(band),

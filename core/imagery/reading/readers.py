@@ -68,7 +68,7 @@ class Readers:
         return self._aligned[key]
 
     def grid(self, row: BandSource) -> Grid:
-        """That of a row's file."""
+        """The grid of a row's file."""
         return self.of(row.raster).grid
 
     def declared(self, row: BandSource) -> SourceBand:

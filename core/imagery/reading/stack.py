@@ -39,9 +39,9 @@ class Stack:
 
     Attributes:
         all_bands: one for each key of the table.
-        bands: those that `read` returns.
+        bands: the bands that `read` returns.
         extent: the part of the grid to map.
-        recent: where the same windows are read again and again, the tiles that were.
+        recent: a cache of the tiles last read, if `remembering` gave it one.
     """
 
     table: BandTable
@@ -56,7 +56,7 @@ class Stack:
 
     @property
     def title(self) -> str:
-        """For messages."""
+        """The image's name in messages."""
         titles = [each.title for each in self.acquisitions]
         return first_few(titles, 3, "; ")
 
@@ -72,17 +72,17 @@ class Stack:
 
     @property
     def parts(self) -> Sequence[Stack]:
-        """Just itself."""
+        """The stacks of files that it is made of, which is this one alone."""
         return [self]
 
     @property
     def frame(self) -> Stack:
-        """Itself."""
+        """The stack that tells where the image has data and cloud, which is this one."""
         return self
 
     @property
     def notes(self) -> Sequence[str]:
-        """None, since it is read as it is."""
+        """Sentences for the report. A stack has none, since it is read as it is."""
         return ()
 
     @property
@@ -105,7 +105,7 @@ class Stack:
         return replace(self, bands=tuple(bands), recent=None)
 
     def remembering(self, most_bytes: int) -> Stack:
-        """The same image, for one who reads the same windows again and again."""
+        """The same image, with a cache of up to `most_bytes` of the tiles last read."""
         return replace(self, recent=BoundedCache(most_bytes))
 
     def reopened(self, table: BandTable, progress: Progress) -> Stack:
@@ -146,15 +146,19 @@ class Stack:
         return Tile(values)
 
     def _mosaic(self, window: Window) -> np.ndarray:
-        """Where several rows of a band have data, the first wins."""
+        """Joins the acquisitions in `window`. Where several have data in a band, the first wins."""
         sources = [self._sources[at] for at in np.flatnonzero(window.touches(self._boxes))]
-        if len(sources) == 1 and sources[0][2] == [*range(len(self.bands))]:
-            return sources[0][0].read(window, sources[0][1])
+        if len(sources) == 1:
+            acquisition, chosen, targets = sources[0]
+            if targets == list(range(len(self.bands))):
+                return acquisition.read(window, chosen)
         values = np.empty((len(self.bands), *window.shape), np.float32)
         is_begun = np.zeros(len(self.bands), bool)
         for acquisition, chosen, targets in sources:
+            if not chosen:
+                continue
             part = acquisition.bounds.intersection(window)
-            for target, found in zip(targets, acquisition.read(part, chosen) if chosen else ()):
+            for target, found in zip(targets, acquisition.read(part, chosen)):
                 place = values[target][part.slices_in(window)]
                 if not is_begun[target] and part != window:
                     values[target] = np.nan
@@ -187,7 +191,7 @@ class Stack:
         return _TILE_SIZES[-1]
 
     def tiles(self, window: Window, size: int) -> list[Window]:
-        """In the order that lets each block be decoded about once."""
+        """The tiles of `window`, in the order that lets each block be decoded about once."""
         if self._in_strips:
             return window.tiles(size)
         is_kept = all(reader.blocks for reader in self._first_readers)
@@ -218,7 +222,7 @@ class Stack:
 
     @property
     def _first_readers(self) -> list[RasterReader]:
-        """Those of each band's first tile, which stand for its others."""
+        """The reader of each band's first file, which stands for the band's other files."""
         by_key = grouped(self.table.having(DATA), lambda row: row.key)
         return [self.readers.of(rows[0].raster) for rows in by_key.values()]
 
@@ -243,13 +247,15 @@ def open_stack(
     if not data:
         reasons = [f"“{row.raster.title}”: {row.reason}." for row in table.having(IGNORED)]
         problem = tr("No raster with bands to classify was given. Choose at least one.")
-        raise ImageError(" ".join([problem, *table.warnings, *[*dict.fromkeys(reasons)][:5]]))
+        distinct = list(dict.fromkeys(reasons))
+        raise ImageError(" ".join([problem, *table.warnings, *distinct[:5]]))
     grid = grid or common_grid(data, readers)
     by_key = grouped(data, lambda row: row.key).values()
     bands = tuple(Band.of(index, rows) for index, rows in enumerate(by_key))
     used = grouped(data, lambda row: row.acquisition)
     for row in table.having(QUALITY):
-        for name in filter(used.__contains__, row.acquisitions):
-            used[name].append(row)
+        for name in row.acquisitions:
+            if name in used:
+                used[name].append(row)
     placed = [PlacedAcquisition(rows, grid, readers, progress) for rows in used.values()]
     return Stack(table, readers, grid, tuple(placed), bands, bands, grid.window)

@@ -1,4 +1,4 @@
-"""Fills a pixel's missing bands from those that it has.
+"""Imputes a pixel's missing bands from those that it has.
 
 The bands are taken to be Gaussian, driven by a few common factors (factor analysis). A gap is
 imputed with its mean given the pixel's other bands. That needs no dates and no neighbours.
@@ -24,6 +24,7 @@ LEAST_COMPLETENESS = 1 / 3
 LEAST_COMPLETENESS_OF_FEW = 0.6
 # In standard deviations. An unmasked cloud must not drag a pixel's other dates along with it.
 _WILDEST_SCORE = 4.0
+# The least share of a band's variance that is left to noise.
 _LEAST_NOISE = 0.01
 
 
@@ -45,9 +46,9 @@ class GapModel:
     side_layers: tuple[int, ...] = ()
 
     def impute(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Fills (bands, pixels) whose gaps are NaN.
+        """Imputes the gaps, which are NaN, of (bands, pixels).
 
-        Returns a imputed copy, and each pixel's completeness: the share of the image's variance
+        Returns an imputed copy, and each pixel's completeness: the share of the image's variance
         that its own bands account for. That is 0 where they say too little to map it.
         """
         missing = np.isnan(pixels)
@@ -70,9 +71,8 @@ class GapModel:
         return imputed, self._completeness(patterns, covariances)[pattern_of]
 
     def _completeness(self, patterns: np.ndarray, covariances: np.ndarray) -> np.ndarray:
-        missed = multiply(_outer(self.loadings).T, patterns).T * covariances.reshape(
-            len(covariances), -1
-        )
+        missing_loadings = multiply(_outer(self.loadings).T, patterns).T
+        missed = missing_loadings * covariances.reshape(len(covariances), -1)
         unknown = missed.sum(axis=1) + multiply(self.noise[None], patterns)[0]
         share = 1 - unknown / (np.square(self.loadings).sum() + self.noise.sum())
         lacks = np.delete(patterns, self.side_layers, axis=0) if self.side_layers else patterns
@@ -113,14 +113,15 @@ def fit_gap_model(pixels: np.ndarray, side_layers: Sequence[int] = ()) -> GapMod
     own_variances = squared_length(scores.T) / counts
     noise = np.maximum(own_variances - np.square(loadings).sum(axis=1), _LEAST_NOISE)
     shifts = np.zeros(len(pixels))
-    for _ in range(0 if known.all() else GAP_ITERATIONS):
-        loadings, shifts, noise = _improve(scores, known, loadings, shifts, noise)
+    if not known.all():
+        for _ in range(GAP_ITERATIONS):
+            loadings, shifts, noise = _em_step(scores, known, loadings, shifts, noise)
     parts = (mean + shifts * spread, spread, loadings, noise)
     mean, spread, loadings, noise = (part.astype(np.float32) for part in parts)
     return GapModel(mean, spread, loadings, noise, tuple(side_layers))
 
 
-def _improve(
+def _em_step(
     scores: np.ndarray,
     known: np.ndarray,
     loadings: np.ndarray,

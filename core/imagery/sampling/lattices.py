@@ -23,16 +23,19 @@ def lattices(sites: Sequence[Window], budget: int, few: bool = False) -> Iterato
     if size <= budget:
         yield list(sites)
         return
-    side = min(math.isqrt(budget // _USUAL_WINDOWS), _WIDEST_WINDOW)
-    side = math.isqrt(budget // _FEW_WINDOWS) if few else side
+    if few:
+        side = math.isqrt(budget // _FEW_WINDOWS)
+    else:
+        side = min(math.isqrt(budget // _USUAL_WINDOWS), _WIDEST_WINDOW)
     stride = math.ceil(math.sqrt(size / budget))
     rng = np.random.default_rng(0)
     while True:
         windows = [window for site in sites for window in _lattice(site, side, stride, rng)]
-        # Each site gives at least one, which is too many where there are hundreds.
-        yield windows[
-            :: max(len(windows) * (side * stride) ** 2 // (4 * size), 1) if sites[1:] else 1
-        ]
+        if len(sites) > 1:
+            # Each site gives at least one, which is too many where there are hundreds.
+            step = max(len(windows) * (side * stride) ** 2 // (4 * size), 1)
+            windows = windows[::step]
+        yield windows
         if stride == 1:
             return
         stride = (stride + 1) // 2

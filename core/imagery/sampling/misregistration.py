@@ -18,9 +18,8 @@ _HARMFUL_SHIFT = 0.75
 def warn_of_shifted_dates(stack: Stack, sample: ImageSample, progress: Progress) -> None:
     """Compares each date, or each undated file, with the first."""
     names = {row.key: str(row.date or row.acquisition) for row in stack.table.having(DATA)[::-1]}
-    (first, its_bands), *others = grouped(
-        range(len(stack.bands)), lambda at: names[stack.bands[at].key]
-    ).items()
+    by_date = grouped(range(len(stack.bands)), lambda at: names[stack.bands[at].key])
+    (first, first_bands), *others = by_date.items()
     pieces = [
         values[(..., *piece.slices_in(window))]
         for window, values, valid in zip(sample.windows, sample.values, sample.valid)
@@ -30,7 +29,7 @@ def warn_of_shifted_dates(stack: Stack, sample: ImageSample, progress: Progress)
     pieces = pieces[:: len(pieces) // _MOST_WINDOWS + 1]
     shifted = []
     for name, bands in others:
-        windows = ((each[its_bands[:_MOST_BANDS]], each[bands[:_MOST_BANDS]]) for each in pieces)
+        windows = ((each[first_bands[:_MOST_BANDS]], each[bands[:_MOST_BANDS]]) for each in pieces)
         if (shift := measure_shift(windows, _SIDE)) and shift.length >= _HARMFUL_SHIFT:
             shifted.append(f"“{name}”: {shift.text(stack.grid)}")
     if shifted:

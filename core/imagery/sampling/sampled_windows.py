@@ -62,11 +62,11 @@ class PixelSample:
 
     @property
     def values(self) -> np.ndarray:
-        """(bands, pixels)."""
+        """The pixels' values, as (bands, pixels)."""
         return np.hstack([v[:, r, c] for (r, c), v in zip(self.picks, self.source.values)])
 
     def with_rare_values(self) -> PixelSample:
-        """With a few more pixels for each band that varies in the windows but not in the draw."""
+        """This sample, plus a few pixels for each band that varies in the windows but not here."""
         values = self.values
         picks = list(self.picks)
         for band in np.flatnonzero(np.ptp(values, axis=1) == 0):
@@ -113,7 +113,8 @@ def sample_tiles(
             inside = mask.read(window) if mask else np.True_
             if inside.any():
                 tile = stack.read(window)
-                tile = Tile(np.where(inside, tile.values, np.float32(np.nan))) if mask else tile
+                if mask:
+                    tile = Tile(np.where(inside, tile.values, np.float32(np.nan)))
                 if tile.known.any():
                     kept[window] = tile
         if len(kept) >= _ENOUGH_WINDOWS:
@@ -131,8 +132,5 @@ def imputed_sample(tiles: Mapping[Window, Tile], gaps: GapModel | None) -> Image
 def pixels_of(tiles: Mapping[Window, Tile], count: int) -> np.ndarray:
     """(bands, pixels): up to `count` random pixels that have any data, with NaN for their gaps."""
     values = [tile.values for tile in tiles.values()]
-    return (
-        ImageSample([*tiles], values, [t.known.any(axis=0) for t in tiles.values()])
-        .draw(count)
-        .values
-    )
+    has_data = [tile.known.any(axis=0) for tile in tiles.values()]
+    return ImageSample(list(tiles), values, has_data).draw(count).values

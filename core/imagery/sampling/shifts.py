@@ -27,19 +27,20 @@ class Shift(NamedTuple):
 
     @property
     def length(self) -> float:
-        """In pixels."""
+        """The distance, in pixels."""
         return float(np.hypot(*self))
 
     def text(self, grid: Grid) -> str:
-        """For the user."""
+        """The shift as the user reads it: a distance, and then its columns and rows."""
         return tr("{length} ({columns:+.1f} columns, {rows:+.1f} rows)").format(
             length=distance_text(grid, round(self.length, 1)), **self._asdict()
         )
 
 
 def measure_shift(windows: Iterable[tuple[np.ndarray, np.ndarray]], side: int) -> Shift | None:
-    """From two dates' (bands, rows, columns) in windows of up to `side` pixels. None if unclear.
+    """The shift between two dates, or None if it is unclear.
 
+    Each of `windows` has both dates' (bands, rows, columns), of up to `side` pixels a side.
     It correlates the strength of their edges, which any two sensors have in common.
     """
     spectrum = np.zeros((side, side), complex)
@@ -53,6 +54,7 @@ def measure_shift(windows: Iterable[tuple[np.ndarray, np.ndarray]], side: int) -
     surface = np.fft.ifft2(spectrum).real[np.ix_(places, places)]
     if surface.max() <= _LEAST_PROMINENCE * 1.48 * np.median(np.abs(surface)):
         return None
+    # Around the peak, a finer inverse DFT gives the fraction of a pixel.
     steps = np.linspace(-1, 1, 2 * _STEPS_PER_PIXEL + 1)
     rows, columns = (places[at] + steps for at in np.unravel_index(surface.argmax(), surface.shape))
     down, across = (np.exp(2j * np.pi * np.outer(p, np.fft.fftfreq(side))) for p in (rows, columns))

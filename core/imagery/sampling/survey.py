@@ -37,9 +37,8 @@ def without_idle_bands(stack: Stack, tiles: Tiles, progress: Progress) -> tuple[
     low, high = _ranges([*tiles.values()])
     if [*tiles] != [stack.bounds] and not (high > low).all():
         unvarying = np.flatnonzero(~(high > low))
-        for window in _where_they_vary(
-            stack, [stack.bands[i] for i in unvarying], low[unvarying], progress
-        ):
+        bands = [stack.bands[at] for at in unvarying]
+        for window in _where_they_vary(stack, bands, low[unvarying], progress):
             tiles = tiles | {window: stack.read(window)}
         low, high = _ranges([*tiles.values()])
     varies = high > low
@@ -81,9 +80,10 @@ def _where_they_vary(
     sites = (s.intersection(stack.bounds) for s in stack.sites)
     for window in (window for site in sites for window in stack.tiles(site, size)):
         progress.check()
-        for band, values in zip(
-            [*pending], stack.using([*pending]).read(window).values if pending else ()
-        ):
+        if not pending:
+            continue
+        unseen = list(pending)
+        for band, values in zip(unseen, stack.using(unseen).read(window).values):
             differs = ~np.isnan(values) & (values != pending[band])
             if differs.any():
                 row, column = np.unravel_index(differs.argmax(), differs.shape)

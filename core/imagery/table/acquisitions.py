@@ -14,8 +14,9 @@ from ..products.paths import shared_start
 from .band_table import AND, NAME, BandSource, grouped
 from .granules import Granule
 
-# Footprints that share this much of each other are one, and with less than that lie side by side.
+# Footprints that share this much of each other are one.
 SAME_PLACE = 0.9
+# Footprints that share less than this lie side by side.
 BESIDE = 0.5
 
 
@@ -42,14 +43,13 @@ class Acquisition:
         return [row for each in self.granules for row in each.quality]
 
     def revised(self, rows: Iterable[BandSource]) -> Acquisition:
-        """With each of `rows` in the place of the one that has its address, if any has."""
+        """A copy in which each of `rows` replaces the row with its address, if there is one."""
         by_file = grouped(rows, lambda row: row.path)
-        granules = (
-            each.revised(
-                new for path in {r.path for r in each.rows} for new in by_file.get(path, ())
-            )
-            for each in self.granules
-        )
+        granules = []
+        for granule in self.granules:
+            paths = {row.path for row in granule.rows}
+            own = [row for path in paths for row in by_file.get(path, ())]
+            granules.append(granule.revised(own))
         return replace(self, granules=tuple(granules))
 
 
@@ -59,8 +59,8 @@ def sort_into_acquisitions(granules: Sequence[Granule]) -> tuple[list[Acquisitio
     rest = [each for each in granules if not (each.data or each.quality)]
     dates = {group[0].date for group in groups}
     for mask in (each for each in granules if each.is_mask):
-        if home := _home_of(mask, groups, is_undated=dates == {None}):
-            home.append(mask)
+        if group := _group_of_mask(mask, groups, is_undated=dates == {None}):
+            group.append(mask)
         else:
             rest.append(mask.ignored(NAME, tr("no band is known to share its date and place")))
     return _named([Acquisition(_without_coarser_copies(group)) for group in groups]), rest
@@ -72,14 +72,14 @@ def _footprints(granules: Sequence[Granule]) -> list[list[Granule]]:
         boxes = [each.box for each in alike]
         shares = overlaps(boxes, boxes)
         is_same_place = np.minimum(shares, shares.T) >= SAME_PLACE
-        homes: dict[int, list[Granule]] = {}
+        by_first: dict[int, list[Granule]] = {}
         for at, granule in enumerate(alike):
-            near = (home for other, home in homes.items() if is_same_place[at, other])
-            if home := next((each for each in near if _belongs(granule, each)), None):
-                home.append(granule)
+            near = (group for other, group in by_first.items() if is_same_place[at, other])
+            if group := next((each for each in near if _belongs(granule, each)), None):
+                group.append(granule)
             else:
-                homes[at] = [granule]
-        groups += homes.values()
+                by_first[at] = [granule]
+        groups += by_first.values()
     return groups
 
 
@@ -89,7 +89,7 @@ def _source(granule: Granule) -> tuple[object, ...]:
 
 
 def _belongs(granule: Granule, group: Sequence[Granule]) -> bool:
-    """A file of several bands is an acquisition of its own, and so is a band that comes again."""
+    """Whether `granule` may join `group`. A file of several bands, or a repeated band, may not."""
     if len(granule.data) > 1 or len(group[0].data) > 1:
         return False
     if granule.scene:
@@ -98,7 +98,7 @@ def _belongs(granule: Granule, group: Sequence[Granule]) -> bool:
     return not name or all(each.data[0].name != name for each in group)
 
 
-def _home_of(
+def _group_of_mask(
     mask: Granule, groups: Sequence[list[Granule]], is_undated: bool
 ) -> list[Granule] | None:
     """The group that a mask was made for. Without a date, all that it fits must share theirs."""
@@ -119,7 +119,7 @@ def _fits(mask: Granule, data: Granule) -> bool:
 
 
 def _likeness(mask: Granule, data: Granule) -> tuple[object, ...]:
-    """By their footprints, then by their folders, and then by their names."""
+    """A sort key for how well `mask` fits `data`: by footprint, then folders, then names."""
     paths = [each.rows[0].path for each in (mask, data)]
     shared = mask.box.intersection(data.box).size / max(mask.box.size, data.box.size)
     folders = shared_start(*(path.split("/")[:-1] for path in paths))
@@ -139,7 +139,7 @@ def _without_coarser_copies(group: Sequence[Granule]) -> tuple[Granule, ...]:
 
 
 def _named(acquisitions: Sequence[Acquisition]) -> list[Acquisition]:
-    """Each row says which acquisition it is of, and a mask's row all that it masks."""
+    """Names the acquisitions. Each row gets its own one's name, and a mask's row all it masks."""
     names = {}
     for title, alike in grouped(acquisitions, _title).items():
         for number, each in enumerate(sorted(alike, key=lambda a: -a.first.box.size), 1):
@@ -172,7 +172,7 @@ def _title(acquisition: Acquisition) -> str:
 
 
 def _also_masks(owner: Acquisition, other: Acquisition) -> bool:
-    """A mask's file covers the other files of its date, and without a date the tiles beside."""
+    """Whether `owner`'s mask covers `other`: a file of its date or, undated, a tile beside it."""
     box = other.first.box
     is_beside = box.intersection(owner.first.box).size < BESIDE * box.size
     if _source(owner.first) != _source(other.first) or not (owner.first.date or is_beside):

@@ -15,29 +15,32 @@ from ...inputs import Raster
 from ...legend import name_key
 from ...runtime.redaction import without_secrets
 
+# A row's role.
 DATA = "data"
 QUALITY = "quality"
 IGNORED = "ignored"
+# A field's basis: how it is known.
 DECLARED = "declared"
 NAME = "name"
 PIXELS = "pixels"
 USER = "user"
-# Where a fill value counts: in any pixel, where all the bands that list it hold it, or where they
-# do so in a patch that touches the edge.
-ANYWHERE = "anywhere"
-ALL_BANDS = "all bands"
-EDGE = "edge"
-REFLECTANCE = "reflectance"
-TOP_OF_ATMOSPHERE = "top-of-atmosphere reflectance"
-# A file is left out of its FOLDER for no reason that is known. An offset is ASSUMED where nothing
-# states or shows it, and DISPUTED where the pixels contradict it.
+# Further bases. A file is left out of its FOLDER for no reason that is known. An offset is ASSUMED
+# where nothing states or shows it, and DISPUTED where the pixels contradict it.
 FOLDER = "folder"
 ASSUMED = "assumed"
 DISPUTED = "disputed"
+# Where a fill value counts.
+ANYWHERE = "anywhere"  # in any pixel
+ALL_BANDS = "all bands"  # where all the bands that list it hold it
+EDGE = "edge"  # where they all hold it, in a patch that touches the edge
+# A band's kind.
 KINDS = ("optical", "radar", "height", "category", "embedding", "other")
 OPTICAL, RADAR, HEIGHT, CATEGORY, EMBEDDING, OTHER = KINDS
 # These say little of the cover by themselves.
 SIDE_KINDS = (HEIGHT, CATEGORY, OTHER)
+# A band's unit.
+REFLECTANCE = "reflectance"
+TOP_OF_ATMOSPHERE = "top-of-atmosphere reflectance"
 DECIBELS = "decibels"
 POWER = "power"
 AMPLITUDE = "amplitude"
@@ -46,8 +49,8 @@ QUANTISED = "quantised"
 CONVERTED_UNITS = {POWER: DECIBELS, AMPLITUDE: DECIBELS, QUANTISED: ""}
 # Between the acquisitions of a quality row that masks several.
 AND = " | "
-# Many folders have a B04.tif.
-_TELLING_LENGTH = 12
+# A shorter file name is shown with its folder, since many folders have a B04.tif.
+_SHORTEST_DISTINCT_NAME = 12
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -64,7 +67,7 @@ class Fill:
 
 @dataclass(frozen=True)
 class BandSource:
-    """One row.
+    """One row of the band table: a band of a file, and how to read it.
 
     Attributes:
         band: its number in the file, from 1.
@@ -114,24 +117,24 @@ class BandSource:
     def file_in_folder(self) -> str:
         """Its file's name, after its folder's if the name alone would say little."""
         *folders, name = without_secrets(self.path).split("/")
-        return "/".join([*folders[-1:], name]) if len(name) < _TELLING_LENGTH else name
+        return "/".join([*folders[-1:], name]) if len(name) < _SHORTEST_DISTINCT_NAME else name
 
     @property
     def acquisitions(self) -> list[str]:
-        """Its own or, for a quality row, all that it masks."""
+        """The name of its acquisition or, for a quality row, of all that it masks."""
         return self.acquisition.split(AND) if self.role == QUALITY else [self.acquisition]
 
     @property
     def key(self) -> tuple[datetime.date | None, str]:
-        """Rows with one key are mosaicked, and the others are stacked."""
+        """Its date and name. Rows with one key are mosaicked, and the others are stacked."""
         return self.date, name_key(self.name)
 
     def knowing(self, basis: str, **fields: Any) -> BandSource:
-        """With `fields` changed, and known by `basis`."""
+        """The same row, with `fields` changed and `basis` recorded as how they are known."""
         return replace(self, basis={**self.basis, **dict.fromkeys(fields, basis)}, **fields)
 
     def without_name(self) -> BandSource:
-        """The same row, of a band that is not known."""
+        """The same row, with no name or code."""
         basis = {field: how for field, how in self.basis.items() if field != "name"}
         return replace(self, name="", code="", basis=basis)
 
@@ -142,11 +145,11 @@ class BandSource:
 
 @dataclass(frozen=True)
 class BandTable:
-    """`rows` are in the order of the stack. Where two of one key have data, the first wins.
+    """An image's `rows`, in the stack's order. Where two of one key have data, the first wins.
 
     Attributes:
         warnings: what the user should know of how the rows came about.
-        real_values: those that looked like fill, until the user or the labels said otherwise.
+        real_values: values that looked like fill, until the user or the labels said otherwise.
     """
 
     rows: tuple[BandSource, ...]
@@ -164,7 +167,7 @@ class BandTable:
         return sorted({fill.value for fill in fills if fill.basis == PIXELS})
 
     def with_as_data(self, values: Iterable[float]) -> BandTable:
-        """Without the guess that `values` are fill."""
+        """The same table, without the guess that `values` are fill."""
         real = set(values)
 
         def without_guess(row: BandSource) -> BandSource:
@@ -173,10 +176,10 @@ class BandTable:
             return replace(row, fill=fill, usual_range=(min(ends), max(ends)) if ends else None)
 
         rows = tuple(map(without_guess, self.rows))
-        return replace(self, rows=rows, real_values=(*sorted({*self.real_values, *real}),))
+        return replace(self, rows=rows, real_values=tuple(sorted({*self.real_values, *real})))
 
     def without_kinds(self) -> BandTable:
-        """With every band read in the unit that its file has."""
+        """The same table without kinds, so that every band is read in its file's own unit."""
         rows = [
             replace(row, kind="", unit="" if row.kind in (RADAR, EMBEDDING) else row.unit)
             for row in self.rows
@@ -184,7 +187,7 @@ class BandTable:
         return replace(self, rows=tuple(rows))
 
     def without_guessed_fill(self) -> BandTable:
-        """With only the fill that files, products or the user state."""
+        """The same table, with only the fill that files, products or the user state."""
         table = self.with_as_data(self.guessed_fill)
         return replace(table, rows=tuple(replace(row, usual_range=None) for row in table.rows))
 

@@ -67,7 +67,7 @@ _MONTH_FIRST = ("%m/%d/%Y", "%m/%d/%y")
 
 
 def cells_of(row: BandSource, table_path: FilePath) -> list[str]:
-    """A row under COLUMNS, for the file at `table_path`."""
+    """The cells of `row` in the order of COLUMNS, for the CSV file at `table_path`."""
     path = without_secrets(row.path)
     bases = {**row.basis, "fill": "/".join(dict.fromkeys(fill.basis for fill in row.fill))}
     cells = {
@@ -79,13 +79,13 @@ def cells_of(row: BandSource, table_path: FilePath) -> list[str]:
         "reason": row.doubt or row.reason,
         "known_by": ", ".join(f"{name}: {bases[name]}" for name in EDITABLE if bases.get(name)),
         "checksum": checksum_of(row.path),
-        _doubted(row): OPEN,
+        _doubted_column(row): OPEN,
     }
     return [cells[column] for column in COLUMNS]
 
 
 def fill_text(fills: Sequence[Fill]) -> str:
-    """Such as "-9999 and 0 (edge)"."""
+    """`fills` as the table writes them, such as "-9999 and 0 (edge)"."""
     places = ("" if fill.where == ANYWHERE else f" ({fill.where})" for fill in fills)
     return " and ".join(_number_text(fill.value) + place for fill, place in zip(fills, places))
 
@@ -103,7 +103,7 @@ class Corrections:
         """`row`, left out or taken in as the user asks, before its pixels are checked."""
         line = self._line_of(row)
         role = name_key(line.cells.get("role")) if line else ""
-        if line and role == IGNORED != row.role:
+        if line and role == IGNORED and row.role != IGNORED:
             return row.ignored(USER, line.reason)
         if line and role == DATA and row.role == IGNORED:
             return replace(row.knowing(USER, role=DATA), reason="")
@@ -123,7 +123,8 @@ class Corrections:
         ]
         warnings = list(table.warnings)
         used = set(lines)
-        if unused := [f"{line.number}" for line in self._lines if line not in used and line.band]:
+        unused = [str(line.number) for line in self._lines if line not in used and line.band]
+        if unused:
             pattern = tr("Line(s) {lines} of the band table name no band of this image.")
             warnings.append(pattern.format(lines=", ".join(unused)))
         absent = [row for line, row in zip(lines, table.rows) if not line and row.role != IGNORED]
@@ -151,7 +152,7 @@ class Corrections:
     def _refuse_other_files(
         self, lines: Sequence[_Line | None], rows: Sequence[BandSource]
     ) -> None:
-        """Downloads share their files' names, but not their dates and offsets."""
+        """Refuses lines written for other files: downloads share names, not dates and offsets."""
         used = {
             row.path: line
             for line, row in zip(lines, rows)
@@ -167,12 +168,13 @@ class Corrections:
                 raise self._error(problem.format(file=path, line=line.number))
 
     def _line_of(self, row: BandSource) -> _Line | None:
-        """A file that is no longer where the table says is found by the end of its path."""
+        """The line for `row`, if any. A file that has moved is found by the end of its path."""
         path = without_secrets(row.path)
         parts = _parts(path)
         lines = [line for line in self._by_name.get(parts[-1], ()) if line.band == row.band > 0]
         found = [line for line in lines if line.is_file(path)]
-        if not found and (moved := [line for line in lines if not os.path.exists(line.path)]):
+        if not found:
+            moved = [line for line in lines if not os.path.exists(line.path)]
             shared = [shared_start(parts[::-1], line.parts[::-1]) for line in moved]
             found = [line for line, length in zip(moved, shared) if length == max(shared)]
         if any(line.cells != found[0].cells for line in found):
@@ -240,12 +242,9 @@ class _Line:
 
     def is_file(self, path: str) -> bool:
         """Whether it names the file at `path`."""
-        is_local = os.path.exists(path) and os.path.exists(self.path)
-        return (
-            os.path.samefile(path, self.path)
-            if is_local
-            else normalised(path) == self.cells["file"]
-        )
+        if os.path.exists(path) and os.path.exists(self.path):
+            return os.path.samefile(path, self.path)
+        return normalised(path) == self.cells["file"]
 
     def was_written_for(self, path: str) -> bool:
         """Whether the file at `path` is its own, moved or not, and no other of that name."""
@@ -258,15 +257,15 @@ class _Line:
         """`row` with this line's cells."""
         # The cells of a row that had been ignored were never worked out, so its blanks say nothing.
         was_ignored = bool(self.cells.get("reason")) and not row.doubt
-        values = {
-            column: self._value(column, row, date_patterns)
-            for column in EDITABLE
-            if self.cells.get(column, OPEN) != OPEN
-            and not (was_ignored and self.cells[column] == _BLANKS.get(column, ""))
-        }
+        values = {}
+        for column in EDITABLE:
+            cell = self.cells.get(column, OPEN)
+            is_blank = cell == _BLANKS.get(column, "")
+            if cell != OPEN and not (was_ignored and is_blank):
+                values[column] = self._value(column, row, date_patterns)
         changes = {name: value for name, value in values.items() if value != getattr(row, name)}
-        if _doubted(row) in values:
-            changes[_doubted(row)] = values[_doubted(row)]
+        if _doubted_column(row) in values:
+            changes[_doubted_column(row)] = values[_doubted_column(row)]
             row = replace(row, doubt="")
         row = row.knowing(USER, **changes)
         if "fill" in changes:
@@ -289,14 +288,15 @@ class _Line:
             known = {(fill.value, fill.where): fill for fill in row.fill}
             return tuple(known.get((fill.value, fill.where), fill) for fill in fills)
         if column in ("scale", "offset"):
-            number = self._number(column, text) if text else float(column == "scale")
+            number = self._number(column, text or _BLANKS[column])
             if column == "scale" and not number:
                 raise self._bad(column, tr("Write 1 to leave the values as they are."))
             return getattr(row, column) if math.isclose(number, getattr(row, column)) else number
         if column in CHOICES and (text or column == "role"):
             choices = CHOICES[column]
-            for choice in (each for each in choices if name_key(each) == name_key(text)):
-                return choice
+            for choice in choices:
+                if name_key(choice) == name_key(text):
+                    return choice
             raise self._bad(column, tr("Choose from: {}.").format(", ".join(choices)))
         if name_key(text) == name_key(getattr(row, column)):
             return getattr(row, column)
@@ -320,7 +320,9 @@ class _Line:
         raise self._bad(column, tr("Write a plain number, such as 1000 or -0.1."))
 
     def _date(self, text: str, patterns: Sequence[str]) -> datetime.date:
-        readings = set(filter(None, [date_in(text)])) | _dates_in(text, patterns)
+        readings = _dates_in(text, patterns)
+        if year_first := date_in(text):
+            readings.add(year_first)
         if len(readings) != 1:
             raise self._bad("date", tr("Write it as year-month-day, such as 2024-05-31."))
         return readings.pop()
@@ -338,7 +340,7 @@ class _Line:
 
 
 def _date_patterns(cells: Sequence[str]) -> Sequence[str]:
-    """A spreadsheet rewrites dates in its own order, which any day after the 12th gives away."""
+    """The formats that `cells` may have. A day after the 12th shows a spreadsheet's order."""
     slashed = [cell for cell in cells if _dates_in(cell, _DAY_FIRST + _MONTH_FIRST) and "/" in cell]
     possible = [
         order
@@ -356,7 +358,7 @@ def _dates_in(text: str, patterns: Sequence[str]) -> set[datetime.date]:
     return dates
 
 
-def _doubted(row: BandSource) -> str:
+def _doubted_column(row: BandSource) -> str:
     """The column that a row's doubt is about, if it has one."""
     if not row.doubt:
         return ""
@@ -366,12 +368,11 @@ def _doubted(row: BandSource) -> str:
 
 
 def _in_an_acquisition(row: BandSource, rows: Sequence[BandSource]) -> BandSource:
-    """A row that had been ignored has none yet, and joins the only one of its date."""
+    """`row` with an acquisition. One that had been ignored joins the only one of its date."""
     if row.acquisition or row.role == IGNORED:
         return row
-    names = {each.acquisition for each in rows if each.role == DATA and each.date == row.date} - {
-        ""
-    }
+    names = {each.acquisition for each in rows if each.role == DATA and each.date == row.date}
+    names.discard("")
     return replace(row, acquisition=names.pop() if len(names) == 1 else row.raster.title)
 
 

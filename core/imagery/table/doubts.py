@@ -17,13 +17,14 @@ from .pixel_checks import Checked
 
 # A step lies within this share of the difference between two offsets, if that is its cause.
 _TOLERANCE = 0.25
+# Tiles whose values differ by more than this factor are in different units.
 _OTHER_UNITS = 300
 
 
 def with_doubts(
     rows: Sequence[BandSource], checked: Sequence[Checked], seams: Sequence[Seam]
 ) -> list[BandSource]:
-    """The `rows` of the `checked` acquisitions, which have their keys already."""
+    """The `rows` of the `checked` acquisitions, with any doubts. They must have their keys."""
     varying = {each.acquisition.name: each for each in checked if _offsets(each)}
     data = [row for row in rows if row.role == DATA]
     reasons = _unproven_tiles(data, seams) | _unlike_dates([*varying.values()])
@@ -47,7 +48,7 @@ def with_doubts(
 
 
 def _offsets(checked: Checked) -> Sequence[float]:
-    """Those that it may have, or none if that is settled."""
+    """The offsets that an acquisition may have. Empty if its offset is settled."""
     product = checked.acquisition.first.product
     rows = checked.acquisition.data
     is_scaled = product and any(row.scale == product.scale for row in rows)
@@ -82,7 +83,10 @@ def _unlike_tiles(seams: Sequence[Seam], varying: dict[str, Checked]) -> dict[st
 
 
 def _unlike_dates(series: Sequence[Checked]) -> dict[str, str]:
-    """Haze or a season moves each band by another amount, and a wrong offset all by the same."""
+    """The reason to doubt each date that lies an offset away from most others, by its name.
+
+    Haze or a season moves each band by another amount, and a wrong offset all by the same.
+    """
     odd = dict[str, list[str]]()
     agreeing = Counter[str]()
     for first, second in combinations(series, 2):

@@ -19,17 +19,19 @@ SEVERAL_BANDS = 3
 _MOST_CATEGORIES = 16
 # How far beyond all other values fill lies, in widths of the band's range. Measurements rarely go
 # negative or reach their type's limit in one leap, but cloud and roofs are far brighter than most.
-_TELLING_GAP = 0.1
-_LOW_GAP = 1
-_HIGH_GAP = 10
-_CATEGORY_GAP = 50
+_SMALL_GAP = 0.1  # for a negative value, or the type's greatest
+_LOW_GAP = 1  # for any other least value
+_HIGH_GAP = 10  # for any other greatest value
+_CATEGORY_GAP = 50  # in a band of categories, at either end
 # An enlarged image repeats every value, so fill must be this much commoner than the next one.
 _LEAST_REPEATS = 4
 # Fill has the same outline in each band. Dark water that was clipped to 0 has not.
 _SAME_OUTLINE = 0.9
 # A smaller patch in a corner is a roof or a shadow.
 _LEAST_COLLAR = 0.002
+# About so many pixels are enough to count distinct values, or to compare outlines.
 _COUNTED_PIXELS = 5000
+# A frame shows in corners of this side, which have less than this share of the median brightness.
 _CORNER_SIDE = 5
 _FRAME_BRIGHTNESS = 0.4
 
@@ -51,7 +53,9 @@ def outlying_fill(band: np.ndarray, dtype: np.dtype) -> list[Fill]:
     if _is_measured(inner):
         width = float(np.ptp(percentiles(inner[None], [1, 99])))
         is_limit = dtype.kind != "f" and ends[1] == np.float32(np.iinfo(dtype).max)
-        gaps = _TELLING_GAP if ends[0] < 0 else _LOW_GAP, _TELLING_GAP if is_limit else _HIGH_GAP
+        low_gap = _SMALL_GAP if ends[0] < 0 else _LOW_GAP
+        high_gap = _SMALL_GAP if is_limit else _HIGH_GAP
+        gaps = low_gap, high_gap
     else:
         width = float(min(nearest[1] - ends[0], ends[1] - nearest[0]))
         gaps = _CATEGORY_GAP, _CATEGORY_GAP
@@ -71,7 +75,7 @@ def usual_range(band: np.ndarray, dtype: np.dtype) -> tuple[float, float] | None
     greatest = float(known.max())
     width = float(np.ptp(percentiles(known[None], [1, 99])))
     highest = greatest + _HIGH_GAP * width
-    if dtype.kind != "f" and np.iinfo(dtype).max > greatest + _TELLING_GAP * width:
+    if dtype.kind != "f" and np.iinfo(dtype).max > greatest + _SMALL_GAP * width:
         highest = min(highest, np.iinfo(dtype).max - 0.5)
     return least - _LOW_GAP * width, highest
 
@@ -98,9 +102,12 @@ def shared_fill(
     inside = {0.0, low} if is_enough and not is_photograph else set()
     for value in inside:
         for at, fill in zip(measured, _in_patches(bands, value)):
-            found[at] += [fill] if fill else []
+            if fill:
+                found[at].append(fill)
+    if not (is_enough or may_be_few):
+        return found
     around = {0.0, 255.0} if tolerance else {0.0, low, high} - inside
-    for value in sorted(around) if is_enough or may_be_few else ():
+    for value in sorted(around):
         if _surrounds(bands, value, tolerance):
             for at in measured:
                 found[at].append(Fill(value, EDGE, PIXELS))
@@ -141,7 +148,8 @@ def _in_patches(bands: np.ndarray, value: float) -> list[Fill | None]:
     if within.size and within.mean(axis=1).max() > 1 - _SAME_OUTLINE:
         return found
     for at, band in zip(holders[has_partners], own[has_partners]):
-        found[at] = Fill(value, basis=PIXELS) if _is_solid(band) else found[at]
+        if _is_solid(band):
+            found[at] = Fill(value, basis=PIXELS)
     return found
 
 
@@ -151,10 +159,8 @@ def _surrounds(bands: np.ndarray, value: float, tolerance: float) -> bool:
     is_real = blank & ~np.isnan(bands).all(axis=0)
     windows = range(CORNERS) if len(blank) > 1 else [0] * CORNERS
     corners = zip(windows, (0, 0, -1, -1), (0, -1, 0, -1))
-    reached = [
-        (connected_to_edge(blank[at]) & is_real[at]).mean()
-        for at in {at for at, row, column in corners if is_real[at, row, column]}
-    ]
+    touched = {at for at, row, column in corners if is_real[at, row, column]}
+    reached = [(connected_to_edge(blank[at]) & is_real[at]).mean() for at in touched]
     elsewhere = is_real[CORNERS:] if len(blank) > 1 else is_real
     return min(max(reached, default=0), elsewhere.mean()) >= _LEAST_COLLAR
 

@@ -17,7 +17,7 @@ from .quality import ALPHA
 class Granule:
     """The rows of one file at one time.
 
-    Until its scheme is known, a quality row has the family of its mask in that place.
+    Until its scheme is known, a quality row has its mask's family as its `scheme`.
 
     Attributes:
         folder: the one in which it was found, or "" if the user chose it.
@@ -35,7 +35,7 @@ class Granule:
 
     @property
     def address(self) -> tuple[str, int]:
-        """That of its first row, which stays the same when it is revised."""
+        """The file and band of its first row, which stay the same when it is revised."""
         return self.rows[0].address
 
     @property
@@ -45,7 +45,7 @@ class Granule:
 
     @property
     def product(self) -> Product | None:
-        """None for a plain raster."""
+        """The product that it is part of, or None for a plain raster."""
         return self.origin.product
 
     @property
@@ -82,7 +82,7 @@ class Granule:
         return bool(is_band) and len(self.data) == 1
 
     def revised(self, rows: Iterable[BandSource]) -> Granule:
-        """With each of `rows` in the place of the one that has its address, if any has."""
+        """A copy in which each of `rows` replaces the row with its address, if there is one."""
         new = {row.address: row for row in rows}
         return replace(self, rows=tuple(new.get(row.address, row) for row in self.rows))
 

@@ -55,7 +55,7 @@ _MOST_CODES = 256
 
 
 def granules_of(file: Listed) -> list[Granule]:
-    """One for each time, and each grid, in a file that opens."""
+    """A granule for each time, and each grid, in a file that opens."""
     origin = file.identity.origin
     layer = file.identity.layer
     first = file.readers[0]
@@ -98,8 +98,9 @@ def granules_of(file: Listed) -> list[Granule]:
             row = _with_kind(row, product, reader, is_alone=count == 1)
         placed.append((row, (row.date, own.time, reader.grid)))
 
-    is_published = count == 1 and bool(layer.name)
-    is_published |= bool(origin.product and origin.product.encodes_stacks)
+    is_named_band = count == 1 and bool(layer.name)
+    is_product_stack = bool(origin.product and origin.product.encodes_stacks)
+    is_published = is_named_band or is_product_stack
     granules = []
     for (date, _, grid), own_rows in grouped(placed, lambda pair: pair[1]).items():
         rows = tuple(row for row, _ in own_rows)
@@ -123,7 +124,7 @@ def _slices(reader: RasterReader) -> Sequence[Slice]:
 
 
 def _of_palette_image(row: BandSource, layer: Layer) -> BandSource:
-    """Its first row has the codes, and the others their colours."""
+    """A palette image's row with its role. Band 1 has the codes, and the others their colours."""
     if layer.mask or layer.extra:  # the palette only colours the codes
         if row.band == 1:
             return _by_file(row, Identity(layer=layer))
@@ -147,14 +148,15 @@ def _by_file(row: BandSource, identity: Identity) -> BandSource:
 def _by_description(row: BandSource, product: Product | None, description: str) -> BandSource:
     row = replace(row, own_name=row.own_name or description)
     row = _with_role(row, described_layer(description, product), NAME)
-    if not row.name and (name := without_date(description)):
+    name = without_date(description)
+    if name and not row.name:
         row = row.knowing(DECLARED, name=name)
     date = date_in(description)
     return row.knowing(DECLARED, date=date) if date else row
 
 
 def _by_place(row: BandSource, identity: Identity, count: int, band: SourceBand) -> BandSource:
-    """For one of several bands that have no description."""
+    """The row of one of `count` undescribed bands, named or ignored by its place and its file."""
     product = identity.origin.product
     layer = identity.layer
     if count <= _MOST_BANDS_OF_EXTRAS and layer.extra:
@@ -194,7 +196,7 @@ def _with_kind(
 
 
 def _is_alpha(reader: RasterReader, at: int, is_rescaled: bool) -> bool:
-    """GDAL tags the fourth band of any new 8-bit file as alpha, even near-infrared."""
+    """Whether a band really is alpha. GDAL tags any new 8-bit file's fourth band so, even NIR."""
     # Copernicus Browser adds an untagged mask to a band's file.
     is_added = is_rescaled and len(reader.bands) == 2 and at == 1
     if not (reader.bands[at].is_alpha or is_added):

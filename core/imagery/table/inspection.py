@@ -59,13 +59,10 @@ def inspect(
     if len(layers) == 1 and layers[0]:
         table = layers[0]
     else:  # beside other inputs, a layer stands for its files and for its user's corrections
-        files = [
-            [raster] if not layer else _files_in_use(layer)
-            for raster, layer in zip(rasters, layers)
-        ]
-        table = _inspect_files(
-            [each for own in files for each in own], corrections, has_kinds, readers, progress
-        )
+        files = []
+        for raster, layer in zip(rasters, layers):
+            files += _files_in_use(layer) if layer else [raster]
+        table = _inspect_files(files, corrections, has_kinds, readers, progress)
         table = _with_corrections_of(filter(None, layers), table)
     table = corrections.apply(table)
     if not has_kinds:
@@ -168,7 +165,7 @@ def _problem(file: Listed) -> str:
 
 
 def _in_their_files_order(granules: Sequence[Granule]) -> list[BandSource]:
-    """A file of several dates has a granule for each, but its bands keep their numbers."""
+    """The rows by file and band number, though a file of several dates has a granule for each."""
     by_file = grouped((row for each in granules for row in each.rows), lambda row: row.path)
     return [row for rows in by_file.values() for row in sorted(rows, key=lambda row: row.band)]
 
@@ -182,7 +179,8 @@ def _with_corrections_of(layers: Iterable[BandTable], table: BandTable) -> BandT
     rows = []
     for row in table.rows:
         old = earlier.get((row.path, row.band), row)
-        if cells := {name: getattr(old, name) for name in old.basis if old.basis[name] == USER}:
+        cells = {name: getattr(old, name) for name, basis in old.basis.items() if basis == USER}
+        if cells:
             row = replace(row.knowing(USER, **cells), reason=old.reason, doubt=old.doubt)
         rows.append(row)
     return replace(table, rows=tuple(rows))

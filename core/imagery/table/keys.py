@@ -31,7 +31,7 @@ def with_joint_dates(acquisitions: Sequence[Acquisition]) -> list[Acquisition]:
     """
     dated = (each for each in acquisitions if each.data and each.first.date)
     joined: dict[Acquisition, Acquisition] = {}
-    for alike in grouped(dated, _kind).values():
+    for alike in grouped(dated, _band_set).values():
         for each, date in _joint_dates(sorted(alike, key=lambda a: str(a.first.date))).items():
             rows = (row for granule in each.granules for row in granule.rows)
             joined[each] = each.revised(row.knowing(NEIGHBOUR, date=date) for row in rows)
@@ -39,7 +39,9 @@ def with_joint_dates(acquisitions: Sequence[Acquisition]) -> list[Acquisition]:
 
 
 def _joint_dates(members: Sequence[Acquisition]) -> dict[Acquisition, datetime.date | None]:
-    shares = overlaps(*[[each.first.box for each in members]] * 2)
+    """The new date of each of `members`, given in order of date, that joins an earlier one."""
+    boxes = [each.first.box for each in members]
+    shares = overlaps(boxes, boxes)
     tiles = np.array([each.first.origin.tile for each in members])
     is_other_tile = (tiles[:, None] != tiles) & (tiles[:, None] != "") & (tiles != "")
     is_beside = np.maximum(shares, shares.T) < np.where(is_other_tile, SAME_PLACE, BESIDE)
@@ -74,7 +76,10 @@ class _Band:
 def with_band_names(
     granules: Sequence[Granule], other_images: Mapping[Address, set[Address]]
 ) -> list[Granule]:
-    """A row joins a like band unless that has another image of its place, and else starts one."""
+    """The granules with a band's name for every data row.
+
+    A row joins a like band, unless that has another image of its place. Otherwise it starts one.
+    """
     bands: dict[tuple[object, object], list[_Band]] = {}
     counts = Counter[object]()
     taken = Counter[object]()
@@ -111,8 +116,8 @@ def _made_up_name(row: BandSource, count: int, number: int) -> str:
     return title or tr("band {number}").format(number=number)
 
 
-def _kind(acquisition: Acquisition) -> object:
-    """Equal for acquisitions that have the same bands."""
+def _band_set(acquisition: Acquisition) -> object:
+    """A key that is equal for acquisitions that have the same bands."""
     first = acquisition.first
     rows = acquisition.data
     if first.is_band_file and first.product:

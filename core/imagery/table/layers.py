@@ -76,7 +76,7 @@ def _content(path: str, key: str) -> dict[str, Any]:
 
 
 def _without_sources(path: str) -> gdal.Dataset | None:
-    """GDAL 3.3 cannot open a virtual raster whose masks' files have moved."""
+    """Opens a VRT with empty bands, since GDAL 3.3 cannot open one whose masks have moved."""
     status = gdal.VSIStatL(path)
     header, *bands = read_text(path, status.size if status else 0).split("<VRTRasterBand")
     if not bands or "subClass=" in header:  # a warped copy is no layer of ours

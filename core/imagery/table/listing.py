@@ -76,9 +76,8 @@ def list_files(rasters: Sequence[Raster], readers: Readers) -> list[Listed]:
 def is_read_through(sources: Sequence[str], path: Path) -> bool:
     """Whether an existing file is imagery that `sources` lead to: in a folder, or as a mask."""
     near = {Path(os.path.realpath(each)) for each in sources}
-    near |= {
-        Path(os.path.realpath(folder)) for folder in filter(None, map(product_folder, sources))
-    }
+    folders = filter(None, map(product_folder, sources))
+    near |= {Path(os.path.realpath(folder)) for folder in folders}
     for source in sources:
         layer = table_of_layer(source)
         listed = [row.path for row in layer.rows] if layer else files_of_earlier_layer(source)
@@ -102,9 +101,11 @@ def _files_of(raster: Raster, readers: Readers) -> Iterator[Listed]:
             raise unreadable(raster, tr("the archive is damaged or empty"))
     elif folder := product_folder(source):
         paths = files_under(folder)
-    elif not (paths := files_of_earlier_layer(source)):
-        yield _opened(replace(raster, path=source), "", readers)
-        return
+    else:
+        paths = files_of_earlier_layer(source)
+        if not paths:
+            yield _opened(replace(raster, path=source), "", readers)
+            return
     found = list(_found_among(paths, source, readers))
     if not found and not _is_raster(source):
         raise ImageError(
@@ -144,7 +145,7 @@ def _opened(raster: Raster, folder: str, readers: Readers) -> Listed:
 
 
 def _is_raster(folder: str) -> bool:
-    """Some formats, such as Zarr and ArcInfo grids, are folders or archives."""
+    """Whether a folder or an archive is itself a raster, as Zarr and ArcInfo grids are."""
     with gdal_failures():
         dataset = gdal.OpenEx(folder, gdal.OF_RASTER)
         return dataset is not None and dataset.GetDriver().ShortName not in ("SENTINEL2", "SAFE")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -35,7 +36,8 @@ class Overlap:
     Attributes:
         is_same: whether they hold the same values, or no pixel has data in both.
         adds: whether the later has data where the earlier has none.
-        step: the later's usual lead, and `spread` how much the earlier's values vary.
+        step: the median of the later's values less the earlier's.
+        spread: the standard deviation of the earlier's values.
     """
 
     is_same: bool
@@ -106,20 +108,20 @@ class _Comparer:
         if is_one_scene and (earlier.origin.level, later.origin.level) == (2, 1):
             self._leave_out(later.data, NAME, tr("the same scene is also given at Level 2"))
         elif pairs and pairs[0][0].acquisition == pairs[0][1].acquisition:
-            self._part(earlier, later)
+            self._mark_as_different(earlier, later)
         elif pairs:
             overlap = self._overlap(pairs)
             # Cropped to a site in their overlap, two tiles of one pass lie in the same place.
             is_one_pass = earlier.scene and later.scene and earlier.product is later.product
             is_of_one_kind = is_one_pass and later.is_band_file and earlier.is_band_file
             if not (overlap.is_same or is_of_one_kind):
-                self._part(earlier, later)
+                self._mark_as_different(earlier, later)
             elif is_within and not overlap.adds:
-                reason = tr("it is a second copy of {path}").format(path=_place(earlier))
+                reason = tr("it is a second copy of {path}").format(path=_location_text(earlier))
                 self._leave_out([row for _, row in pairs], PIXELS, reason)
 
     def side_by_side(self, earlier: Granule, later: Granule, shared: float) -> bool:
-        """Whether they have a band in common."""
+        """Records the seam between two tiles. Returns whether they have a band in common."""
         pairs = self._pairs(earlier, later)
         overlap = self._overlap(pairs) if pairs else None
         if overlap and overlap.spread:
@@ -132,23 +134,25 @@ class _Comparer:
     def _leave_out(self, rows: Sequence[BandSource], basis: str, reason: str) -> None:
         self.copies |= {row.address: row.ignored(basis, reason) for row in rows}
 
-    def _part(self, first: Granule, second: Granule) -> None:
+    def _mark_as_different(self, first: Granule, second: Granule) -> None:
         self.other_images.setdefault(first.address, set()).add(second.address)
         self.other_images.setdefault(second.address, set()).add(first.address)
 
     def _pairs(self, earlier: Granule, later: Granule) -> Pairs:
-        first, second = (
-            {
-                band_identity(row, at, len(rows)): row
-                for at, row in enumerate(rows)
-                if row.address not in self.copies
-            }
-            for rows in (earlier.data, later.data)
-        )
+        first = self._rows_by_band(earlier)
+        second = self._rows_by_band(later)
         return [(row, second[band]) for band, row in first.items() if band in second]
 
+    def _rows_by_band(self, granule: Granule) -> dict[object, BandSource]:
+        rows = granule.data
+        return {
+            band_identity(row, at, len(rows)): row
+            for at, row in enumerate(rows)
+            if row.address not in self.copies
+        }
+
     def _overlap(self, pairs: Pairs) -> Overlap:
-        chosen = pairs[:: -(-len(pairs) // _COMPARED_BANDS)]
+        chosen = pairs[:: math.ceil(len(pairs) / _COMPARED_BANDS)]
         grids = [self._readers.grid(row) for row in chosen[0]]
         shared = footprint(*grids)
         if not shared.size:
@@ -172,12 +176,12 @@ class _Comparer:
 
 
 def band_identity(row: BandSource, place: int, count: int) -> object:
-    """Equal for rows that can be one band: by name or, without one, by their `place` of `count`."""
+    """A key shared by rows that can be one band: the name, or else the `place` among `count`."""
     return row.key[1] or (place, count)
 
 
-def _place(granule: Granule) -> str:
-    """Its file, or the folder of a product's many."""
+def _location_text(granule: Granule) -> str:
+    """Names a granule in a message: by its file or, for a product's band, by its folder."""
     first = granule.rows[0]
     if granule.is_published:
         return tr("a band in “{folder}”").format(folder=first.path.split("/")[-2])

@@ -43,7 +43,7 @@ class Checked:
 def check_acquisitions(
     acquisitions: Sequence[Acquisition], readers: Readers, progress: Progress
 ) -> list[Checked]:
-    """Each by itself."""
+    """Checks each acquisition's fill, units and masks against its own pixels."""
     is_few = max((len(each.data) for each in acquisitions), default=0) < SEVERAL_BANDS
     found = []
     for done, each in enumerate(acquisitions):
@@ -76,7 +76,8 @@ def _check_data(
     dtypes = [readers.declared(row).dtype for row in rows]
     rows = [with_unit_of_kind(row, origin, values[at], dtypes[at]) for at, row in enumerate(rows)]
     addresses = {row.address for row in published}
-    if places := [at for at, row in enumerate(rows) if row.address in addresses]:
+    places = [at for at, row in enumerate(rows) if row.address in addresses]
+    if places:
         scaled = as_published(
             [rows[at] for at in places], origin, values[places], dtypes[places[0]]
         )
@@ -103,10 +104,10 @@ def _levels(rows: Sequence[BandSource], stored: np.ndarray) -> tuple[float, dict
 def _with_fill(
     rows: Sequence[BandSource], values: np.ndarray, may_be_few: bool, readers: Readers
 ) -> list[BandSource]:
-    """Also takes the fill out of the probe's `values`."""
+    """The rows with the fill that their probe shows. That fill becomes NaN in `values`."""
     # Any number can be a category's code, or a part of an embedding.
-    is_open = [row.kind not in (CATEGORY, EMBEDDING) for row in rows]
-    if not any(is_open):
+    may_have_fill = [row.kind not in (CATEGORY, EMBEDDING) for row in rows]
+    if not any(may_have_fill):
         return list(rows)
     bands = [readers.declared(row) for row in rows]
     found = [outlying_fill(each, band.dtype) for each, band in zip(values, bands)]
@@ -119,7 +120,7 @@ def _with_fill(
     is_sampled = values.shape[1] > 1
     checked = []
     for at, row in enumerate(rows):
-        if is_open[at] and row.band not in row.raster.ignore_nodata:
+        if may_have_fill[at] and row.band not in row.raster.ignore_nodata:
             # In radar, a roof can be a thousand times brighter than any sample.
             has_range = is_sampled and row.kind != RADAR
             usual = usual_range(values[at], bands[at].dtype) if has_range else None
@@ -137,7 +138,7 @@ def _blank(values: np.ndarray, fills: Sequence[Sequence[Fill]]) -> None:
 def _checked_masks(
     acquisition: Acquisition, readers: Readers, progress: Progress
 ) -> list[BandSource]:
-    """A band that marks both cloud and shadow, and fits its scheme, makes others needless."""
+    """The quality rows with their schemes. One that marks cloud and shadow replaces the rest."""
     full = None
     found = []
     for row in sorted(acquisition.quality, key=_marks_shadow_too, reverse=True):

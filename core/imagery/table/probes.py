@@ -75,12 +75,13 @@ def without_any_fill(row: BandSource) -> BandSource:
 
 
 def finest_grid(rows: Sequence[BandSource], readers: Readers) -> Grid:
-    """Among `rows` of one footprint."""
+    """The grid with the most pixels, among `rows` of one footprint."""
     return max(map(readers.grid, rows), key=lambda grid: grid.window.size)
 
 
 def percentiles(values: np.ndarray, levels: Sequence[float]) -> np.ndarray:
     """(levels, bands) of a probe, and NaN for a band that has no data there."""
     flat = values.reshape(len(values), -1)
-    known = [band[~np.isnan(band)] for band in flat[:, :: flat.shape[1] // _FEWEST_PIXELS | 1]]
+    step = (flat.shape[1] // _FEWEST_PIXELS) | 1  # odd, and so at least 1
+    known = [band[~np.isnan(band)] for band in flat[:, ::step]]
     return np.transpose([np.percentile(band if len(band) else np.nan, levels) for band in known])

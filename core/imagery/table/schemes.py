@@ -17,7 +17,7 @@ from .band_table import NAME, PIXELS, BandSource
 from .probes import as_stored, finest_grid, probe, without_any_fill
 from .quality import Scheme
 
-_BY_WORD = {
+_BY_FAMILY = {
     layer.SCL: (quality.SCL,),
     layer.QA_PIXEL: (quality.QA_PIXEL,),
     layer.FMASK: (quality.FMASK_4, quality.PYTHON_FMASK),
@@ -72,25 +72,25 @@ def is_binary(values: Sequence[float]) -> bool:
     return set(values) <= {0, 1} or set(values) <= {0, 255}
 
 
-def _offered(word: str, product: Product | None, values: np.ndarray) -> Sequence[Scheme]:
+def _offered(family: str, product: Product | None, values: np.ndarray) -> Sequence[Scheme]:
     own = product.scheme if product else None
-    if word in (layer.QA60, layer.FLAG, layer.STATE) or not len(values):
-        return _BY_WORD[word]
-    if word == layer.FMASK and (
+    if family in (layer.QA60, layer.FLAG, layer.STATE) or not len(values):
+        return _BY_FAMILY[family]
+    if family == layer.FMASK and (
         own is quality.HLS_FMASK or values[values != 255].max(initial=0) > 5
     ):
         return (quality.HLS_FMASK,)
-    if is_binary(values.tolist()) and (len(values) > 1 or word == layer.CLOUD):
+    if is_binary(values.tolist()) and (len(values) > 1 or family == layer.CLOUD):
         return _BINARY
-    if word == layer.CLOUD and values.max() > 255:
+    if family == layer.CLOUD and values.max() > 255:
         return (quality.QA_PIXEL,)
-    if word == layer.CLOUD and own:  # sits names HLS after the sensor that took it
-        is_hls = own is quality.HLS_FMASK or not any(each.fits(values) for each in _BY_WORD[word])
-        if is_hls:
+    if family == layer.CLOUD and own:  # sits names HLS after the sensor that took it
+        fits_another = any(each.fits(values) for each in _BY_FAMILY[family])
+        if own is quality.HLS_FMASK or not fits_another:
             return (quality.HLS_FMASK,)
         if own is quality.SCL:
             return (own,)
-    return _BY_WORD[word]
+    return _BY_FAMILY[family]
 
 
 def _agree(schemes: Sequence[Scheme], values: np.ndarray) -> bool:
@@ -100,7 +100,7 @@ def _agree(schemes: Sequence[Scheme], values: np.ndarray) -> bool:
 def _misfits(
     row: BandSource, data: Sequence[BandSource], readers: Readers
 ) -> Callable[[Scheme], int]:
-    """Counts the codes that do not lie where a scheme says: on bright, dark or no ground."""
+    """A function that counts the codes not lying on bright, dark or no ground as a scheme says."""
     ground = [as_stored(without_any_fill(each)) for each in data[:3]]
     found = probe([*ground, row], finest_grid(data, readers), readers, _PROBED_VALUES)
     bands = found[:-1]

@@ -37,7 +37,7 @@ from .listing import Listed, list_files
 
 
 def select_granules(files: Sequence[Listed], readers: Readers, progress: Progress) -> list[Granule]:
-    """Those of the `files` and of their products' masks: placed, and in the order of the stack."""
+    """The granules of `files` and of their products' masks, placed and in the stack's order."""
     read = []
     for file in files:
         progress.check()
@@ -51,11 +51,11 @@ def select_granules(files: Sequence[Listed], readers: Readers, progress: Progres
         granules += own
     granules += _masks_nearby(granules, readers)
     granules = _without_lone_codes(_placed(_without_pictures(granules)))
-    return sorted(_with_unknown_bands(_without_strangers(granules), readers), key=_order)
+    return sorted(_with_unknown_bands(_without_unrelated_files(granules), readers), key=_order)
 
 
 def with_categories(granules: Sequence[Granule], readers: Readers) -> list[Granule]:
-    """A palette image is a picture by itself, and a map of categories beside other imagery."""
+    """Makes palette images maps of categories beside other imagery. Alone, they stay pictures."""
     palettes = [each for each in granules if each.data and _has_colours(each, readers)]
     others = (row for each in granules if each not in palettes for row in each.data)
     if all(row.kind in SIDE_KINDS for row in others):
@@ -64,7 +64,7 @@ def with_categories(granules: Sequence[Granule], readers: Readers) -> list[Granu
 
 
 def _has_colours(granule: Granule, readers: Readers) -> bool:
-    """A palette of greys only says how to show a measurement."""
+    """Whether it has a colour palette. One of greys only says how to show a measurement."""
     palettes = [readers.declared(row).palette for row in granule.data]
     return all(palettes) and not np.array_equal(palettes[0], palettes[-1], equal_nan=True)
 
@@ -79,7 +79,7 @@ def _as_category(granule: Granule) -> Granule:
 def _is_wanted_as_given(
     file: Listed, own: Sequence[Granule], with_data: set[Product | None]
 ) -> bool:
-    """An extra is one only beside its product's bands, and a mask only beside some data."""
+    """Whether a file is data after all: an extra without its product's bands, or a lone mask."""
     layer = file.identity.layer
     if any(each.data for each in own) or (file.folder and layer.extra != PREVIEW):
         return False
@@ -90,7 +90,7 @@ def _is_wanted_as_given(
 
 
 def _masks_nearby(granules: Sequence[Granule], readers: Readers) -> list[Granule]:
-    """A product's cloud mask counts even where the user chose only some of its bands."""
+    """The cloud masks that lie near a product's bands, where the user chose only the bands."""
     masked = {each.scene for each in granules if each.quality}
     chosen = [each for each in granules if each.is_published and not each.folder]
     paths = {each.rows[0].path for each in granules}
@@ -112,7 +112,7 @@ def _masks_nearby(granules: Sequence[Granule], readers: Readers) -> list[Granule
 
 
 def _without_pictures(granules: Sequence[Granule]) -> list[Granule]:
-    """Deliveries hold icons and layouts, which have no place on the ground."""
+    """Ignores the icons and layouts in a delivery, which have no place on the ground."""
     placed = {each.folder for each in granules if each.grid.crs and each.folder}
 
     def is_stray(granule: Granule) -> bool:
@@ -125,13 +125,14 @@ def _without_pictures(granules: Sequence[Granule]) -> list[Granule]:
 
 
 def _placed(granules: Sequence[Granule]) -> list[Granule]:
-    reference = min(granules, key=lambda each: not each.data).grid
+    """The granules with their boxes, on the grid of the first that has data."""
+    reference = next((each for each in granules if each.data), granules[0]).grid
     boxes = {grid: outline(grid, reference) for grid in {each.grid for each in granules}}
     return [replace(each, box=boxes[each.grid]) for each in granules]
 
 
 def _without_lone_codes(granules: Sequence[Granule]) -> list[Granule]:
-    """B1 and B2 name tiles or sites, unless a product is known or they show one place."""
+    """Takes B1 and B2 for tiles or sites, unless a product is known or they show one place."""
     coded = [each for each in granules if each.is_band_file and not each.product]
     codes = np.array([each.layer.plain_code for each in coded])
     boxes = [g.box for g in coded]
@@ -144,8 +145,8 @@ def _without_lone_codes(granules: Sequence[Granule]) -> list[Granule]:
     return [unnamed.get(each, each) for each in granules]
 
 
-def _without_strangers(granules: Sequence[Granule]) -> list[Granule]:
-    """Beside a product's bands, a raster of a folder that names less than they do is no band."""
+def _without_unrelated_files(granules: Sequence[Granule]) -> list[Granule]:
+    """Ignores a folder's rasters that name less, of band and date, than its product's bands do."""
 
     def known(granule: Granule) -> tuple[bool, bool]:
         return any(row.name for row in granule.data), bool(granule.date)
@@ -165,7 +166,7 @@ def _without_strangers(granules: Sequence[Granule]) -> list[Granule]:
 
 
 def _with_unknown_bands(granules: Sequence[Granule], readers: Readers) -> list[Granule]:
-    """A band of no known kind is a side layer only beside an image that is stored otherwise."""
+    """Makes a band of no known kind optical, unless it lies beside imagery of other data types."""
     rows = [row for each in granules for row in each.data]
     types = {readers.declared(row).dtype for row in rows if row.kind not in SIDE_KINDS}
 
@@ -178,7 +179,7 @@ def _with_unknown_bands(granules: Sequence[Granule], readers: Readers) -> list[G
 
 
 def _order(granule: Granule) -> tuple[object, ...]:
-    """Publishers' files by date and wavelength, and then the others as they were given."""
+    """A sort key: publishers' files by date and wavelength, and then the others as given."""
     name = granule.layer.name
     product = granule.product
     date = granule.date

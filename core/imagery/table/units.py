@@ -34,7 +34,7 @@ _PLAUSIBLE = (0.002, 1.6)
 
 
 def published_rows(acquisition: Acquisition) -> list[BandSource]:
-    """Those whose publisher documents how they are stored."""
+    """The data rows whose publisher documents how they are stored."""
     return [
         row
         for each in acquisition.granules
@@ -106,7 +106,7 @@ def as_published(
 def with_unit_of_kind(
     row: BandSource, origin: Origin, stored: np.ndarray, dtype: np.dtype
 ) -> BandSource:
-    """For radar and embeddings, how the probe's `stored` numbers are to be converted."""
+    """A radar or embedding row with its unit, judged from the probe's `stored` numbers."""
     if row.kind == EMBEDDING and dtype.kind == "i":
         return row.knowing(DECLARED, unit=QUANTISED)
     if row.kind != RADAR or dtype.itemsize == 1:  # bytes have been stretched for the eye
