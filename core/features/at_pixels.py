@@ -44,9 +44,9 @@ def computed_at(
     threads: int | None,
     progress: Progress,
 ) -> tuple[list[Found], np.ndarray]:
-    """What `compute` makes of each tile around the pixels, and of their rows and columns in it.
+    """Calls `compute` with each tile around the pixels, and their rows and columns in it.
 
-    Also gives the indices that put the pixels of all those results back in their order.
+    Returns the results, and the indices that put their pixels back in the order given.
     """
     cell_of = rows // _CELL * stack.grid.columns + columns // _CELL
     order = np.argsort(cell_of, kind="stable")

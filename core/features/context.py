@@ -58,7 +58,7 @@ class ContextFeatures:
 
     @property
     def channel_count(self) -> int:
-        """The components and the texture, at each stage."""
+        """How many channels a pixel gets: the components and the texture, at each stage."""
         return len(self.stages) * (len(self.components) + 1)
 
     def reach(self, steps: int) -> int:
@@ -66,7 +66,7 @@ class ContextFeatures:
         return sum(step.length for step in self.steps[:steps])
 
     def of_pixels(self, pixels: np.ndarray) -> np.ndarray:
-        """(components + 1, pixels), with the last row left for the texture."""
+        """The (components + 1, pixels) layers, with the last row left empty for the texture."""
         channels = np.empty((len(self.components) + 1, pixels.shape[1]), np.float32)
         step = piece_size(len(pixels))
         for start in range(0, pixels.shape[1], step):
@@ -76,9 +76,9 @@ class ContextFeatures:
         return channels
 
     def channels(self, layers: np.ndarray, valid: np.ndarray) -> np.ndarray:
-        """Those of every stage, inside the halo. The `layers` are smoothed in place."""
+        """The channels of every stage, inside the halo. The `layers` are smoothed in place."""
         channels = layers
-        (rows, width) = valid.shape
+        rows, width = valid.shape
         valid = valid.ravel()
         inner = slice(self.halo, -self.halo)
         differences = contrasts(channels[:-1], valid, width)

@@ -34,6 +34,7 @@ EDGE_DECLINE = 0.65
 # difference LINE_EDGE is an edge in any case.
 LINE_COHERENCE = 0.3
 LINE_EDGE = 0.35
+# Stands in for a spread or a contrast of 0.
 _TINY = 1e-4
 # Where some bands are sums of others, whitening would otherwise blow up their rounding errors.
 _LEAST_NOISE = 1e-4
@@ -64,7 +65,8 @@ def fit_context(
     scores = compress_tails(scaling.apply(pixels.values))
     differences = []
     paired = []
-    for values, valid in (pixels.beside(*step) for step in _NEIGHBOURS):
+    for offset in _NEIGHBOURS:
+        values, valid = pixels.beside(*offset)
         differences.append(scores - compress_tails(scaling.apply(values)))
         paired.append(valid)
     # Green et al. (1988): the differences between neighbours stand in for the noise.
@@ -73,11 +75,11 @@ def fit_context(
 
     distances = [squared_length(components[:, :-1] @ each) for each in differences]
     rough = np.sum(np.multiply(distances, paired), axis=0) / np.maximum(np.sum(paired, axis=0), 1)
-    texture_floor = 0.1 * _usual(rough)
+    texture_floor = 0.1 * _positive_median(rough)
     texture_gain = TEXTURE_SPREAD / max(float(np.log(rough + texture_floor).std()), 0.5)
 
     # Neighbours differ in texture too, by about a third of its spread.
-    contrast = _usual(np.array(distances)[np.array(paired)]) + TEXTURE_SPREAD**2 / 8
+    contrast = _positive_median(np.array(distances)[np.array(paired)]) + TEXTURE_SPREAD**2 / 8
     first_edge = FIRST_EDGE * contrast
     steps = tuple(
         DiffusionStep(length, first_edge * EDGE_DECLINE**number)
@@ -94,13 +96,12 @@ def fit_context(
         max(first_edge / LINE_EDGE - 1, 0.0),
         stages,
     )
-    return context, [
-        View(
-            _on_stage(mixings[kind], texture, stages.index(steps), len(stages)),
-            context.reach(steps),
-        )
-        for steps, kind, texture in views
-    ]
+    fitted_views = []
+    for plan in views:
+        stage = stages.index(plan.steps)
+        projection = _on_stage(mixings[plan.components], plan.texture, stage, len(stages))
+        fitted_views.append(View(projection, context.reach(plan.steps)))
+    return context, fitted_views
 
 
 def standardised(view: View, sample: np.ndarray) -> View:
@@ -126,8 +127,8 @@ def _fit_components(
     noise = noise / spread[:, None]
     variances, axes = np.linalg.eigh(noise @ noise.T / max(2 * noise.shape[1], 1))
     noise_whitener = (axes / np.sqrt(np.maximum(variances, 0) + _LEAST_NOISE)) @ axes.T
-    principal = _leading(covariance, np.eye(len(covariance)), PRINCIPAL_WHITENING)
-    noise_fraction = _leading(covariance, noise_whitener, NOISE_FRACTION_WHITENING)
+    principal = _leading_components(covariance, np.eye(len(covariance)), PRINCIPAL_WHITENING)
+    noise_fraction = _leading_components(covariance, noise_whitener, NOISE_FRACTION_WHITENING)
 
     # One set of channels carries both kinds of component, so both are smoothed at the cost of one.
     both = np.vstack([principal, noise_fraction])
@@ -141,7 +142,9 @@ def _fit_components(
     return components, dict(zip(("principal", "noise fraction"), np.split(axes.T, 2)))
 
 
-def _leading(covariance: np.ndarray, transform: np.ndarray, whitening: float) -> np.ndarray:
+def _leading_components(
+    covariance: np.ndarray, transform: np.ndarray, whitening: float
+) -> np.ndarray:
     """(components, bands): the principal axes after `transform`, with a total variance of 1."""
     variances, axes = np.linalg.eigh(transform @ covariance @ transform)
     variances = variances[::-1][:COMPONENTS]
@@ -152,11 +155,11 @@ def _leading(covariance: np.ndarray, transform: np.ndarray, whitening: float) ->
 
 
 def _signs(axes: np.ndarray) -> np.ndarray:
-    """LAPACK's signs are arbitrary. These make each row's largest entry positive."""
+    """The signs that make each row's largest entry positive, since LAPACK's are arbitrary."""
     return np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1)[:, None], axis=1))
 
 
-def _usual(values: np.ndarray) -> float:
+def _positive_median(values: np.ndarray) -> float:
     """The median, leaving out the exact repeats of an upsampled image."""
     positive = values[values > 0]
     return float(np.median(positive)) if len(positive) > 0.2 * len(values) else _TINY
@@ -167,6 +170,6 @@ def _on_stage(mixing: np.ndarray, texture: float, stage: int, stages: int) -> np
     own = np.pad(mixing, ((0, 1), (0, 1)))
     own[-1, -1] = texture
     width = own.shape[1]
-    return np.pad(own, ((0, 0), (stage * width, (stages - stage - 1) * width + 1))).astype(
-        np.float32
-    )
+    before = stage * width
+    after = (stages - stage - 1) * width + 1  # the later stages, and the bias
+    return np.pad(own, ((0, 0), (before, after))).astype(np.float32)

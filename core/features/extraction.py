@@ -38,15 +38,18 @@ class FeatureTile:
 
     @property
     def nbytes(self) -> int:
-        """The memory that it takes."""
+        """The memory that the tile takes, in bytes."""
         return self.channels.nbytes + self.completeness.nbytes
 
     def inside(self, margin: int) -> FeatureTile:
-        """Without `margin` pixels on each side."""
+        """The tile without `margin` pixels on each side."""
         inner = np.s_[..., margin:-margin, margin:-margin]
         completeness = self.completeness[inner]
         channels = self.channels.reshape(len(self.channels), *self.completeness.shape)[inner]
-        places = self.places and (self.places[0][margin:-margin], self.places[1][:, margin:-margin])
+        places = None
+        if self.places:
+            rows, columns = self.places
+            places = rows[margin:-margin], columns[:, margin:-margin]
         return FeatureTile(channels.reshape(len(channels), completeness.size), completeness, places)
 
     def at(self, rows: np.ndarray, columns: np.ndarray) -> FeatureTile:
@@ -87,11 +90,11 @@ class Extractor:
 
     @property
     def side_count(self) -> int:
-        """How many of them come straight from the bands."""
+        """How many channels come straight from the bands: the raw bands and the categories."""
         return len(self.raw_bands) + len(self.categories)
 
     def side_channels(self, values: np.ndarray) -> np.ndarray:
-        """Those channels, from `values` whose first axis is the bands."""
+        """The raw bands and the categories' flags, from `values` whose first axis is the bands."""
         flags = [values[band, None] == np.float32(code) for band, code in self.categories]
         return np.concatenate([values[self.raw_bands,], *flags])
 
@@ -130,7 +133,9 @@ class Extractor:
 
 
 def joined(tiles: list[FeatureTile]) -> FeatureTile:
-    """Tiles of one row each, which all hold a valid pixel, side by side."""
+    """Joins tiles of one row side by side. Each must hold a valid pixel."""
     channels = np.hstack([tile.channels for tile in tiles])
-    rows, columns = map(np.hstack, zip(*(tile.places for tile in tiles if tile.places)))
+    places = [tile.places for tile in tiles if tile.places]
+    rows = np.hstack([down for down, _ in places])
+    columns = np.hstack([across for _, across in places])
     return FeatureTile(channels, np.hstack([tile.completeness for tile in tiles]), (rows, columns))

@@ -31,15 +31,16 @@ def read_features(
     tiles: Iterable[Tile] | None = None,
     rim: int = 0,
 ) -> Iterator[Pending]:
-    """For each of `windows` in turn. `tiles` stand in for them, with no data in their halos.
+    """Yields, for each of `windows` in turn, a function that computes its features.
 
+    Any `tiles` stand in for the windows' pixels, with no data in their halos.
     Each tile of features has a `rim` of so many pixels around its window.
     """
     windows = [window.grown(rim) for window in windows]
     halo = extractor.halo
     bands = len(extractor.features.scaling.offset)
 
-    def alone(tile: Tile) -> Callable[[], Layers]:
+    def padded(tile: Tile) -> Callable[[], Layers]:
         margins = ((0, 0), (halo, halo), (halo, halo))
         return lambda: [np.pad(each, margins[-each.ndim :]) for each in extractor.reduce(tile)]
 
@@ -52,6 +53,6 @@ def read_features(
     cells: Iterable[Cells | None] = repeat(None)
     if encoder := extractor.encoder:
         cells = encoded_cells(stack, extractor.gaps, encoder, windows, threads, progress)
-    layers = map(alone, tiles) if tiles else map(read, windows)
+    layers = map(padded, tiles) if tiles else map(read, windows)
     for window, reduced, around in zip(windows, layers, cells):
         yield partial(extract, reduced, window, around)

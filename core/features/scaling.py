@@ -15,7 +15,7 @@ _OUTLYING_PERCENT = 0.5
 
 @dataclass(frozen=True)
 class BandScaling:
-    """`(value - offset) * gain`, clipped."""
+    """Scales each band as `(value - offset) * gain`, and clips the result."""
 
     offset: np.ndarray  # (bands,)
     gain: np.ndarray  # (bands,)
@@ -23,13 +23,13 @@ class BandScaling:
     highest: float
 
     def apply(self, pixels: np.ndarray) -> np.ndarray:
-        """(bands, pixels) to the same shape."""
+        """Scales (bands, pixels), into a new array of the same shape."""
         scaled = pixels - self.offset[:, None]
         scaled *= self.gain[:, None]
         return clip(scaled, self.lowest, self.highest)
 
     def alike_in(self, is_chosen: np.ndarray) -> BandScaling:
-        """With one gain for the chosen bands, which keeps the distances among their pixels."""
+        """A copy with one gain for the chosen bands, which keeps their pixels' distances."""
         gain = self.gain.copy()
         if is_chosen.any():
             gain[is_chosen] = np.mean(self.gain[is_chosen].astype(float) ** -2) ** -0.5
@@ -53,13 +53,13 @@ def ordinary_range(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def unit_range(pixels: np.ndarray) -> BandScaling:
-    """0 to 1, as Bian et al. scale their bands."""
+    """The scaling of each band to the range from 0 to 1, as in Bian et al."""
     low, high = ordinary_range(pixels)
     return _scaling(low, high - low, 0.0, 1.0)
 
 
 def standard_scores(pixels: np.ndarray) -> BandScaling:
-    """Distance from the mean, with all the bands of (bands, pixels) given an equal spread."""
+    """The scaling that centres each band of (bands, pixels) on its mean, with equal spreads."""
     low, high = ordinary_range(pixels)
     ordinary = np.clip(pixels, low[:, None], high[:, None]).astype(float)
     spread = ordinary.std(axis=1) * np.sqrt(len(pixels)) / FEATURE_SPREAD
@@ -67,7 +67,7 @@ def standard_scores(pixels: np.ndarray) -> BandScaling:
 
 
 def robust_scores(pixels: np.ndarray) -> BandScaling:
-    """Distance from the median, in spreads of the middle two thirds."""
+    """The scaling that centres each band on its median, in spreads of the middle two thirds."""
     low, lower, median, upper, high = np.percentile(
         pixels, [_OUTLYING_PERCENT, 16, 50, 84, 100 - _OUTLYING_PERCENT], axis=1
     )

@@ -56,11 +56,11 @@ class FeatureSpace:
 
 
 def fit_feature_space(scene: Scene, context: str, encoder: str, progress: Progress) -> FeatureSpace:
-    """Features of single pixels if `context` is "off", and else of their surroundings too."""
+    """Fits features of single pixels if `context` is "off", and else of their surroundings too."""
     pool = pool_of(scene, _POOL_PIXELS)
-    (sampling, encoding) = progress.split(1, 3)
+    sampling, encoding = progress.split(1, 3)
     if context == "off":
-        space = band_space(scene, standard_scores(_typical(scene).values), pool, sampling)
+        space = band_space(scene, standard_scores(_statistics_sample(scene).values), pool, sampling)
     else:
         space = context_space(scene, VIEWS, pool, sampling)
     return with_side_layers(scene, with_encoder(scene, space, encoder, encoding))
@@ -74,7 +74,7 @@ def pool_of(scene: Scene, size: int) -> PixelSample:
 def band_space(
     scene: Scene, scaling: BandScaling, pool: PixelSample, progress: Progress
 ) -> FeatureSpace:
-    """One view, of each pixel's own bands."""
+    """A feature space with one view, of each pixel's own bands."""
     scaling = scaling.alike_in(_is_embedding(scene))
     scaling = replace(scaling, gain=np.where(_is_side(scene), np.float32(0), scaling.gain))
     extractor = Extractor(BandFeatures(scaling), scene.gaps)
@@ -88,7 +88,7 @@ def context_space(
 ) -> FeatureSpace:
     """The image's context features, in views that are standardised on the `pool`."""
     weights = np.where(_is_side(scene), 0, scene.stack.weights)
-    features, views = fit_context(_typical(scene), plan, weights, _is_embedding(scene))
+    features, views = fit_context(_statistics_sample(scene), plan, weights, _is_embedding(scene))
     extractor = Extractor(features, scene.gaps)
     found = sampled_features(scene, pool, extractor, progress)
     return FeatureSpace(extractor, [standardised(v, found.channels) for v in views], pool, found)
@@ -133,13 +133,13 @@ def with_side_layers(scene: Scene, space: FeatureSpace) -> FeatureSpace:
     if not side:
         return space
     measured = tuple(at for at in side if bands[at].kind != CATEGORY)
-    categories = tuple(
-        (at, code) for at in side if at not in measured for code in _commonest_codes(values[at])
-    )
+    categorical = [at for at in side if at not in measured]
+    categories = tuple((at, code) for at in categorical for code in _commonest_codes(values[at]))
     extractor = replace(space.extractor, raw_bands=measured, categories=categories)
     own = len(space.pool_features.channels)
     channels = np.vstack([space.pool_features.channels, extractor.side_channels(values)])
-    owners = np.array([*[-1] * own, *measured, *(at for at, _ in categories)])
+    # The side layer that each channel comes from, or -1 for none.
+    owners = np.array([-1] * own + list(measured) + [at for at, _ in categories])
     picks = np.eye(len(channels), len(channels) + 1)
     side_views = {bands[at].name: standardised(View(picks[owners == at]), channels) for at in side}
 
@@ -193,6 +193,6 @@ def sampled_features(
     return joined([tile.at(*picks) for tile, picks in zip(tiles, pixels.picks) if len(picks[0])])
 
 
-def _typical(scene: Scene) -> PixelSample:
+def _statistics_sample(scene: Scene) -> PixelSample:
     size = min(_STATISTICS_PIXELS, _STATISTICS_VALUES // len(scene.stack.bands))
     return scene.sample.draw(size).with_rare_values()

@@ -53,6 +53,7 @@ def _directions(width: int) -> tuple[int, ...]:
 
 
 def _neighbours(valid: np.ndarray, steps: tuple[int, ...]) -> np.ndarray:
+    """How many valid neighbours each pixel has, at the `steps` before and after it."""
     counts = np.zeros(len(valid), np.uint8)
     for step in steps:
         counts[step:] += valid[:-step]

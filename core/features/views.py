@@ -14,13 +14,14 @@ import numpy as np
 from ..runtime.arrays import affine
 from .scaling import BandScaling
 
-_IDLE_VARIANCE = 0.001
+_NEGLIGIBLE_VARIANCE = 0.001
 
 
 @dataclass(frozen=True)
 class View:
-    """`projection` is (features, channels + 1) with a bias last, or None to pass the channels on.
+    """One way to see a pixel: a projection of its channels.
 
+    `projection` is (features, channels + 1) with a bias last, or None to pass the channels on.
     `reach` is how many pixels away those channels look, where that is known.
     """
 
@@ -28,11 +29,11 @@ class View:
     reach: int = 0
 
     def of(self, channels: np.ndarray) -> np.ndarray:
-        """(features, pixels) from (channels, pixels)."""
+        """Projects (channels, pixels) to (features, pixels)."""
         return channels if self.projection is None else affine(self.projection, channels)
 
     def matrix(self, channels: int) -> np.ndarray:
-        """Its projection, even where it only passes so many `channels` on."""
+        """The projection, or the identity on so many `channels` if the view has none."""
         return np.eye(channels, channels + 1) if self.projection is None else self.projection
 
 
@@ -48,12 +49,12 @@ def joined_view(views: Sequence[View], weights: np.ndarray, *samples: np.ndarray
     joined = np.vstack(parts)
     seen = [View(joined).of(each) for each in samples if each.size]
     variances, axes = np.linalg.eigh(sum(x.astype(float) @ x.T / x.shape[1] for x in seen))
-    is_kept = np.cumsum(variances) >= _IDLE_VARIANCE * variances.sum()
+    is_kept = np.cumsum(variances) >= _NEGLIGIBLE_VARIANCE * variances.sum()
     return View((axes.T[is_kept] @ joined).astype(np.float32))
 
 
 def mixed_view(view: View, other: View, share: float, sample: np.ndarray) -> View:
-    """Both side by side, where the `other` takes that `share` of the `sample`'s variance."""
+    """Two views side by side, where the `other` takes that `share` of the `sample`'s variance."""
     if not share:
         return view
     own, others = (float(each.of(sample).var(axis=1).sum()) for each in (view, other))
@@ -93,7 +94,7 @@ class BandFeatures:
 
     @property
     def channel_count(self) -> int:
-        """One for each band."""
+        """How many channels a pixel gets: one for each band."""
         return len(self.scaling.offset)
 
     def of_pixels(self, pixels: np.ndarray) -> np.ndarray:
@@ -101,5 +102,5 @@ class BandFeatures:
         return self.scaling.apply(pixels)
 
     def channels(self, layers: np.ndarray, valid: np.ndarray) -> np.ndarray:
-        """Just those."""
+        """Returns the `layers` unchanged, since a pixel's neighbours play no part."""
         return layers

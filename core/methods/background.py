@@ -38,7 +38,7 @@ class Background:
     def pixels_beside(
         self, labelled: LabelledPixels | None, features: FeatureTile | None, progress: Progress
     ) -> PriorPixels:
-        """They are the same for any labels."""
+        """Random pixels of the pool as “the rest”, the same for any labels."""
         pool = self.space.pool_features.channels
         chosen = np.random.default_rng(0).permutation(pool.shape[1])[:_PIXELS]
         channels = np.ascontiguousarray(pool[:, chosen].T)
@@ -47,5 +47,8 @@ class Background:
         return PriorPixels(Legend(one_class_legend("").classes[1:]), prior)
 
     def steps_of(self, labelled: LabelledPixels) -> np.ndarray:
-        """Presences are typical, whenever they came. Absences are put on look-alikes."""
+        """Each label's step: 0 for a presence, and one later than its own for an absence.
+
+        Presences are typical, whenever they came. Absences are put on look-alikes.
+        """
         return np.where(labelled.codes == FOUND, 0, labelled.steps + 1)

@@ -19,7 +19,10 @@ ClassBias = Mapping[Union[str, int], float]
 
 
 def with_class_bias(model: Model, class_bias: ClassBias, labelled: Iterable[MapClass]) -> Model:
-    """The `labelled` classes may be named too, even if they gave the model no pixel."""
+    """The `model` with the `class_bias` added to its classes' scores.
+
+    The `labelled` classes may be named too, even if they gave the model no pixel.
+    """
     if not class_bias:
         return model
     member = model.ensemble.members[0]

@@ -32,7 +32,7 @@ class Labelled:
 
     @classmethod
     def none(cls, channel_count: int, class_count: int) -> Labelled:
-        """No labels at all."""
+        """An empty set of labels."""
         nothing = np.empty(0, int)
         channels = np.empty((0, channel_count), np.float32)
         return cls(channels, nothing, nothing, nothing, None, class_count)
@@ -41,19 +41,25 @@ class Labelled:
         return len(self.classes)
 
     def take(self, rows: np.ndarray) -> Labelled:
-        """Only these `rows`, with their groups numbered anew."""
+        """The labels at `rows`, with their groups numbered anew."""
         groups = np.unique(self.groups[rows], return_inverse=True)[1]
         places = None if self.places is None or not len(rows) else self.places[rows]
-        arrays = self.channels[rows], self.classes[rows], groups, self.steps[rows], places
-        return Labelled(*arrays, self.class_count)
+        return Labelled(
+            self.channels[rows],
+            self.classes[rows],
+            groups,
+            self.steps[rows],
+            places,
+            self.class_count,
+        )
 
     def seen_in(self, view: View) -> Samples:
-        """With the features of one `view`."""
+        """The labels as samples with the features of one `view`."""
         x = view.of(self.channels.T).T
         return Samples(x, self.classes, self.groups, class_count=self.class_count)
 
     def equals(self, other: Labelled) -> bool:
-        """Whether both hold the same samples, in the same order."""
+        """Whether the `other` holds the same samples, in the same order."""
         return _have_equal_fields(self, other)
 
 
@@ -74,7 +80,7 @@ class Pool:
     side_views: Mapping[str, View] = field(default_factory=dict)
 
     def seen_in(self, view: View) -> np.ndarray:
-        """(samples, features)."""
+        """The pool's (samples, features) in one `view`."""
         return view.of(self.channels.T).T
 
 
@@ -99,12 +105,12 @@ class Prior:
     hides_classes: bool = False
 
     def seen_in(self, view: View, class_count: int) -> Samples:
-        """With the features of one `view`."""
+        """The prior's pixels as samples with the features of one `view`."""
         x = view.of(self.channels.T).T
         return Samples(x, self.classes, np.arange(len(x)), class_count=class_count)
 
     def equals(self, other: Prior | None) -> bool:
-        """Whether both hold the same opinion."""
+        """Whether the `other` has the same pixels, classes, weight and other fields."""
         return other is not None and _have_equal_fields(self, other)
 
 

@@ -65,17 +65,18 @@ def model_of(
     stack = scene.stack
     if scene not in _appearances:
         _appearances[scene] = describe_appearance(scene.sample.draw(_DESCRIBED_PIXELS).values)
-    image = len(stack.all_bands), tuple(stack.bands), _appearances[scene], pixel_metres(stack.grid)
-    real = stack.frame.table.real_values
     kept = scene.sample.draw(_GROUND_PIXELS)
     return Model(
         method,
         settings,
-        *image,
+        len(stack.all_bands),
+        tuple(stack.bands),
+        _appearances[scene],
+        pixel_metres(stack.grid),
         extractor,
         ensemble,
         legend,
-        real_values=real,
+        real_values=stack.frame.table.real_values,
         pair=stack.transform if isinstance(stack, Pair) else None,
         ground=Ground(stack.grid, kept.rows, kept.columns, kept.values),
         blur=blur_for(scene, extractor) if ensemble.voting == "soft" else 0,
@@ -83,6 +84,9 @@ def model_of(
 
 
 def blur_for(scene: Scene, extractor: Extractor) -> int:
-    """A model's `blur`. On a satellite image it would erase roads that are one pixel wide."""
+    """How many times a model blurs its scores.
+
+    Only fine imagery is blurred. On a satellite image it would erase roads one pixel wide.
+    """
     has_context = extractor.halo > 0
     return _FINE_BLUR if has_context and is_fine(scene.stack) else 0

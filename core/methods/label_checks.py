@@ -28,15 +28,16 @@ from .bagging.suspects import suspect_samples
 from .change.classes import sort_change_labels
 
 _MOST_SUSPECTS_NAMED = 10
-# A wider range is of no use. Labels that predict each other worse were likely put on errors.
+# A wider range of accuracy is of no use.
 _WIDEST_ESTIMATE = 0.3
+# Labels that predict each other worse than this were likely put on errors.
 _LEAST_PLAUSIBLE = 0.6
 
 
 def sort_labels(
     labels: Labels | Sequence[Labels], pair: ChangeSettings | None, progress: Progress
 ) -> SortedLabels:
-    """Into classes, which for a `pair` of dates are those of change."""
+    """Sorts the `labels` into classes, which for a `pair` of dates are those of change."""
     known = sort_into_classes(labels, progress)
     return sort_change_labels(known, pair.unchanged_class) if pair else known
 
@@ -61,7 +62,8 @@ def gather_labels(scene: Scene, labels: SortedLabels, progress: Progress) -> Lab
 def _describe_classes(pixels: LabelledPixels, progress: Progress) -> None:
     counts = label_counts(pixels)
     rows = [(tr("code"), tr("class"), tr("features"), tr("pixels used"))]
-    rows += [(str(c.code), c.name, str(f), str(p)) for c, (f, p) in zip(pixels.legend, counts)]
+    for each, (features, used) in zip(pixels.legend, counts):
+        rows.append((str(each.code), each.name, str(features), str(used)))
     widths = [max(map(len, column)) for column in zip(*rows)]
     for row in rows:
         progress.info(" | ".join(map(str.ljust, row, widths)).rstrip())
@@ -92,14 +94,13 @@ def warn_of_outvoted_classes(
 
 def describe_views(views: Sequence[View], weights: np.ndarray, grid: Grid) -> list[str]:
     """A sentence on how far the classifier looks, unless it sees single pixels alone."""
-    parts = [
-        (
-            tr("{share:.0%} up to {distance} away")
-            if view.reach
-            else tr("{share:.0%} at single pixels")
-        ).format(share=weight, distance=distance_text(grid, view.reach))
-        for view, weight in zip(views, weights)
-    ]
+    parts = []
+    for view, weight in zip(views, weights):
+        if view.reach:
+            part = tr("{share:.0%} up to {distance} away")
+        else:
+            part = tr("{share:.0%} at single pixels")
+        parts.append(part.format(share=weight, distance=distance_text(grid, view.reach)))
     sentence = tr(
         "Your labels chose how far the classifier looks around each pixel: {parts}. "
         "To map single pixels only, set CONTEXT to off."
@@ -154,7 +155,7 @@ def suspects_table(suspects: Sequence[Suspect], pixels: LabelledPixels, grid: Gr
 
 
 def warn_of_suspects(found: Sequence[Suspect], progress: Progress) -> None:
-    """Names the first few."""
+    """Warns of the labels that look wrong, and names the first few."""
     pattern = tr("{feature} (“{name}”, more like “{likelier}”)")
     suspects = [
         pattern.format(feature=s.description, name=s.name, likelier=s.likelier) for s in found

@@ -40,7 +40,7 @@ class OldMapPrior:
     def pixels_beside(
         self, labelled: LabelledPixels | None, features: FeatureTile | None, progress: Progress
     ) -> PriorPixels:
-        """It has no opinion of ground that looks like a class which only the labels have."""
+        """The old map's pixels, less those that look like a class which only the labels have."""
         pixels = self.pixels
         prior = self.pixels.prior
         if not (labelled and features):
@@ -58,11 +58,11 @@ class OldMapPrior:
         return PriorPixels(pixels.legend, kept)
 
     def steps_of(self, labelled: LabelledPixels) -> np.ndarray:
-        """Even the first batch was put where the old map is wrong."""
+        """Each label's step plus 1, as even the first batch was put where the old map is wrong."""
         return labelled.steps + 1
 
     def classes_for(self, legend: Legend, labelled: LabelledPixels | None) -> OldClasses:
-        """What lets a model of that `legend` keep each pixel's old class."""
+        """The old map's classes, in the form that lets a model of that `legend` keep them."""
         positions = np.append(-1, np.searchsorted(legend.codes, self.old.codes))
         overruled = np.empty(0, int)
         if labelled:

@@ -14,7 +14,7 @@ from ..imagery.sampling.scene import Scene
 from ..labels.grouping import touching_groups
 from ..labels.labelled_pixels import LabelledPixels
 from ..labels.old_map import OldMap
-from ..legend import Legend
+from ..legend import Legend, MapClass
 from ..model.model import Model
 from ..runtime.feedback import Progress
 from ..settings import BaggingSettings, ChangeSettings, OneClassSettings
@@ -72,7 +72,7 @@ class PreparedImage:
 
     @property
     def pool(self) -> Pool:
-        """Its unlabelled pixels, as the learner takes them."""
+        """The image's unlabelled pixels, as the learner takes them."""
         places = np.column_stack([self.space.pool.rows, self.space.pool.columns])
         return Pool(
             self.space.pool_features.channels.T, places, self.space.views, self.space.side_views
@@ -118,7 +118,7 @@ class PreparedImage:
     def _features_at(
         self, pixels: LabelledPixels, earlier: Learned, progress: Progress
     ) -> FeatureTile:
-        """Computes those of only the pixels that were not labelled `earlier`."""
+        """The features of the `pixels`. Those that were labelled `earlier` are reused."""
         stack = self.scene.stack
         wanted = pixels.rows * stack.grid.columns + pixels.columns
         at_hand = np.empty(0, int)
@@ -139,9 +139,11 @@ class PreparedImage:
 
 
 def _joined_legend(pixels: LabelledPixels | None, opinion: PriorPixels | None) -> Legend:
-    """Where both have a code, the prior map gives its name and colour."""
-    legends = [each.legend for each in (pixels, opinion) if each]
-    classes = {each.code: each for legend in legends for each in legend}
+    """The labels' and the prior map's classes. A shared code has the prior's name and colour."""
+    classes: dict[int, MapClass] = {}
+    for source in (pixels, opinion):
+        if source:
+            classes.update({each.code: each for each in source.legend})
     ordered = tuple(classes[code] for code in sorted(classes))
     return replace(pixels.legend, classes=ordered) if pixels else Legend(ordered)
 

@@ -28,7 +28,7 @@ class PriorMap(Protocol):
     def pixels_beside(
         self, labelled: LabelledPixels | None, features: FeatureTile | None, progress: Progress
     ) -> PriorPixels | None:
-        """Its pixels, with the codes that the `labelled` have. None if it has no opinion."""
+        """The map's pixels, with the codes that the `labelled` have. None if it has no opinion."""
 
     def steps_of(self, labelled: LabelledPixels) -> np.ndarray:
         """The step at which each label counts. Those above 0 can be corrections."""

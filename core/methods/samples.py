@@ -37,7 +37,7 @@ class Samples:
         return (self.classes == np.arange(self.class_count)[:, None]).astype(float)
 
     def joined_to(self, other: Samples) -> Samples:
-        """Its own samples, and then those of the `other`, whose groups stay apart."""
+        """These samples, and then those of the `other`, whose groups stay apart."""
         return Samples(
             np.vstack([self.x, other.x]),
             np.append(self.classes, other.classes),
@@ -46,7 +46,7 @@ class Samples:
         )
 
     def take(self, rows: np.ndarray) -> Samples:
-        """Only these `rows`."""
+        """The samples at `rows`."""
         arrays = self.x[rows], self.classes[rows], self.groups[rows], self.weights[rows]
         shared = None if self.shared_errors is None else self.shared_errors[np.ix_(rows, rows)]
         return Samples(*arrays, self.class_count, shared)
@@ -68,21 +68,21 @@ class Semilabeled:
 
     @classmethod
     def none(cls, beside: Samples) -> Semilabeled:
-        """No pixels, in the features and classes of the labels."""
+        """An empty set, with the features and classes of the labels `beside` it."""
         return cls(beside.x[:0], beside.targets[:, :0], np.empty(0))
 
     @classmethod
     def of(cls, samples: Samples, weight: float) -> Semilabeled:
-        """`samples` whose classes are only an opinion."""
+        """Takes the classes of `samples` as only an opinion, with that `weight`."""
         return cls(samples.x, samples.targets, np.full(len(samples.x), weight))
 
     @property
     def classes(self) -> np.ndarray:
-        """Each one's likeliest class."""
+        """Each pixel's likeliest class."""
         return self.posteriors.argmax(axis=0)
 
     def joined_to(self, other: Semilabeled) -> Semilabeled:
-        """Its own pixels, and then those of the `other`."""
+        """These pixels, and then those of the `other`."""
         return Semilabeled(
             np.vstack([self.x, other.x]),
             np.hstack([self.posteriors, other.posteriors]),

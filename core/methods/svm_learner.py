@@ -24,7 +24,7 @@ class SvmLearner:
         self.gamma = gamma
 
     def fit(self, x: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> SvmLearner:
-        """`x` is (samples, features); `y` and `sample_weight` are (samples,)."""
+        """Fits `scorer_` to (samples, features) `x`, and (samples,) `y` and `sample_weight`."""
         from sklearn.svm import SVC
 
         # Without a seed of its own, SVC draws on numpy's global generator.
@@ -72,6 +72,7 @@ def search_parameters(x: np.ndarray, y: np.ndarray, seed: int, advance: Advance)
     done = count(1)
 
     def on_fit() -> None:
+        # The fine search tries the 8 neighbours of the best coarse pair.
         advance(next(done) / ((len(coarse) ** 2 + 8) * len(splits)))
 
     for _ in ("coarse", "fine"):
@@ -81,7 +82,8 @@ def search_parameters(x: np.ndarray, y: np.ndarray, seed: int, advance: Advance)
         first = np.lexsort((vector_counts.ravel(), -agreement.ravel().round(9)))[0]
         best = divmod(int(first), len(EXPONENTS))
         untried = np.argwhere(np.isnan(agreement))
-        pairs = [(row, column) for row, column in untried[np.abs(untried - best).max(axis=1) == 1]]
+        is_neighbour = np.abs(untried - best).max(axis=1) == 1
+        pairs = [(row, column) for row, column in untried[is_neighbour]]
     return ParameterSearch(
         2.0 ** EXPONENTS[best[0]], 2.0 ** EXPONENTS[best[1]], len(splits), agreement
     )

@@ -89,7 +89,7 @@ def _open_image(image: Image, model: Model, progress: Progress) -> Opened:
 
 
 def _open_pair(image: Image, model: Model, transform: PairTransform, progress: Progress) -> Opened:
-    """The dates are aligned and compared anew, since each pair has its own shift and haze."""
+    """Opens two dates, and aligns and compares them anew: each pair has its own shift and haze."""
     if len(image.rasters) != 2:
         raise ModelError(
             tr("This model maps change. Give it two inputs: the earlier date, and then the later.")
@@ -101,9 +101,8 @@ def _open_pair(image: Image, model: Model, transform: PairTransform, progress: P
         date = open_image(replace(without_limits(image), rasters=[raster]), step, model.has_kinds)
         if real := set(model.real_values) & set(date.table.guessed_fill):
             date = date.with_as_data([*real], step)
-        scenes.append(
-            _in_role(sample_scene(date, image.gaps, None, step), role, model, image.gaps, step)
-        )
+        scene = sample_scene(date, image.gaps, None, step)
+        scenes.append(_in_role(scene, role, model, image.gaps, step))
     pair = pair_scenes(scenes[0], scenes[1], [image], transform, pairing).stack
     return pair, [pair.bands[band.index] for band in model.bands], True, survey(pair, sampling)
 
@@ -135,8 +134,8 @@ def _check_bands(
             )
         )
     pattern = np.array([[0 if band else np.nan] for band in found], np.float32)
-    filler = model.extractor.gaps if gaps == "fill" else None
-    if filler is None or not filler.fill(pattern)[1].all():
+    gap_model = model.extractor.gaps if gaps == "fill" else None
+    if gap_model is None or not gap_model.fill(pattern)[1].all():
         raise ModelError(
             tr(
                 "“{layer}” lacks bands that the model cannot do without: {names}. "
@@ -151,12 +150,13 @@ def _check_bands(
 
 
 def _coarsening(model: Model, stack: Learnable, progress: Progress) -> int:
+    """How many of the image's pixels a side make one of the size that the model learned on."""
     trained = model.pixel_metres
     found = pixel_metres(stack.grid)
-    if (
-        not ((model.halo or model.extractor.encoder) and trained and found)
-        or max(trained / found, found / trained) < _SIZE_TOLERANCE
-    ):
+    sees_surroundings = model.halo or model.extractor.encoder
+    if not (sees_surroundings and trained and found):
+        return 1
+    if max(trained / found, found / trained) < _SIZE_TOLERANCE:
         return 1
     if found > trained:
         raise ModelError(

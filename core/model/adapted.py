@@ -16,7 +16,7 @@ from .correction import Correction
 
 @dataclass(frozen=True)
 class AdaptedStack:
-    """It is `Mappable`.
+    """A `Mappable` image with a model's bands, pixel size and units.
 
     Attributes:
         stack: the bands that the image has.
@@ -32,7 +32,7 @@ class AdaptedStack:
 
     @property
     def title(self) -> str:
-        """For messages."""
+        """The image's name, for messages."""
         return self.stack.title
 
     @property
@@ -47,12 +47,12 @@ class AdaptedStack:
 
     @property
     def parts(self) -> Sequence[Stack]:
-        """The stack's."""
+        """The stacks that the image is made of: one, or one for each date of a pair."""
         return self.stack.parts
 
     @property
     def notes(self) -> Sequence[str]:
-        """The stack's."""
+        """What was done to the image's parts, for the report."""
         return self.stack.notes
 
     def read(self, window: Window) -> Tile:
@@ -77,11 +77,11 @@ class AdaptedStack:
         return Tile(self.correction.apply(values) if self.correction else values)
 
     def tile_size(self, depth: int = 0) -> int:
-        """As the stack's."""
+        """The side of a tile in pixels, as the underlying stack chooses it for that `depth`."""
         return self.stack.tile_size(depth)
 
     def tiles_to_map(self, size: int) -> list[Window]:
-        """As the stack's, but with larger pixels none is left out."""
+        """The windows to map. Of a coarsened image, no part of the extent is left out."""
         if self.coarsening == 1:
             return self.stack.tiles_to_map(size)
         return self.stack.frame.tiles(self.extent, size)

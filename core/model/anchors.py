@@ -67,7 +67,10 @@ def squared_gaps(places: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> n
 
 
 def nearness(squared: np.ndarray, reach: int) -> np.ndarray:
-    """From 1 to 0 at `reach`, in place of the `squared` gaps. Askey's function is a covariance."""
+    """Turns `squared` gaps, in place, into weights that fall from 1 to 0 at `reach`.
+
+    This is Askey's function, which is a covariance.
+    """
     np.sqrt(squared, out=squared)
     np.minimum(squared, reach, out=squared)
     squared *= np.float32(-1 / reach)
@@ -85,15 +88,17 @@ def blocks(
     """
     side = max(reach // 2, _LEAST_BLOCK)
     top, left = rows // side, columns // side
-    corners = np.array([top.min(), left.min()]), np.array([top.max(), left.max()]) + 1
-    around = _within(places, np.arange(len(places)), corners[0] * side, corners[1] * side, reach)
+    first_block = np.array([top.min(), left.min()])
+    end_block = np.array([top.max(), left.max()]) + 1
+    around = _within(places, np.arange(len(places)), first_block * side, end_block * side, reach)
     if not len(around):
         return
-    numbers = ((top - top.min()) * (np.ptp(left) + 1) + (left - left.min())).ravel()
+    blocks_across = np.ptp(left) + 1
+    numbers = ((top - top.min()) * blocks_across + (left - left.min())).ravel()
     # numpy sorts small integers in linear time.
     order = np.argsort(numbers.astype(np.min_scalar_type(numbers.max())), kind="stable")
     for pixels in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
-        corner = side * (corners[0] + divmod(numbers[pixels[0]], np.ptp(left) + 1))
+        corner = side * (first_block + divmod(numbers[pixels[0]], blocks_across))
         near = _within(places, around, corner, corner + side, reach)
         if len(near):
             yield pixels, near
@@ -102,6 +107,6 @@ def blocks(
 def _within(
     places: np.ndarray, among: np.ndarray, start: np.ndarray, end: np.ndarray, reach: int
 ) -> np.ndarray:
-    """Those `among` the places that lie within `reach` of the rectangle from `start` to `end`."""
+    """Which places `among` those given lie within `reach` of the box from `start` to `end`."""
     gaps = np.maximum(np.maximum(start - places[among], places[among] - end + 1), 0)
     return among[np.square(gaps, dtype=float).sum(axis=1) < reach**2]

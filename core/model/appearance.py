@@ -13,7 +13,7 @@ LEVELS = (1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99)
 # image is familiar, and another date of it is rarely strange.
 FAMILIAR = 1.3
 STRANGE = 2.0
-# For version 1 models, as a share of a band's range.
+# For version 1 models: a value this share of a band's range beyond it is strange.
 RANGE_MARGIN = 0.1
 _PROTOTYPES = 200
 _LLOYD_ROUNDS = 5
@@ -50,13 +50,16 @@ class Likeness:
 
     @property
     def usual_strangeness(self) -> float:
-        """The median, which a little cloud does not move."""
+        """The median strangeness, which a little cloud does not move."""
         return float(np.median(self.strangeness))
 
 
 @dataclass(frozen=True)
 class Appearance:
-    """`percentiles` is (bands, levels). A version 1 model has three levels, and no `prototypes`."""
+    """What a training image's pixels looked like.
+
+    `percentiles` is (bands, levels). A version 1 model has three levels, and no `prototypes`.
+    """
 
     levels: tuple[float, ...]
     percentiles: np.ndarray
@@ -80,7 +83,7 @@ class Appearance:
         return 1 + beyond / RANGE_MARGIN
 
     def strange_share(self, pixels: np.ndarray) -> float:
-        """How many of the finite (bands, pixels) are unlike all of the image's."""
+        """The share of the finite (bands, pixels) that are unlike all of the image's."""
         return float((self.strangeness(pixels) > STRANGE).mean())
 
     def compare(self, pixels: np.ndarray, prototypes: Prototypes) -> Likeness:

@@ -10,7 +10,7 @@ import numpy as np
 
 
 def blurred(scores: np.ndarray, valid: np.ndarray, passes: int) -> np.ndarray:
-    """Means over 3 by 3 `valid` pixels, so many times. The tile loses as many on each side."""
+    """Averages `scores` over 3 by 3 `valid` pixels. Each of the `passes` trims a pixel a side."""
     sums = np.where(valid, scores, np.float32(0))
     counts = valid.astype(np.float32)
     for _ in range(passes):

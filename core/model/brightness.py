@@ -41,7 +41,7 @@ def choose_correction(
     adapt: str,
     progress: Progress,
 ) -> Correction:
-    """First the units, and then the brightness. Stops if the image stays unlike the model's.
+    """Corrects the units, and then the brightness. Raises if the image stays unlike the model's.
 
     Args:
         bands: the image's band for each of the model's.
@@ -60,17 +60,18 @@ def choose_correction(
     has_its_unit = [
         bool(its and its.unit == own.unit != "") for own, its in zip(model.bands, bands)
     ]
-    is_open = ~np.array(has_its_unit)[seen]
+    may_correct = ~np.array(has_its_unit)[seen]
 
     stored = undoing_scales(image.stack.frame, model, bands)
     stored = Correction(stored.gain[seen], stored.offset[seen])
-    found = find_units(known, pixels, stored, adapt != "off").only(is_open)
-    is_open |= adapt == "on"
-    if adapt != "off" and is_open.any():
+    found = find_units(known, pixels, stored, adapt != "off").only(may_correct)
+    may_correct |= adapt == "on"
+    if adapt != "off" and may_correct.any():
         converted = found.apply(pixels)
         if not by_name and is_reordered(known, converted):
             cause = tr("Its bands may be in another order. The model expects: {bands}.")
-            raise _unlike(image, cause.format(bands=listed([band.name for band in model.bands])))
+            expected = listed([band.name for band in model.bands])
+            raise _unlike_error(image, cause.format(bands=expected))
         matched = None
         if model.ground and are_comparable(model.ground.grid.crs, image.grid.crs):
             again, is_clear = gaps.impute(model.ground.values_in(image, image.grid)[seen])
@@ -79,14 +80,15 @@ def choose_correction(
         by_statistics = match_brightness if adapt == "on" else match_same_ground
         matched = matched or by_statistics(known, converted)
         if matched:
-            found = found.then(matched.only(is_open))
+            found = found.then(matched.only(may_correct))
         elif is_out_of_range(known, converted) or has_other_units(known, converted):
-            raise _unlike(image, tr("It may be in other units, or of another sensor."))
+            raise _unlike_error(image, tr("It may be in other units, or of another sensor."))
 
     if adapt != "off":
         _warn_of_strange_ground(known.strange_share(found.apply(pixels)), image, progress)
     if found.changes_anything:
-        _tell_of(found, [band for band, is_seen in zip(model.bands, seen) if is_seen], progress)
+        seen_bands = [band for band, is_seen in zip(model.bands, seen) if is_seen]
+        _warn_of_correction(found, seen_bands, progress)
     whole = Correction.none(len(seen))
     whole.gain[seen] = found.gain
     whole.offset[seen] = found.offset
@@ -94,7 +96,7 @@ def choose_correction(
 
 
 def listed(texts: Sequence[str]) -> str:
-    """The first few, for a message."""
+    """The first few `texts`, joined by commas for a message."""
     shown = ", ".join(texts[:_MOST_BANDS_NAMED])
     return f"{shown}, …" if len(texts) > _MOST_BANDS_NAMED else shown
 
@@ -110,7 +112,7 @@ def _warn_of_strange_ground(share: float, image: AdaptedStack, progress: Progres
         )
 
 
-def _tell_of(found: Correction, bands: Sequence[Band], progress: Progress) -> None:
+def _warn_of_correction(found: Correction, bands: Sequence[Band], progress: Progress) -> None:
     changes = [
         f"{band.name} × {gain:.4g} {offset:+.4g}"
         for band, gain, offset in zip(bands, found.gain, found.offset)
@@ -123,7 +125,7 @@ def _tell_of(found: Correction, bands: Sequence[Band], progress: Progress) -> No
     )
 
 
-def _unlike(image: AdaptedStack, cause: str) -> ModelError:
+def _unlike_error(image: AdaptedStack, cause: str) -> ModelError:
     return ModelError(
         tr(
             "“{layer}” does not look like the image that the model learned on. {cause} Train on "
@@ -134,7 +136,7 @@ def _unlike(image: AdaptedStack, cause: str) -> ModelError:
 
 
 def _of_bands(known: Appearance, kept: np.ndarray) -> Appearance:
-    prototypes = known.prototypes and replace(
-        known.prototypes, centres=known.prototypes.centres[:, kept]
-    )
+    prototypes = known.prototypes
+    if prototypes:
+        prototypes = replace(prototypes, centres=prototypes.centres[:, kept])
     return Appearance(known.levels, known.percentiles[kept], prototypes)

@@ -13,6 +13,7 @@ import numpy as np
 from ..runtime.arrays import distances
 from .appearance import FAMILIAR, RANGE_MARGIN, STRANGE, Appearance, Likeness, Prototypes
 
+# The limits of strangeness that are tried, above which a pixel is taken for cloud.
 _STRANGE_PIXELS = (3.0, 5.0, 8.0)
 # Two samples of one image differ in their prototypes' shares by about 0.1. Neighbouring ground can
 # come nearly as close, but then it does not need a correction to get most of the way.
@@ -22,7 +23,7 @@ _BETTER_SHARES = 3.0
 _SAMPLING_NOISE = 0.04
 # Cloud takes over the percentiles above this.
 BRIGHTEST_LEVEL = 80
-# For version 1 models, as a share of a band's range.
+# For version 1 models: how far a matched percentile may miss, as a share of the band's range.
 _SAME_SHAPE = 0.03
 
 
@@ -35,22 +36,22 @@ class Correction:
 
     @classmethod
     def none(cls, bands: int) -> Correction:
-        """One that changes nothing."""
+        """A correction of so many `bands` that changes nothing."""
         return cls(np.ones(bands), np.zeros(bands))
 
     @property
     def changes_anything(self) -> bool:
-        """False where every gain is 1 and every offset 0."""
+        """Whether any gain differs from 1, or any offset from 0."""
         return bool((self.gain != 1).any() or self.offset.any())
 
     def only(self, is_corrected: np.ndarray) -> Correction:
-        """The same for the bands that are flagged, and none for the others."""
+        """A copy that corrects only the bands that are flagged."""
         return Correction(
             np.where(is_corrected, self.gain, 1), np.where(is_corrected, self.offset, 0)
         )
 
     def then(self, later: Correction) -> Correction:
-        """This one, followed by the `later`."""
+        """The correction that applies this one, and then the `later`."""
         return Correction(later.gain * self.gain, later.gain * self.offset + later.offset)
 
     def apply(self, pixels: np.ndarray) -> np.ndarray:
@@ -61,7 +62,7 @@ class Correction:
 
 
 def match_same_ground(known: Appearance, pixels: np.ndarray) -> Correction | None:
-    """None unless a match makes the finite (bands, pixels) look like the whole training image."""
+    """The match, if any, that makes the finite (bands, pixels) like the whole training image."""
     if known.prototypes is None:
         return _by_percentiles_alone(known, pixels)
     matched = match_brightness(known, pixels)
@@ -109,16 +110,18 @@ def _match_without_cloud(
         found = _match_percentiles(known, kept).apply(np.percentile(kept, known.levels, axis=1).T)
         return float(np.mean(np.abs(found - known.percentiles) / known.spread[:, None]))
 
-    strangeness = known.compare(
-        _match_percentiles(known, pixels).apply(pixels), prototypes
-    ).strangeness
+    roughly_matched = _match_percentiles(known, pixels).apply(pixels)
+    strangeness = known.compare(roughly_matched, prototypes).strangeness
     limits = np.maximum(_STRANGE_PIXELS, np.median(strangeness))
     subsets = [pixels, *(pixels[:, strangeness <= limit] for limit in limits)]
     return _simplest(_match_percentiles(known, min(subsets, key=misfit)), known)
 
 
 def _simplest(fitted: Correction, known: Appearance) -> Correction:
-    """Units and baselines are the same in every band. This removes the sample's noise from them."""
+    """One gain and offset for all bands if that fits nearly as well, and else the `fitted` ones.
+
+    Units and baselines are the same in every band, so this removes the sample's noise from them.
+    """
     gain = float(np.median(fitted.gain))
     unit = 10.0 ** round(np.log10(gain))
     gain = unit if abs(gain / unit - 1) < _SAMPLING_NOISE else gain
@@ -139,12 +142,12 @@ def _match_percentiles(known: Appearance, pixels: np.ndarray) -> Correction:
 
 def match_moments(found: np.ndarray, wanted: np.ndarray) -> Correction:
     """Gives each row of `found` the mean and the spread of that of `wanted`."""
-    spreads = found.std(axis=1, dtype=float), wanted.std(axis=1, dtype=float)
-    varies = (spreads[0] > 0) & (spreads[1] > 0)
-    gain = np.divide(spreads[1], spreads[0], out=np.ones(len(found)), where=varies)
-    return Correction(
-        gain, wanted.mean(axis=1, dtype=float) - gain * found.mean(axis=1, dtype=float)
-    )
+    found_spread = found.std(axis=1, dtype=float)
+    wanted_spread = wanted.std(axis=1, dtype=float)
+    varies = (found_spread > 0) & (wanted_spread > 0)
+    gain = np.divide(wanted_spread, found_spread, out=np.ones(len(found)), where=varies)
+    offset = wanted.mean(axis=1, dtype=float) - gain * found.mean(axis=1, dtype=float)
+    return Correction(gain, offset)
 
 
 def _likeliest_order(known: Appearance, pixels: np.ndarray) -> np.ndarray | None:
@@ -158,7 +161,7 @@ def _likeliest_order(known: Appearance, pixels: np.ndarray) -> np.ndarray | None
 
 
 def _by_percentiles_alone(known: Appearance, pixels: np.ndarray) -> Correction | None:
-    """For a version 1 model, which knows only each band's 1st, 50th and 99th percentile."""
+    """Matches a version 1 model, which knows only each band's 1st, 50th and 99th percentile."""
     found = np.percentile(pixels, known.levels, axis=1).T
     correction = _match_percentiles(known, pixels)
     misfit = np.abs(correction.apply(found) - known.percentiles)[:, -1] / known.spread

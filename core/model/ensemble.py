@@ -17,7 +17,7 @@ class Scorer(Protocol):
 
     @property
     def width(self) -> int:
-        """The most values that it holds for one pixel."""
+        """The most values that scoring holds in memory for one pixel."""
 
     def scores(self, pixels: np.ndarray) -> np.ndarray:
         """Log posteriors up to a constant: (features, pixels) to (classes, pixels)."""
@@ -34,7 +34,7 @@ class Member:
 
 @dataclass(frozen=True)
 class Vote:
-    """Both are (classes, pixels). `counts` is None under soft voting."""
+    """The members' (classes, pixels) `scores` and `counts`. `counts` is None under soft voting."""
 
     scores: np.ndarray
     counts: np.ndarray | None
@@ -62,7 +62,7 @@ class Ensemble:
 
     @classmethod
     def of_equals(cls, view: View, scorers: Sequence[Scorer], voting: str = "soft") -> Ensemble:
-        """`scorers` that all see one `view`, and have the same say."""
+        """An ensemble of `scorers` that all see one `view`, and have the same weight."""
         return cls((view,), tuple(Member(each, 0, 1 / len(scorers)) for each in scorers), voting)
 
     def vote(self, channels: np.ndarray) -> Vote:
@@ -82,10 +82,11 @@ class Ensemble:
                 scores *= np.float32(member.weight)
                 total = _added(total, scores)
             totals.append(np.asarray(total))
-            counts += [] if count is None else [count]
+            if count is not None:
+                counts.append(count)
         return Vote(np.hstack(totals), np.hstack(counts) if counts else None)
 
 
 def _added(total: np.ndarray | None, values: np.ndarray) -> np.ndarray:
-    """Starting from zeros would cost a pass, and most models have just one member."""
-    return values if total is None else total + values
+    """Adds `values` to a running `total`. Starting from zeros would cost an extra pass."""
+    return values if total is None else total + values  # most models have just one member

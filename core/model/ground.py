@@ -16,6 +16,7 @@ _READ_TOGETHER = 128
 _FEWEST_PIXELS = 40
 # A match is judged by this share of the pixels, so that most of the ground may have changed.
 _STEADY_SHARE = 0.35
+# As in RANSAC, so many random sets of a few pixels are tried, and the best is refitted in rounds.
 _TRIALS = 100
 _PIXELS_PER_TRIAL = 4
 _ROUNDS = 3
@@ -37,12 +38,12 @@ class Ground:
     values: np.ndarray
 
     def places_on(self, grid: Grid, places: np.ndarray) -> np.ndarray:
-        """The (pixels, 2) rows and columns of its own grid, as those of another."""
+        """Converts (pixels, 2) rows and columns from the training image's grid to another."""
         pixels = self.grid.pixels_on(grid, places[:, ::-1] + 0.5)[:, ::-1]
         return np.floor(np.nan_to_num(pixels, nan=-_FAR).clip(-_FAR, _FAR)).astype(np.int64)
 
     def values_in(self, stack: Readable, grid: Grid) -> np.ndarray:
-        """What a `stack` on `grid` holds at those places, with NaN where it has no data."""
+        """What a `stack` on `grid` holds at the stored pixels, with NaN where it has no data."""
         places = self.places_on(grid, np.column_stack([self.rows, self.columns]))
         is_inside = ((places >= 0) & (places < grid.window.shape)).all(axis=1)
         rows, columns = places.T
@@ -61,7 +62,8 @@ class Ground:
 def match_unchanged_pixels(old: np.ndarray, new: np.ndarray) -> Correction | None:
     """Gives the pixels that did not change their old mean and spread in each band.
 
-    Both are (bands, pixels) of the same places. Returns None unless they show the same ground.
+    `old` and `new` are (bands, pixels) of the same places.
+    Returns None unless they show the same ground.
     """
     is_known = ~np.isnan(new).any(axis=0)
     old = old[:, is_known].astype(float)

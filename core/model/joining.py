@@ -31,13 +31,14 @@ def open_for_model(
 ) -> tuple[Stack, list[Band | None], bool]:
     """The stack, its band for each of the model's, and whether names decided that."""
     readers = Readers()
-    (inspecting, opening) = progress.split(3, 1)
+    inspecting, opening = progress.split(3, 1)
     table = inspect(image, readers, inspecting, model.has_kinds).with_as_data(model.real_values)
     if model.reads_as_stored and not image.bands_from:
         # Version 1 never read a folder, an archive or a set of tiles.
         with suppress(ImageError):
             stored = table_as_stored(image, table, readers)
-            table = stored if len(stored.having(DATA)) == model.band_count else table
+            if len(stored.having(DATA)) == model.band_count:
+                table = stored
     table = _with_the_models_fill(_with_learned_rows(table, model), model, image.keep_zeros)
     stack = open_table(table, image, readers, opening)
     # Where order has to decide, it is the order in which the user gave the files.
@@ -46,7 +47,8 @@ def open_for_model(
     }
     given = {row.key: places.get(row.path, 0) for row in reversed(table.having(DATA))}
     bands = stack.bands if image.bands else stack.all_bands
-    return stack, *match_bands(model, sorted(bands, key=lambda band: given[band.key]))
+    found, by_name = match_bands(model, sorted(bands, key=lambda band: given[band.key]))
+    return stack, found, by_name
 
 
 def undoing_scales(stack: Stack, model: Model, found: Sequence[Band | None]) -> Correction:
@@ -72,10 +74,8 @@ def _with_learned_rows(table: BandTable, model: Model) -> BandTable:
     keys = {r.key for r in table.having(DATA)}
     rows = []
     for row in table.rows:
-        is_wanted = (
-            row.role != DATA and row.basis.get("role") in (NAME, FOLDER) and names([row]) & wanted
-        )
-        if is_wanted and row.key not in keys:
+        is_left_out_by_name = row.role != DATA and row.basis.get("role") in (NAME, FOLDER)
+        if is_left_out_by_name and names([row]) & wanted and row.key not in keys:
             same_date = (r.acquisition for r in table.having(DATA) if r.date == row.date)
             acquisition = row.acquisition or next(same_date, row.raster.title)
             row = replace(row, name=row.own_name, acquisition=acquisition, reason="", doubt="")
@@ -85,19 +85,18 @@ def _with_learned_rows(table: BandTable, model: Model) -> BandTable:
 
 
 def _with_the_models_fill(table: BandTable, model: Model, keep_zeros: bool) -> BandTable:
-    """A small patch of the fill that the training image had is easily missed in another."""
+    """Adds the training image's fill values, since a small patch of one is easily missed."""
     learned = {} if keep_zeros else {name_key(band.common_name): band.fill for band in model.bands}
 
     def completed(row: BandSource) -> BandSource:
+        if row.role != DATA or row.basis.get("fill") == USER:
+            return row
         known = {fill.value for fill in row.fill} | {0, *table.real_values}
-        fills = [
-            f for f in learned.get(row.key[1], ()) if f.where == ANYWHERE and f.value not in known
+        added = [
+            replace(fill, basis=MODEL)
+            for fill in learned.get(row.key[1], ())
+            if fill.where == ANYWHERE and fill.value not in known
         ]
-        is_open = row.role == DATA and row.basis.get("fill") != USER
-        return (
-            replace(row, fill=(*row.fill, *(replace(f, basis=MODEL) for f in fills)))
-            if is_open
-            else row
-        )
+        return replace(row, fill=(*row.fill, *added))
 
     return replace(table, rows=tuple(map(completed, table.rows)))

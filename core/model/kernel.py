@@ -22,7 +22,10 @@ def kernel(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def mutual_kernel(x: np.ndarray) -> np.ndarray:
-    """In float64, because float32 puts equal rows apart, and leaves a matrix with no inverse."""
+    """The kernel among the rows of `x`.
+
+    It is in float64, because float32 puts equal rows apart, and leaves a matrix with no inverse.
+    """
     return kernel(x.astype(float), x.astype(float))
 
 

@@ -34,8 +34,9 @@ def _from_version_2(document: Document) -> Document:
     # darkest values show it, and they are no true reflectance.
     pairs = zip(document["bands"], document["appearance"]["percentiles"])
     darkest = min((levels[0] for band, levels in pairs if band["unit"]), default=0)
-    for band in document["bands"] if not -0.02 < darkest < 0.1 else ():
-        band["unit"] = ""
+    if not -0.02 < darkest < 0.1:
+        for band in document["bands"]:
+            band["unit"] = ""
     return document | {
         "real_values": [],
         "encoder": None,
@@ -66,7 +67,7 @@ def _from_version_3(document: Document) -> Document:
 
 
 def _vote_of_version_2(document: Document) -> Document:
-    """Its views see the channels of all stages, and its priors and anchors become a member."""
+    """Widens version 2's views to all stages, and turns its priors and anchors into a member."""
     features = document["features"]
     refinement = document["refinement"] or {}
     scales = features.get("scales", [])
@@ -91,26 +92,29 @@ def _vote_of_version_2(document: Document) -> Document:
         calibration = refinement["calibration"]
         priors = refinement["priors"]
         centres = calibration["examples"][:1]
-        none = {
+        no_anchors = {
             "view": calibration["view"],
             "centres": centres,
             "widths": [1],
             "bonuses": [[0]] * len(priors),
         }
-        anchors = refinement["anchors"] or none
+        anchors = refinement["anchors"] or no_anchors
         output = [[*row, prior] for row, prior in zip(anchors["bonuses"], priors)]
         scorer = anchors | {"kind": "radial", "falloff": "gaussian", "output": output}
         members.append({"view": anchors["view"], "weight": 1, "scorer": scorer})
+    ensemble = document["ensemble"] | {"views": views if scales else [None], "members": members}
     return {
-        "ensemble": document["ensemble"]
-        | {"views": views if scales else [None], "members": members},
+        "ensemble": ensemble,
         "calibration": refinement.get("calibration"),
         "objects": objects,
     }
 
 
 def _band_from_its_name(band: Document, taken: Counter[object]) -> Document:
-    """`taken` counts the uses of each name on a date, since a second use gets a number."""
+    """A band's entry, read from its name in version 2.
+
+    `taken` counts the uses of each name on a date, since a second use gets a number.
+    """
     found = read_band_name(band["name"])
     key = found.date, found.name.casefold()
     taken[key] += 1

@@ -64,7 +64,7 @@ class Model:
 
     @property
     def has_kinds(self) -> bool:
-        """Whether its bands were read by their kinds, as those of 0.3.0 were not."""
+        """Whether the model's bands have kinds, which those of a model from 0.3.0 lack."""
         return any(band.kind for band in self.bands)
 
     @property
@@ -115,5 +115,5 @@ class Model:
         return scores.reshape(len(scores), -1)
 
     def probabilities(self, features: FeatureTile) -> np.ndarray:
-        """Just the (classes, rows, columns) probabilities of `classify`."""
+        """The (classes, rows, columns) probabilities that `classify` gives."""
         return np.asarray(self.classify(features, with_probabilities=True).probabilities)

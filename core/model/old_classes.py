@@ -12,10 +12,10 @@ from ..geometry.grid import Window
 
 @dataclass(frozen=True)
 class OldClasses:
-    """It belongs to one run, and is not saved with the model.
+    """Each pixel's class on an old map. It belongs to one run, and is not saved with the model.
 
     Attributes:
-        numbers: (rows, columns) of the image.
+        numbers: (rows, columns), the old map's class numbers on the image's grid.
         positions: for each number, the class's place in the model's legend, or -1 for none.
         labelled: the flat indices of labelled pixels, where the old class gains nothing.
         lead: what the old class gains in its score.

@@ -15,7 +15,7 @@ from .model import Model
 
 
 def bands_in_role(model: Model, role: str, bands: Sequence[Band], title: str) -> list[Band]:
-    """In the model's order. The `role` is "before" or "after".
+    """A date's `bands` in the model's order, for the `role` "before" or "after".
 
     Names decide. Where they tell nothing, as those of files and dates do not, the order does.
     """

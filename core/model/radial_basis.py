@@ -36,7 +36,7 @@ class RadialBasis:
         return affine(self.output, self.activations(pixels))
 
     def activations(self, pixels: np.ndarray) -> np.ndarray:
-        """(units, pixels), from (features, pixels)."""
+        """The units' (units, pixels) activations for (features, pixels)."""
         lengths = squared_length(pixels)
         sums = multiply(self._terms, np.vstack([pixels, np.ones_like(lengths), lengths]))
         if self.falloff == "cauchy":
@@ -45,7 +45,7 @@ class RadialBasis:
 
     @cached_property
     def _terms(self) -> np.ndarray:
-        """Times (x, 1, |x|²), this gives 1 + q."""
+        """The matrix that gives each unit's 1 + q, when it multiplies (x, 1, |x|²)."""
         squared = np.square(self.widths, dtype=float)[:, None]
         lengths = np.square(self.centres, dtype=float).sum(axis=1, keepdims=True)
         terms = np.hstack([-2 * self.centres, lengths + squared, np.ones_like(lengths)])

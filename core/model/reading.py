@@ -48,8 +48,8 @@ _LARGEST_CODE = 2**31 - 2
 
 
 def read_model(document: Document) -> Model:
-    """The model, once it has classified a pixel, which shows that all its parts fit together."""
-    band_count = _whole(document["band_count"], 1, _LARGEST_CODE)
+    """Builds the model, and classifies one pixel to check that all its parts fit together."""
+    band_count = _integer(document["band_count"], 1, _LARGEST_CODE)
     bands = tuple(_band(entry, band_count) for entry in document["bands"])
     indices = [band.index for band in bands]
     check(indices == sorted(set(indices)) and 0 < len(bands) <= _MOST_BANDS, "bands")
@@ -64,9 +64,9 @@ def read_model(document: Document) -> Model:
             _features(document["features"]),
             _gaps(document["gaps"], len(bands)),
             _encoder(document["encoder"]),
-            tuple(_whole(at, 0, len(bands) - 1) for at in document["raw_bands"][:_MOST_CHANNELS]),
+            tuple(_integer(at, 0, len(bands) - 1) for at in document["raw_bands"][:_MOST_CHANNELS]),
             tuple(
-                (_whole(at, 0, len(bands) - 1), _number(code))
+                (_integer(at, 0, len(bands) - 1), _number(code))
                 for at, code in document["categories"][:_MOST_CHANNELS]
             ),
         ),
@@ -79,7 +79,7 @@ def read_model(document: Document) -> Model:
         None if document["pair"] is None else _pair(document["pair"]),
         None if document["ground"] is None else _ground(document["ground"], len(bands)),
         None if document["anchors"] is None else _anchors(document["anchors"]),
-        _whole(document["blur"], 0, _MOST_STEPS),
+        _integer(document["blur"], 0, _MOST_STEPS),
     )
     if anchors := model.anchors:
         width = len(model.ensemble.views[anchors.view].matrix(model.extractor.channel_count))
@@ -103,9 +103,8 @@ def _blank_features(model: Model) -> FeatureTile:
     cells = None
     if encoder:
         around = encoder.cells_for(window)
-        features, colours = (
-            np.zeros((*around.shape, len(each))) for each in (encoder.projection, encoder.pictures)
-        )
+        features = np.zeros((*around.shape, len(encoder.projection)))
+        colours = np.zeros((*around.shape, len(encoder.pictures)))
         cells = Cells(around, features, colours, np.ones(around.shape, bool))
     values = np.zeros((len(model.bands), *window.grown(model.extractor.halo).shape), np.float32)
     found = model.extractor.extract(model.extractor.reduce(Tile(values)), window, cells)
@@ -124,7 +123,7 @@ def _band(entry: Document, band_count: int) -> Band:
         for each in entry["fill"]
     )
     return Band(
-        _whole(entry["index"], 0, band_count - 1),
+        _integer(entry["index"], 0, band_count - 1),
         _text(entry["name"]),
         None if entry["date"] is None else date.fromisoformat(entry["date"]),
         _text(entry["code"]),
@@ -143,7 +142,8 @@ def _appearance(entry: Document, bands: int) -> Appearance:
         percentiles.shape == (bands, len(levels)) and 0 <= levels[0] < levels[-1] <= 100, "levels"
     )
     check(bool((np.diff(levels) > 0).all()) and levels[1] <= BRIGHTEST_LEVEL, "levels")
-    if (stored := entry["prototypes"]) is None:
+    stored = entry["prototypes"]
+    if stored is None:
         return Appearance(tuple(levels.tolist()), percentiles)
     centres = _array(stored["centres"], 2)
     radii = _array(stored["radii"], 1)
@@ -157,12 +157,12 @@ def _appearance(entry: Document, bands: int) -> Appearance:
 
 
 def _ground(entry: Document, bands: int) -> Ground:
-    height, width = (_whole(each, 1, _LARGEST_CODE) for each in entry["size"])
+    height, width = (_integer(each, 1, _LARGEST_CODE) for each in entry["size"])
     grid = Grid(tuple(map(_number, entry["geotransform"])), height, width, entry["crs"])
     check(_text(grid.crs) == "" or is_known_crs(grid.crs), "crs")
     check(abs(np.linalg.det(grid.axes)) > 0, "geotransform")
-    rows = np.array([_whole(each, 0, height) for each in entry["rows"]])
-    columns = np.array([_whole(each, 0, width) for each in entry["columns"]])
+    rows = np.array([_integer(each, 0, height) for each in entry["rows"]])
+    columns = np.array([_integer(each, 0, width) for each in entry["columns"]])
     values = _array(entry["values"], 2)
     check(values.shape == (bands, len(rows)) == (bands, len(columns)), "ground")
     return Ground(grid, rows, columns, values)
@@ -171,10 +171,10 @@ def _ground(entry: Document, bands: int) -> Ground:
 def _features(entry: Document) -> Features:
     if _choice(entry["kind"], ("bands", "context")) == "bands":
         return BandFeatures(_scaling(entry))
-    distances = tuple(_whole(each, 1, _LONGEST_REACH) for each in entry["distances"])
+    distances = tuple(_integer(each, 1, _LONGEST_REACH) for each in entry["distances"])
     edges = tuple(_positive(each) for each in entry["edges"])
     check(len(distances) == len(edges) <= _MOST_STEPS and sum(distances) <= _LONGEST_REACH, "steps")
-    stages = tuple(_whole(each, 0, len(distances)) for each in entry["stages"])
+    stages = tuple(_integer(each, 0, len(distances)) for each in entry["stages"])
     check(bool(stages) and list(stages) == sorted(set(stages)), "stages")
     components = _array(entry["components"], 2)
     check(len(components) <= _MOST_CHANNELS, "components")
@@ -198,7 +198,7 @@ def _encoder(entry: Document | None) -> EncoderFeatures | None:
     projection = _array(entry["projection"], 2)
     check(len(pictures) in (3, 6) and len(projection) <= _MOST_CHANNELS, "encoder")
     check(projection.shape[1] == len(pictures) // 3 * WIDTH, "encoder")
-    return EncoderFeatures(_whole(entry["cell"], 1, PATCH), pictures, projection)
+    return EncoderFeatures(_integer(entry["cell"], 1, PATCH), pictures, projection)
 
 
 def _gaps(entry: Document | None, bands: int) -> GapModel | None:
@@ -208,7 +208,7 @@ def _gaps(entry: Document | None, bands: int) -> GapModel | None:
     loadings = _array(entry["loadings"], 2)
     check(len(mean) == len(spread) == len(noise) == len(loadings) == bands, "gaps")
     check(loadings.shape[1] <= _MOST_VIEWS and min(spread.min(), noise.min()) > 0, "gaps")
-    side_layers = tuple(_whole(at, 0, bands - 1) for at in entry["side_layers"][: bands - 1])
+    side_layers = tuple(_integer(at, 0, bands - 1) for at in entry["side_layers"][: bands - 1])
     return GapModel(mean, spread, loadings, noise, side_layers)
 
 
@@ -224,7 +224,9 @@ def _ensemble(entry: Document) -> Ensemble:
     check(len(entry["views"]) <= _MOST_VIEWS, "views")
     members = tuple(
         Member(
-            _scorer(each["scorer"]), _whole(each["view"], 0, _MOST_VIEWS), _positive(each["weight"])
+            _scorer(each["scorer"]),
+            _integer(each["view"], 0, _MOST_VIEWS),
+            _positive(each["weight"]),
         )
         for each in entry["members"]
     )
@@ -239,13 +241,15 @@ def _view(projection: Any) -> View:
 
 def _scorer(entry: Document) -> Scorer:
     if _choice(entry["kind"], ("radial", "network", "svm")) == "radial":
-        arrays = _array(entry["centres"], 2), _array(entry["widths"], 1), _array(entry["output"], 2)
-        check(arrays[1].min() > 0 and len(arrays[1]) == len(arrays[0]), "widths")
-        return RadialBasis(*arrays, _choice(entry["falloff"], FALLOFFS))
+        centres = _array(entry["centres"], 2)
+        widths = _array(entry["widths"], 1)
+        output = _array(entry["output"], 2)
+        check(widths.min() > 0 and len(widths) == len(centres), "widths")
+        return RadialBasis(centres, widths, output, _choice(entry["falloff"], FALLOFFS))
     if entry["kind"] == "network":
         return Network(_array(entry["hidden"], 2), _array(entry["output"], 2))
     vectors = _array(entry["vectors"], 2)
-    counts = np.array([_whole(each, 0, len(vectors)) for each in entry["vector_counts"]])
+    counts = np.array([_integer(each, 0, len(vectors)) for each in entry["vector_counts"]])
     check(counts.sum() == len(vectors) and len(counts) <= MAX_CLASSES, "vector_counts")
     return SupportVectorMachine(
         _positive(entry["gamma"]),
@@ -259,19 +263,19 @@ def _scorer(entry: Document) -> Scorer:
 def _anchors(entry: Document) -> Anchors:
     features = _array(entry["features"], 2)
     scores = _array(entry["scores"], 2)
-    places = np.array([[_whole(at, 0, _LARGEST_CODE) for at in each] for each in entry["places"]])
+    places = np.array([[_integer(at, 0, _LARGEST_CODE) for at in each] for each in entry["places"]])
     own_shares = _array(entry["own_shares"], 1)
     check(places.shape == (len(features), 2), "anchors")
     check(scores.shape[1] == len(own_shares) == len(features), "anchors")
-    view = _whole(entry["view"], 0, _MOST_VIEWS)
-    reach = _whole(entry["reach"], 1, _LONGEST_REACH)
+    view = _integer(entry["view"], 0, _MOST_VIEWS)
+    reach = _integer(entry["reach"], 1, _LONGEST_REACH)
     return Anchors(view, features, places, reach, scores, own_shares)
 
 
 def _calibration(entry: Document) -> Calibration:
     return Calibration(
         _positive(entry["temperature"]),
-        _whole(entry["view"], 0, _MOST_VIEWS),
+        _integer(entry["view"], 0, _MOST_VIEWS),
         _array(entry["examples"], 2),
         _positive(entry["reach"]),
     )
@@ -291,7 +295,7 @@ def _objects(entry: Document) -> PlainObjects:
 def _legend(entry: Document) -> Legend:
     classes = tuple(
         MapClass(
-            _whole(each["code"], -_LARGEST_CODE, _LARGEST_CODE),
+            _integer(each["code"], -_LARGEST_CODE, _LARGEST_CODE),
             _text(each["name"]),
             parse_color(each["color"]),
             _text(each["label"]),
@@ -304,7 +308,7 @@ def _legend(entry: Document) -> Legend:
     training = entry["trained_on"]
     check(all(re.fullmatch("[0-9a-f]+", each) for each in training["digests"]), "digests")
     digests = LabelDigests(
-        _text(training["crs"]), _positive(training["step"]), (*training["digests"],)
+        _text(training["crs"]), _positive(training["step"]), tuple(training["digests"])
     )
     return Legend(classes, _choice(entry["clusters"], (True, False)), digests)
 
@@ -319,7 +323,7 @@ def _text(value: Any) -> str:
     return tidy(value)
 
 
-def _whole(value: Any, least: int, greatest: int) -> int:
+def _integer(value: Any, least: int, greatest: int) -> int:
     check(type(value) is int and least <= value <= greatest, "whole number")
     return int(value)
 

@@ -15,14 +15,13 @@ _POSTERIOR_SLOPE = 1.5
 
 @dataclass(frozen=True)
 class SupportVectorMachine:
-    """One against one. A class scores its least margin over any other class."""
+    """A one-against-one SVM. A class scores its least margin over any other class."""
 
     gamma: float
     vectors: np.ndarray  # (vectors, features), ordered by class
     vector_counts: np.ndarray  # (classes,)
-    coefficients: (
-        np.ndarray
-    )  # (classes, vectors): a vector's pull for its own class against each other
+    # (classes, vectors): a vector's pull for its own class against each other class.
+    coefficients: np.ndarray
     intercepts: np.ndarray  # (classes, classes), antisymmetric
 
     @property

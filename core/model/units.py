@@ -32,7 +32,7 @@ def find_units(
     Any other usual encoding is tried only if it `may_convert`.
     """
     # The two differ so many times over that no kind of cover blurs it.
-    is_stored = _sizes(known, pixels) * np.sqrt(as_stored.gain) < 1
+    is_stored = _size_ratios(known, pixels) * np.sqrt(as_stored.gain) < 1
     if (is_stored & (as_stored.gain != 1)).any():
         return as_stored.only(is_stored)
     gain, offset = _other_encoding(known, pixels) if may_convert else (1.0, 0.0)
@@ -41,7 +41,7 @@ def find_units(
 
 def has_other_units(known: Appearance, pixels: np.ndarray) -> bool:
     """Whether every band is far larger, or far smaller, than any cover could make it."""
-    sizes = _sizes(known, pixels)
+    sizes = _size_ratios(known, pixels)
     return bool((sizes > _OTHER_UNITS).all() or (sizes < 1 / _OTHER_UNITS).all())
 
 
@@ -49,18 +49,12 @@ def _other_encoding(known: Appearance, pixels: np.ndarray) -> tuple[float, float
     """The gain and offset of the one change of encoding that makes the pixels familiar, if any."""
     if not has_other_units(known, pixels) and np.median(known.strangeness(pixels)) <= STRANGE:
         return 1.0, 0.0
-    changes = {*_PLAIN_CHANGES} | {
-        (float(f"{gain / old_gain:.9g}"), round((offset - old_offset) / old_gain, 9))
-        for gain, offset in _ENCODINGS
-        for old_gain, old_offset in _ENCODINGS
-        if _is_reflectance(known.percentiles * old_gain + old_offset)
-        and _is_reflectance(np.percentile(pixels, [1, 99], axis=1) * gain + offset)
-    }
+    changes = set(_PLAIN_CHANGES) | _reflectance_changes(known, pixels)
     misfits = {}
     for gain, offset in changes:
         corrected = pixels * gain + offset
         # Squeezed towards 0, any image would lie near the darkest prototype.
-        if 1 / _LIKE_SIZES < np.median(_sizes(known, corrected)) < _LIKE_SIZES:
+        if 1 / _LIKE_SIZES < np.median(_size_ratios(known, corrected)) < _LIKE_SIZES:
             misfits[gain, offset] = float(np.median(known.strangeness(corrected)))
     ranked = sorted(misfits, key=misfits.__getitem__)
     if not ranked or misfits[ranked[0]] > STRANGE:
@@ -70,7 +64,23 @@ def _other_encoding(known: Appearance, pixels: np.ndarray) -> tuple[float, float
     return ranked[0]
 
 
-def _sizes(known: Appearance, pixels: np.ndarray) -> np.ndarray:
+def _reflectance_changes(known: Appearance, pixels: np.ndarray) -> set[tuple[float, float]]:
+    """The gains and offsets between any two encodings in which both images are reflectance."""
+    extremes = np.percentile(pixels, [1, 99], axis=1)
+    changes = set()
+    for gain, offset in _ENCODINGS:
+        if not _is_reflectance(extremes * gain + offset):
+            continue
+        for old_gain, old_offset in _ENCODINGS:
+            if _is_reflectance(known.percentiles * old_gain + old_offset):
+                # Rounded, so that two routes to the same change count once.
+                relative_gain = float(f"{gain / old_gain:.9g}")
+                relative_offset = round((offset - old_offset) / old_gain, 9)
+                changes.add((relative_gain, relative_offset))
+    return changes
+
+
+def _size_ratios(known: Appearance, pixels: np.ndarray) -> np.ndarray:
     """How many times larger each band's large values are than in the training image."""
     return np.percentile(np.abs(pixels), 99, axis=1) / np.abs(known.percentiles).max(axis=1)
 

@@ -43,7 +43,7 @@ _SENSORS = (
 
 
 class BandName(NamedTuple):
-    """`is_named` is false where the `name` says nothing of what the band holds."""
+    """What a band's name says. `is_named` is false if it tells nothing of what the band holds."""
 
     name: str
     own_name: str

@@ -28,7 +28,7 @@ from .svm import SupportVectorMachine
 
 
 def write_model(model: Model) -> Document:
-    """All keys but `format` and `version`."""
+    """The `model` as a JSON document, with all keys but `format` and `version`."""
     return {
         "method": model.method,
         "settings": {name: np.array(value).item() for name, value in model.settings.items()},
@@ -113,16 +113,17 @@ def _view(view: View) -> object:
 
 
 def _appearance(appearance: Appearance) -> Document:
-    prototypes = appearance.prototypes
+    prototypes = None
+    if appearance.prototypes:
+        prototypes = {
+            "centres": appearance.prototypes.centres.tolist(),
+            "radii": appearance.prototypes.radii.tolist(),
+            "shares": appearance.prototypes.shares.tolist(),
+        }
     return {
         "levels": list(appearance.levels),
         "percentiles": appearance.percentiles.tolist(),
-        "prototypes": prototypes
-        and {
-            "centres": prototypes.centres.tolist(),
-            "radii": prototypes.radii.tolist(),
-            "shares": prototypes.shares.tolist(),
-        },
+        "prototypes": prototypes,
     }
 
 

@@ -23,7 +23,7 @@ _TOKENS_AT_ONCE = 64
 
 @dataclass(frozen=True)
 class Linear:
-    """`weights` is (inputs, outputs)."""
+    """A fully connected layer, whose `weights` are (inputs, outputs)."""
 
     weights: np.ndarray
     bias: np.ndarray
@@ -69,7 +69,7 @@ class Dinov2:
 
     @classmethod
     def of(cls, tensors: Mapping[str, np.ndarray]) -> Dinov2:
-        """From the published `tensors`, by their names there."""
+        """Builds the network from the published `tensors`, by their names in the weights file."""
         patches = "embeddings.patch_embeddings.projection"
         positions = tensors["embeddings.position_embeddings"][0]
         side = round((len(positions) - 1) ** 0.5)
@@ -118,6 +118,7 @@ def normalised(tokens: np.ndarray) -> np.ndarray:
 
 
 def _attend(query_key_value: np.ndarray) -> np.ndarray:
+    """Multi-head self-attention, from (tokens, 3 × WIDTH) to (tokens, WIDTH)."""
     count = len(query_key_value)
     queries, keys, values = query_key_value.reshape(count, 3, _HEADS, -1).transpose(1, 2, 0, 3)
     attended = np.empty((count, *queries.shape[::2]), np.float32)
@@ -131,7 +132,7 @@ def _attend(query_key_value: np.ndarray) -> np.ndarray:
 
 
 def _gelu(values: np.ndarray) -> None:
-    """In place, in the form with tanh, which numpy's quick `exp` can give."""
+    """Applies GELU in place, in the form with tanh, which numpy's quick `exp` can give."""
     divisor = np.square(values)
     divisor *= -0.07135481
     divisor -= 1.5957691
@@ -154,9 +155,10 @@ def _block(tensors: Mapping[str, np.ndarray], prefix: str) -> Block:
         return Linear(weights.T * gain, bias * gain)
 
     query, key, value = (pair(f"attention.attention.{each}") for each in ("query", "key", "value"))
-    softened = [part * np.float32((WIDTH / _HEADS) ** -0.5) for part in query]
+    scaled_query = [part * np.float32((WIDTH / _HEADS) ** -0.5) for part in query]
+    joint_weights, joint_bias = map(np.concatenate, zip(scaled_query, key, value))
     return Block(
-        after_norm("norm1", *map(np.concatenate, zip(softened, key, value))),
+        after_norm("norm1", joint_weights, joint_bias),
         before_scale("layer_scale1", *pair("attention.output.dense")),
         after_norm("norm2", *pair("mlp.fc1")),
         before_scale("layer_scale2", *pair("mlp.fc2")),

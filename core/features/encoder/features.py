@@ -14,7 +14,7 @@ from ...geometry.grid import Window
 REACH = 2
 _COLOUR_SENSITIVITY = 32.0
 _SPATIAL_SPREAD = 0.8  # in cells
-_NEVER = -1e4
+_NODATA_LOG_WEIGHT = -1e4
 
 
 @dataclass(frozen=True)
@@ -61,18 +61,21 @@ class EncoderFeatures:
         side = self.cell
         # Less a term that is the same for every cell, these give minus the squared difference.
         slopes = cells.colours * (2 * _COLOUR_SENSITIVITY * 3 / len(self.pictures))
-        levels = np.where(cells.valid, -(slopes * cells.colours).sum(axis=2) / 2, _NEVER)
+        levels = np.where(
+            cells.valid, -(slopes * cells.colours).sum(axis=2) / 2, _NODATA_LOG_WEIGHT
+        )
         levels = levels.astype(np.float32)[..., None]
         for row in range(inner.rows):
             strip = Window(inner.row + row, inner.column, 1, inner.columns).scaled(side)
             shared = strip.intersection(window)
-            in_strip, in_window = ((..., *shared.slices_in(each)) for each in (strip, window))
+            in_strip = (..., *shared.slices_in(strip))
+            in_window = (..., *shared.slices_in(window))
             own = np.zeros((len(colours), *strip.shape), np.float32)
             own[in_strip] = colours[in_window]
             by_cell = own.reshape(len(own), side, -1, side).transpose(2, 0, 1, 3)
             weights = _around(slopes, row) @ by_cell.reshape(inner.columns, -1, side * side)
             weights += _around(levels, row)
-            weights += _nearness(side)
+            weights += _spatial_log_weights(side)
             weights -= weights.max(axis=1, keepdims=True)
             np.exp(np.maximum(weights, -60, out=weights), out=weights)
             weights /= weights.sum(axis=1, keepdims=True)
@@ -89,7 +92,7 @@ def _around(values: np.ndarray, row: int) -> np.ndarray:
 
 
 @lru_cache(maxsize=8)
-def _nearness(side: int) -> np.ndarray:
+def _spatial_log_weights(side: int) -> np.ndarray:
     """(neighbours, pixels of a cell): the logarithm of a Gaussian of their distance."""
     gaps = np.arange(-REACH, REACH + 1)[:, None] - ((np.arange(side) + 0.5) / side - 0.5)
     logs = -0.5 * np.square(gaps / _SPATIAL_SPREAD)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,8 +21,9 @@ from .windows import encoded_cells
 
 # Up to this pixel size, land cover has shapes that the network knows from photographs.
 _FINE_METRES = 2.0
+# A smaller image never counts as fine.
 _FEWEST_PIXELS = 200**2
-# Its share of the features' variance.
+# The encoder's share of the features' variance, on fine and on coarse imagery.
 _FINE_SHARE = 0.65
 _COARSE_SHARE = 0.15
 # Large images with small pixels are shown at half their resolution, in a quarter of the time.
@@ -30,11 +32,14 @@ _HALVED_PIXELS = 30e6
 # A field of a satellite image is smaller than a patch, unless the image is enlarged.
 _ENLARGED_CELL = 2
 _ENLARGED_PIXELS = 1e6
+# How many principal components of the tokens are kept.
 _COMPONENTS = 48
 # Components that change from patch to patch outline things. Smooth ones mostly tell places apart.
 _DETAIL_POWER = 0.25
+# The components are fitted on at most so many pieces of the image, of so many cells a side.
 _FITTED_PIECES = 64
 _PIECE_CELLS = 14
+# The colours' stretch is fitted on so many pixels.
 _STRETCHED_PIXELS = 20_000
 
 
@@ -53,11 +58,12 @@ def is_fine(stack: Learnable) -> bool:
         return False
     if (metres := pixel_metres(stack.grid)) is not None:
         return metres <= _FINE_METRES * 1.01
-    return {band.common_name for band in stack.parts[0].bands} - {"nir"} == {"red", "green", "blue"}
+    names = {band.common_name for band in stack.parts[0].bands}
+    return names - {"nir"} == {"red", "green", "blue"}
 
 
 def offer() -> str:
-    """For fine imagery, where the weights are missing."""
+    """The sentence that offers the encoder for fine imagery, where its weights are missing."""
     return tr(
         "Imagery this fine is mapped far better with the encoder: run “Download the encoder” "
         "once ({size:.0f} MB)."
@@ -74,7 +80,7 @@ def choose_encoder(scene: Scene, setting: str, context: str, progress: Progress)
         install_weights(None, fetching)
     pictures, phrase = _fit_pictures(scene)
     unfitted = EncoderFeatures(
-        _cell(scene.stack), pictures, np.eye(WIDTH * len(pictures) // 3, dtype=np.float32)
+        _cell_size(scene.stack), pictures, np.eye(WIDTH * len(pictures) // 3, dtype=np.float32)
     )
     note = tr("The encoder {name} is used. It sees {colours} in patches of {size}.").format(
         name=NAME, colours=phrase, size=distance_text(scene.stack.grid, 2 * unfitted.cell)
@@ -84,8 +90,11 @@ def choose_encoder(scene: Scene, setting: str, context: str, progress: Progress)
 
 
 def _reason_against(stack: Learnable, setting: str, context: str) -> str:
+    """Why the encoder is not used, or an empty string if it is."""
+    if setting == "off":
+        return tr("ENCODER is off.")
     if setting != "auto":
-        return tr("ENCODER is off.") if setting == "off" else ""
+        return ""
     if context == "off":
         return tr("CONTEXT is off.")
     if not is_fine(stack):
@@ -96,7 +105,7 @@ def _reason_against(stack: Learnable, setting: str, context: str) -> str:
 
 
 def _fit_pictures(scene: Scene) -> tuple[np.ndarray, str]:
-    """One for the image, or for each date of a pair."""
+    """The colour mixing of the image, or of each date of a pair, and a phrase that describes it."""
     pixels = scene.sample.draw(_STRETCHED_PIXELS).values
     parts = scene.stack.parts
     pictures = np.zeros((len(parts), 3, len(pixels) + 1), np.float32)
@@ -112,7 +121,7 @@ def _fit_pictures(scene: Scene) -> tuple[np.ndarray, str]:
     return np.vstack([*pictures]), "; ".join(dict.fromkeys(phrases))
 
 
-def _cell(stack: Learnable) -> int:
+def _cell_size(stack: Learnable) -> int:
     pixels = sum(site.size for site in stack.frame.sites)
     if not is_fine(stack):
         return _ENLARGED_CELL if pixels <= _ENLARGED_PIXELS else PATCH // 2
@@ -123,8 +132,9 @@ def _cell(stack: Learnable) -> int:
 def _fit_projection(scene: Scene, unreduced: EncoderFeatures, progress: Progress) -> np.ndarray:
     """The principal components of the standardised tokens, weighted by their detail."""
     # The unlabelled pixels lie in the sampled windows, so those are encoded in any case.
-    pieces = [p for each in scene.sample.windows for p in each.tiles(_PIECE_CELLS * unreduced.cell)]
-    pieces = pieces[:: -(-len(pieces) // _FITTED_PIECES)]
+    side = _PIECE_CELLS * unreduced.cell
+    pieces = [piece for window in scene.sample.windows for piece in window.tiles(side)]
+    pieces = pieces[:: math.ceil(len(pieces) / _FITTED_PIECES)]
     encoded = encoded_cells(scene.stack, scene.gaps, unreduced, pieces, scene.threads, progress)
     values = []
     steps = []
@@ -136,12 +146,10 @@ def _fit_projection(scene: Scene, unreduced: EncoderFeatures, progress: Progress
     tokens = np.vstack(values)
     covariance = _mean_products(tokens - tokens.mean(axis=0))
     spreads = np.sqrt(np.diag(covariance)) + 1e-3
-    axes = (
-        np.linalg.eigh(covariance / np.outer(spreads, spreads))[1].T[::-1][:_COMPONENTS] / spreads
-    )
-    details, directions = np.linalg.eigh(
-        _mean_products(np.vstack(steps) @ axes.T.astype(np.float32))
-    )
+    _, eigenvectors = np.linalg.eigh(covariance / np.outer(spreads, spreads))
+    axes = eigenvectors.T[::-1][:_COMPONENTS] / spreads
+    component_steps = np.vstack(steps) @ axes.T.astype(np.float32)
+    details, directions = np.linalg.eigh(_mean_products(component_steps))
     weighting = directions * (np.maximum(details, 0) + 1e-6) ** _DETAIL_POWER @ directions.T
     return (weighting @ axes).astype(np.float32)
 

@@ -27,9 +27,8 @@ def fit_picture(bands: Sequence[Band], pixels: np.ndarray) -> tuple[np.ndarray, 
         mixing = _principal_colours(pixels)
         phrase = tr("the bands' principal components")
     low, high = np.percentile(mixing @ pixels, _STRETCH_PERCENTILES, axis=1)[..., None]
-    return (np.hstack([mixing, -low]) / np.where(high > low, high - low, 1)).astype(
-        np.float32
-    ), phrase
+    stretched = np.hstack([mixing, -low]) / np.where(high > low, high - low, 1)
+    return stretched.astype(np.float32), phrase
 
 
 def colour_bands(bands: Sequence[Band]) -> list[int]:
@@ -43,7 +42,7 @@ def colour_bands(bands: Sequence[Band]) -> list[int]:
 
 
 def paint(mixing: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """(3, rows, columns) from 0 to 1, from finite (bands, rows, columns) `values`."""
+    """The (3, rows, columns) colours, from 0 to 1, of finite (bands, rows, columns) `values`."""
     colours = affine(mixing, values.reshape(len(values), -1))
     return np.clip(colours, 0, 1).reshape(len(mixing), *values.shape[1:])
 
@@ -55,6 +54,5 @@ def _principal_colours(pixels: np.ndarray) -> np.ndarray:
     axes = axes.T[::-1][:3]
     signs = np.where(axes.sum(axis=1) < 0, -1, 1)
     spreads = np.sqrt(np.maximum(variances, _FAINTEST_COMPONENT * variances[0] + 1e-12))
-    return (
-        _COLOURS_OF_COMPONENTS[:, : len(axes)] @ (axes * (signs / spreads)[:, None]) * scaling.gain
-    )
+    whitened = axes * (signs / spreads)[:, None]
+    return _COLOURS_OF_COMPONENTS[:, : len(axes)] @ whitened * scaling.gain

@@ -39,7 +39,7 @@ class TokenCache:
         return np.frombuffer(values, np.int8) if checksum == _checksum(values) else None
 
     def put(self, digest: str, values: np.ndarray) -> None:
-        """Safe while other threads and processes use the folder too."""
+        """Stores `values` under `digest`. Other threads and processes may use the folder too."""
         unfinished = self._folder / f"{secrets.token_hex(8)}.part"
         with suppress(OSError):
             # Tokens tell something of the image, so other users of the machine may not read them.

@@ -27,7 +27,7 @@ class Picture(NamedTuple):
 
 
 def tokens_of(picture: Picture, cache: TokenCache) -> np.ndarray:
-    """(rows, columns, WIDTH), and 0 for a patch with no valid pixel."""
+    """The `picture`'s (rows, columns, WIDTH) tokens, which are 0 in a patch with no valid pixel."""
     if not picture.valid.any():
         return np.zeros((PATCHES, PATCHES, WIDTH), np.float32)
     digest = hashlib.sha256(_RECIPE + bytes([picture.is_turned]))
@@ -35,9 +35,8 @@ def tokens_of(picture: Picture, cache: TokenCache) -> np.ndarray:
     stored = cache.get(digest.hexdigest(), PATCHES**2 * WIDTH)
     if stored is None:
         tokens = _encoded(picture)
-        stored = np.round(np.sign(tokens) * np.sqrt(np.abs(tokens)) * _BYTE_PER_ROOT).astype(
-            np.int8
-        )
+        signed_roots = np.sign(tokens) * np.sqrt(np.abs(tokens))
+        stored = np.round(signed_roots * _BYTE_PER_ROOT).astype(np.int8)
         cache.put(digest.hexdigest(), stored)
     roots = stored.reshape(PATCHES, PATCHES, WIDTH) / _BYTE_PER_ROOT
     return roots * np.abs(roots)
@@ -50,7 +49,7 @@ def square_sums(values: np.ndarray, count: int) -> np.ndarray:
 
 
 def _encoded(picture: Picture) -> np.ndarray:
-    """A missing pixel takes its patch's mean colour, so that it shows as no edge."""
+    """Runs the network. A missing pixel takes its patch's mean colour, so it shows as no edge."""
     order = slice(None, None, -1 if picture.is_turned else 1)
     colours = picture.colours[:, order, order]
     valid = picture.valid[order, order]
@@ -58,8 +57,8 @@ def _encoded(picture: Picture) -> np.ndarray:
     side = len(valid) // PATCHES
     means = square_sums(colours, PATCHES) / np.maximum(counts, 1)
     means[:, counts == 0] = means[:, counts > 0].mean(axis=1, keepdims=True)
-    filled = np.where(valid, colours, means.repeat(side, axis=1).repeat(side, axis=2)) / 255
+    imputed = np.where(valid, colours, means.repeat(side, axis=1).repeat(side, axis=2)) / 255
     resizing = bicubic(len(valid), PATCHES * PATCH)
     tokens = np.zeros((PATCHES, PATCHES, WIDTH), np.float32)
-    tokens[counts > 0] = load_network().encode(resizing @ filled @ resizing.T, counts > 0)
+    tokens[counts > 0] = load_network().encode(resizing @ imputed @ resizing.T, counts > 0)
     return tokens[order, order]

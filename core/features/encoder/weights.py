@@ -47,28 +47,28 @@ def encoder_folder() -> Path:
 
 
 def weights_path() -> Path:
-    """Where they are, once installed."""
+    """The path of the weights file, once it is installed."""
     return encoder_folder() / "dinov2-small.safetensors"
 
 
 def weights_url() -> str:
-    """On the Hugging Face hub, or on the mirror that HF_ENDPOINT names."""
+    """The weights' address on the Hugging Face hub, or on the mirror that HF_ENDPOINT names."""
     hub = os.environ.get("HF_ENDPOINT") or HUB
     return f"{hub.rstrip('/')}/{FILE_ON_HUB}"
 
 
 def is_installed() -> bool:
-    """A quick look. `load_network` checks every byte."""
+    """Whether the weights file exists. `load_network` checks every byte of it."""
     return weights_path().is_file()
 
 
 def is_intact() -> bool:
-    """Whether they are installed, and every byte is as published."""
+    """Whether the weights are installed, and every byte is as published."""
     return is_installed() and hashlib.sha256(weights_path().read_bytes()).hexdigest() == SHA256
 
 
 def install_weights(file: FilePath | None, progress: Progress) -> None:
-    """Copies them from `file`, or downloads them. Only the right bytes ever take their name."""
+    """Copies the weights from `file`, or downloads them. They are kept only if they are intact."""
     source = os.fspath(file) if file else weights_url()
     unfinished = encoder_folder() / f"{secrets.token_hex(8)}.part"
     progress.info(
@@ -107,7 +107,7 @@ def install_weights(file: FilePath | None, progress: Progress) -> None:
 
 
 def require_weights() -> None:
-    """Raises an error that says how to get them, unless they are installed."""
+    """Raises an error that says how to get the weights, unless they are installed."""
     if not is_installed():
         raise EncoderError(
             tr(
@@ -138,6 +138,7 @@ def read_tensors(data: bytes) -> dict[str, np.ndarray]:
 
 @lru_cache(maxsize=1)
 def _network(path: Path, modified: int) -> Dinov2:
+    """Reads the network. The time when it was `modified` is only part of the cache's key."""
     data = path.read_bytes()
     if hashlib.sha256(data).hexdigest() != SHA256:
         raise EncoderError(

@@ -48,7 +48,8 @@ def encoded_cells(
     def painted(tile: Tile) -> Layers:
         values, completeness = tile.imputed(gaps)
         valid = completeness > 0
-        return [(paint(encoder.pictures, values) * 255 + 0.5).astype(np.uint8) * valid, valid]
+        colours = (paint(encoder.pictures, values) * 255 + 0.5).astype(np.uint8)
+        return [colours * valid, valid]
 
     def read(window: Window) -> list[Picture]:
         progress.check()
@@ -78,10 +79,11 @@ def encoded_cells(
 def _windows_not_kept(wanted: Sequence[Window], room: int) -> Iterator[Window]:
     """A dry run: the windows that a cache with `room` for so many will lack, in their order."""
     kept: BoundedCache[bool] = BoundedCache(room)
-    for window in (window for cells in wanted for window in _windows_over(cells)):
-        if kept.get(window) is None:
-            kept.put(window, True, 1)
-            yield window
+    for cells in wanted:
+        for window in _windows_over(cells):
+            if kept.get(window) is None:
+                kept.put(window, True, 1)
+                yield window
 
 
 def _windows_over(cells: Window) -> list[Window]:
@@ -102,14 +104,15 @@ def _faded(projection: np.ndarray, cache: TokenCache, pictures: Sequence[Picture
     sums = np.vstack([square_sums(picture.colours, CELLS) for picture in pictures])
     colours = sums.transpose(1, 2, 0) / (255 * np.maximum(counts, 1))
     reduced = np.dstack([tokens_of(picture, cache) for picture in pictures]) @ projection.T
-    doubled = _doubled(np.dstack([reduced, square_sums(counts[..., 0], PATCHES) > 0]))
+    is_valid_patch = square_sums(counts[..., 0], PATCHES) > 0
+    doubled = _doubled(np.dstack([reduced, is_valid_patch]))
     weights = doubled[..., -1:]
     layers = np.dstack([doubled[..., :-1], colours * weights, weights])
     return layers * (np.outer(_FADE, _FADE)[..., None] * (counts > 0))
 
 
 def _doubled(patches: np.ndarray) -> np.ndarray:
-    """From (rows, columns, layers) of patches to cells, bilinearly."""
+    """Upsamples (rows, columns, layers) from patches to cells, bilinearly."""
     places = (np.arange(CELLS) / 2 - 0.25).clip(0, PATCHES - 1)
     shares = np.maximum(1 - np.abs(places[:, None] - np.arange(PATCHES)), 0).astype(np.float32)
     return shares @ np.tensordot(shares, patches, 1)

@@ -18,28 +18,31 @@ from ..evidence import Labelled
 from ..samples import Samples
 from .kernel_ridge import SHARPNESS
 
-# The reach is so many of the usual gaps between labels, and within these pixels.
-_GAPS = 8
+# The reach is so many of the usual gaps between labels, within the next two limits in pixels.
+_REACH_IN_GAPS = 8
 _SHORTEST_REACH = 8
 _LONGEST_REACH = 128
 # The variance of an anchor's error that it shares with no other, against 1 for what it may share.
 _OWN_SHARE = 0.15
+# A group with more pixels than this counts as a polygon.
 _ANCHORS_PER_GROUP = 4
+# The least lead in log odds that an anchor asks for its class.
 _LEAST_LEAD = 2.0
-# So much covariance with agreeing labels is full support. A label against counts so many times.
+# So much covariance with agreeing labels is full support.
 _FULL_SUPPORT = 1.4
-_AGAINST = 4.0
+# A label that disagrees counts so many times as much as one that agrees.
+_DISAGREEMENT_WEIGHT = 4.0
 
 
 def reach_among(places: np.ndarray, groups: np.ndarray) -> int:
     """How many pixels away a label counts. The size of the image plays no part."""
-    widest = _LONGEST_REACH // _GAPS
+    widest = _LONGEST_REACH // _REACH_IN_GAPS
     gaps = np.full(len(places), widest**2, np.float32)
     for own, near in blocks(places[:, 0], places[:, 1], places, widest):
         squared = squared_gaps(places[near], *places[own].T)
         squared[groups[near, None] == groups[own]] = widest**2
         gaps[own] = squared.min(axis=0)
-    return int(np.clip(_GAPS * np.sqrt(np.median(gaps)), _SHORTEST_REACH, _LONGEST_REACH))
+    return int(np.clip(_REACH_IN_GAPS * np.sqrt(np.median(gaps)), _SHORTEST_REACH, _LONGEST_REACH))
 
 
 def shared_errors(labelled: Samples, places: np.ndarray) -> np.ndarray:
@@ -98,7 +101,7 @@ def fit_anchors(
 
 
 def _covariance(x: np.ndarray, places: np.ndarray, reach: int) -> Any:
-    """A sparse (anchors, anchors) matrix."""
+    """The covariance of the anchors' errors, as a sparse (anchors, anchors) matrix."""
     from scipy.sparse import coo_matrix
 
     entries = []
@@ -116,4 +119,5 @@ def _support(covariance: Any, anchors: Samples, is_correction: np.ndarray) -> np
     votes = (covariance @ (anchors.targets * is_correction).T).T
     agreeing = (votes * anchors.targets).sum(axis=0)
     against = votes.sum(axis=0) - agreeing
-    return np.clip((agreeing - 1 - _AGAINST * against) / _FULL_SUPPORT, 0, 1) * is_correction
+    balance = agreeing - 1 - _DISAGREEMENT_WEIGHT * against
+    return np.clip(balance / _FULL_SUPPORT, 0, 1) * is_correction

@@ -20,8 +20,9 @@ Learner = Callable[[Samples, Semilabeled], Scorer]
 
 
 # A group of labels gains weight while a member gives its class less than this posterior.
-_WANTED_BELIEF = 0.85
+_WANTED_POSTERIOR = 0.85
 _HEAVIEST_LABEL = 30
+# The pool is scored in so many parts, which threads share.
 _POOL_PARTS = 4
 
 
@@ -59,7 +60,8 @@ def train_chain(
     for _ in range(settings.members):
         scorer = learn(labelled, prior.joined_to(given))
         parts = np.array_split(pool.T, _POOL_PARTS, axis=1)
-        link = Link(scorer, rows, given, np.hstack([*map_in_order(scorer.scores, parts, threads)]))
+        pool_scores = np.hstack(list(map_in_order(scorer.scores, parts, threads)))
+        link = Link(scorer, rows, given, pool_scores)
         yield link
         posteriors = softmax(link.scores + hint)
         hint = 0.0
@@ -75,6 +77,7 @@ def train_chain(
 def _reweighted(labelled: Samples, scorer: Scorer) -> Samples:
     """As in boosting, a group of labels gains weight where the `scorer` is unsure of it."""
     own = (softmax(scorer.scores(labelled.x.T)) * labelled.targets).sum(axis=0)
-    belief = np.bincount(labelled.groups, own)[labelled.groups] / group_sizes(labelled.groups)
-    weights = labelled.weights * np.maximum(_WANTED_BELIEF / belief, 1)
+    groups = labelled.groups
+    group_posterior = np.bincount(groups, own)[groups] / group_sizes(groups)
+    weights = labelled.weights * np.maximum(_WANTED_POSTERIOR / group_posterior, 1)
     return replace(labelled, weights=np.minimum(weights, _HEAVIEST_LABEL))

@@ -1,4 +1,4 @@
-"""Makes a model's probabilities honest."""
+"""Calibrates a model's probabilities."""
 
 from __future__ import annotations
 
@@ -17,10 +17,11 @@ _FAMILIAR_REACH = 1.3
 # the one within which this share of the image has a label.
 _TIMES_THE_USUAL = 2.0
 _USUAL_QUANTILE = 0.8
+# That usual distance is measured to at most so many labels.
 _MOST_COMPARED = 500
 # A pool of parcels holds the labels themselves, which say nothing of how far the others are.
 _SAME_SAMPLE = 0.002
-# An example stands for the labels within this share of that distance.
+# An example stands for the labels within this share of the calibration's reach.
 _EXAMPLE_GAP = 0.3
 _MOST_EXAMPLES = 48
 

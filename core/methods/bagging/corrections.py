@@ -25,15 +25,18 @@ _TYPICAL_PER_CLASS = 2
 _TYPICAL_PER_GROUP = 6
 # However many corrections there are, the first map keeps this share of its say.
 _LEAST_TRUST = 0.3
-# The variances of a label's own error, of that which it shares nearby, and of a pixel of the pool.
+# The variance of a label's own error, for a typical label and for a correction.
 _TYPICAL_NOISE = 0.1
 _CORRECTION_NOISE = 0.05
+# The variance of the error that a label shares with those nearby.
 _SHARED_NOISE = 0.3
+# The variance of a held pixel's error, for one of the pool and for one of a sure prior map.
 _POOL_NOISE = 10.0
-# That of a pixel of a sure prior map, and how many of those are held.
 _PRIOR_NOISE = 1.0
+# About how many pixels hold the map in place, from the prior map and from the pool.
 _HELD_PRIOR = 250
 _HELD_PIXELS = 200
+
 _MOST_CORRECTIONS = 1000
 
 
@@ -49,7 +52,7 @@ def are_corrections(labelled: Labelled, prior: Prior | None) -> np.ndarray:
 
 
 def trust_in(first: FirstMap, labelled: Labelled, is_correction: np.ndarray) -> float:
-    """How much of its say it keeps: all without corrections, and less the more it has needed."""
+    """The weight that the `first` map keeps: 1 without corrections, and less with each one."""
     evidence = len(np.unique(first.typical.groups)) + WORTH_IN_LABELS * first.prior_share
     corrections = len(np.unique(labelled.groups[is_correction]))
     return 1 - (1 - _LEAST_TRUST) * corrections / (evidence + corrections)
@@ -89,9 +92,8 @@ def corrected(
 
     known = samples.joined_to(first.prior_samples)
     pixels = np.vstack([first.pool, known.x]).T
-    return distil(
-        first.pool, known, trust * earlier.scores(pixels) + member.scores(pixels), earlier
-    )
+    scores = trust * earlier.scores(pixels) + member.scores(pixels)
+    return distil(first.pool, known, scores, earlier)
 
 
 def _held_pixels(first: FirstMap, earlier: RadialBasis) -> tuple[np.ndarray, np.ndarray]:

@@ -57,7 +57,7 @@ class LeftOut:
 
 
 def leave_out(labelled: Samples) -> LeftOut:
-    """Costs little, however many labels there are."""
+    """Predicts each group of labels from the others, cheaply however many labels there are."""
     rows = fair_choice(labelled.classes, labelled.groups)
     if not len(rows):
         return LeftOut(rows, labelled, labelled.targets)
@@ -80,7 +80,7 @@ def weigh_views(
 
 
 def odds_by_error(trials: Sequence[LeftOut]) -> np.ndarray:
-    """For trials on the same labels. The more labels there are, the more the best one gains."""
+    """The odds of each of the `trials` on the same labels. More labels favour the best more."""
     groups = len(np.unique(trials[0].tested.groups))
     if not groups:
         return np.ones(len(trials))

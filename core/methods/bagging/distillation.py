@@ -15,7 +15,7 @@ from ..samples import Samples
 # Units are chosen from those of these widths on so many pixels of the pool, and on the labels.
 _CENTRES = 150
 _WIDTHS = (1.0, 3.0)
-# Each class may add two more units.
+# The limits on the number of units. Each class raises the upper one by two.
 _LEAST_UNITS = 16
 _MOST_UNITS = 100
 _LABELS_WEIGHT = 0.3  # all together, against 1 for the pool
@@ -28,8 +28,8 @@ def distil(
 ) -> RadialBasis:
     """A few units whose sum picks nearly the classes that the `scores` do.
 
-    Those are (classes, samples), for the rows of the `pool` and then for the `labelled`. The units
-    of `start` are all kept, so that scores near its own give a map near its own.
+    The `scores` are (classes, samples), for the rows of the `pool` and then for the `labelled`.
+    The units of `start` are all kept, so that scores near its own give a map near its own.
     """
     x = np.vstack([pool, labelled.x])
     size = len(pool)
@@ -38,14 +38,14 @@ def distil(
     scale = np.sqrt(weights, dtype=np.float32)
     scores = scores - scores.mean(axis=0)
 
-    centres, widths = _offers(pool, labelled)
+    centres, widths = _candidate_units(pool, labelled)
     kept = len(start.centres) if start else 0
     if start:
         centres = np.vstack([start.centres, centres])
         widths = np.append(start.widths, widths)
     units = RadialBasis(centres, widths, np.empty(0)).activations(x.T)
     columns = np.vstack([scale, units * scale])  # the first gives the bias
-    chosen = _choose(columns, kept, scores * scale, softmax(scores), weights)
+    chosen = _choose_columns(columns, kept, scores * scale, softmax(scores), weights)
 
     design = columns[[*chosen, 0]].astype(float)
     # A trace of ridge keeps nearly equal units from cancelling beyond float32's precision.
@@ -54,7 +54,7 @@ def distil(
     return RadialBasis(centres[chosen - 1], widths[chosen - 1], output.astype(np.float32))
 
 
-def _offers(pool: np.ndarray, labelled: Samples) -> tuple[np.ndarray, np.ndarray]:
+def _candidate_units(pool: np.ndarray, labelled: Samples) -> tuple[np.ndarray, np.ndarray]:
     """The centres and widths of the units to choose from."""
     count = _CENTRES + labelled.class_count
     labels = labelled.x[spread_evenly(labelled.classes, labelled.groups, count)]
@@ -62,7 +62,7 @@ def _offers(pool: np.ndarray, labelled: Samples) -> tuple[np.ndarray, np.ndarray
     return np.tile(centres, (len(_WIDTHS), 1)), np.repeat(_WIDTHS, len(centres))
 
 
-def _choose(
+def _choose_columns(
     columns: np.ndarray, kept: int, targets: np.ndarray, posteriors: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
     """The `kept` columns after the first, and enough others for what the `posteriors` promise."""

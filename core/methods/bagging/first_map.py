@@ -37,7 +37,7 @@ class FirstMap:
 
     Attributes:
         view_weights: the share of each of the pool's views.
-        side_shares: that of each side layer.
+        side_shares: the share of each side layer.
         view: those views joined, as the members saw them.
         learned: the labels that the members learned from, in that view.
         learned_rows: their places among the typical.
@@ -47,8 +47,9 @@ class FirstMap:
         chain: the members.
         voters: those that make the map. Under soft voting, one stands for the whole chain.
         left_out: how well the labels predict each other.
-        accuracy: theirs, with each class counted by its area, and how many labels that is worth.
-        expected_accuracy: that of the whole map.
+        accuracy: that of the left-out labels, with each class counted by its area, and how many
+            labels that is worth.
+        expected_accuracy: the accuracy expected of the whole map.
     """
 
     typical: Labelled
@@ -69,16 +70,16 @@ class FirstMap:
 
     @property
     def prior_certainty(self) -> float:
-        """From 0, for no prior map or a mere guess, to 1."""
+        """How sure the prior map is: from 0, for none or a mere guess, to 1."""
         return max(2 * self.prior.accuracy - 1, 0) ** 2 if self.prior else 0.0
 
     def is_made_of(self, typical: Labelled, prior: Prior | None) -> bool:
-        """Whether just this evidence made it."""
+        """Whether this map was fitted to exactly these `typical` labels and this `prior`."""
         has_same_prior = prior.equals(self.prior) if prior else self.prior is None
         return has_same_prior and self.typical.equals(typical)
 
     def with_members(self, count: int, settings: BaggingSettings) -> FirstMap:
-        """As it would be with only the first members."""
+        """The map as it would be with only the first `count` members of the chain."""
         voters = _voters(
             self.chain[:count], self.learned, self.prior, self.prior_samples, self.pool, settings
         )
@@ -121,7 +122,7 @@ def fit_first_map(
     hint: np.ndarray | float = 0.0
     placed = learned
     if settings.context != "off" and chosen.places is not None and pool.places is not None:
-        if prior is None:  # which has made the first guess already
+        if prior is None:  # a prior map has made the first guess already
             few = fair_choice(chosen.classes, chosen.groups)
             hint = nearness_scores(learned.take(few), chosen.places[few], x, pool.places)
         if settings.learner == "kernel":
@@ -167,7 +168,7 @@ def _voters(
     pool: np.ndarray,
     settings: BaggingSettings,
 ) -> list[Scorer]:
-    """A soft vote is distilled as a whole. A majority vote needs every member."""
+    """The scorers that make the map: one for a soft vote, and one a member for a majority vote."""
     if settings.voting == "majority" and settings.learner != "kernel":
         return [link.scorer for link in chain]
     known = learned.take(fair_choice(learned.classes, learned.groups)).joined_to(prior_samples)

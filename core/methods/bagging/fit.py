@@ -31,7 +31,7 @@ class Fit:
     settings: BaggingSettings
 
     def with_members(self, count: int) -> Fit:
-        """As it would be with only the first members of the chain."""
+        """The fit as it would be with only the first `count` members of the chain."""
         first = self.first.with_members(count, self.settings)
         return _finished(first, self.labelled, self.is_correction, self.settings)
 
@@ -65,6 +65,7 @@ def fit(
 def _finished(
     first: FirstMap, labelled: Labelled, is_correction: np.ndarray, settings: BaggingSettings
 ) -> Fit:
+    """Adds corrections, calibration and anchors to the `first` map, under soft voting."""
     voters = first.voters
     calibration = None
     anchors = None

@@ -15,7 +15,7 @@ _FIRST_SHARE = 0.03
 def shift_to_midpoint(
     labelled: Samples, prior: Samples, weight: float, pool_scores: np.ndarray
 ) -> np.ndarray:
-    """(classes, 1) scores to add. The `prior`'s pixels have that `weight`.
+    """The (classes, 1) scores to add, where the `prior`'s pixels have that `weight`.
 
     The threshold then lies halfway between a left-out label and a pixel of the image, on average.
     A quantile of ten labels would vary far more from draw to draw.

@@ -14,8 +14,8 @@ from ..samples import Samples, Semilabeled
 # The regression gives about 1 for a pixel's class and 0 for others. Times this, it is log odds.
 SHARPNESS = 8.0
 # The variance of the error in a sample's target. The larger it is, the less the sample weighs.
-_GROUP_NOISE = 0.1
-_PIXEL_NOISE = 0.6
+_GROUP_NOISE = 0.1  # shared by a group's pixels
+_PIXEL_NOISE = 0.6  # each pixel's own, in a group of several
 _SEMILABEL_NOISE = 0.75
 # Where labels near each other share their errors, this much of a group's error is its alone.
 _UNSHARED = 0.2
@@ -35,7 +35,7 @@ class KernelRidge:
         return len(self.x)
 
     def scores(self, pixels: np.ndarray) -> np.ndarray:
-        """(classes, pixels), from (features, pixels)."""
+        """The (classes, pixels) scores of (features, pixels)."""
         step = piece_size(self.width)
         parts = (pixels[:, start : start + step].T for start in range(0, pixels.shape[1], step))
         scores = np.hstack([self.coefficients @ kernel(self.x, part) for part in parts])
@@ -43,7 +43,10 @@ class KernelRidge:
 
 
 def fit_kernel_ridge(labelled: Samples, semilabeled: Semilabeled) -> KernelRidge:
-    """A semilabeled pixel's target is its posteriors, so the fit changes smoothly with those."""
+    """Fits one member to the labels and the semilabeled pixels.
+
+    A semilabeled pixel's target is its posteriors, so the fit changes smoothly with those.
+    """
     x, noise, targets = _hybrid_set(labelled, semilabeled)
     return KernelRidge(x, solve(mutual_kernel(x), noise, targets))
 
@@ -84,13 +87,16 @@ def left_out_scores(labelled: Samples, prior: Semilabeled | None = None) -> np.n
 
 
 def fair_choice(classes: np.ndarray, groups: np.ndarray, most: int = MOST_LABELS) -> np.ndarray:
-    """The first samples of each group. Of too many, classes and groups take turns."""
+    """The indices of each group's first samples. Beyond `most`, classes and groups take turns."""
     rows = np.flatnonzero(places_in_group(groups) < PIXELS_PER_SHAPE)
     return rows[spread_evenly(classes[rows], groups[rows], most)]
 
 
 def label_noise(labelled: Samples) -> np.ndarray:
-    """The pixels of a group share one error, as of an odd field, and each has its own besides."""
+    """The (samples, samples) covariance of the labels' errors.
+
+    The pixels of a group share one error, as of an odd field, and each has its own besides.
+    """
     groups = labelled.groups
     in_group = _GROUP_NOISE * (groups[:, None] == groups)
     own = np.diag(_PIXEL_NOISE * (group_sizes(groups) > 1))

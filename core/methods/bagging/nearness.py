@@ -13,8 +13,9 @@ from ...runtime.arrays import distances
 from ..samples import Samples
 from .kernel_ridge import label_noise, solve
 
-# A label keeps this share of its say far away. It loses the rest over so many gaps between labels.
+# A label keeps this share of its say far away.
 _FAR_SHARE = 0.5
+# It loses the rest over so many of the usual gaps between labels.
 _REACH = 6
 
 
@@ -30,7 +31,7 @@ def nearness_scores(
     groups = labelled.groups
     usual_gap = np.median(np.where(groups[:, None] == groups, np.inf, apart).min(axis=1))
 
-    def ties(pixels_apart: np.ndarray) -> np.ndarray:
+    def spatial_kernel(pixels_apart: np.ndarray) -> np.ndarray:
         return _FAR_SHARE + (1 - _FAR_SHARE) * np.exp(-pixels_apart / (_REACH * usual_gap))
 
     def scores(among_labels: np.ndarray, with_pool: np.ndarray) -> np.ndarray:
@@ -38,7 +39,6 @@ def nearness_scores(
 
     among_labels = mutual_kernel(labelled.x)
     with_pool = kernel(labelled.x, pool)
-    pool_ties = ties(distances(places, pool_places.astype(float)))
-    return scores(among_labels * ties(apart), with_pool * pool_ties) - scores(
-        among_labels, with_pool
-    )
+    pool_nearness = spatial_kernel(distances(places, pool_places.astype(float)))
+    with_nearness = scores(among_labels * spatial_kernel(apart), with_pool * pool_nearness)
+    return with_nearness - scores(among_labels, with_pool)

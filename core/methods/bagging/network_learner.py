@@ -92,7 +92,7 @@ class NetworkLearner:
         self.on_iteration = on_iteration
 
     def fit(self, x: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> NetworkLearner:
-        """`x` is (samples, features); `y` and `sample_weight` are (samples,)."""
+        """Fits `scorer_` to (samples, features) `x`, and (samples,) `y` and `sample_weight`."""
         from scipy.optimize import minimize
 
         counted = sample_weight > 0
@@ -119,5 +119,10 @@ class NetworkLearner:
 
 
 def automatic_hidden_units(classes: int, samples: int) -> int:
-    """Few, as in the paper: small networks differ more, and the ensemble gains from that."""
-    return min(max(4, 3 * classes // 2 - 4) + min(samples // 200, 8), 64)
+    """How many hidden units to use.
+
+    They are few, as in the paper: small networks differ more, and the ensemble gains from that.
+    """
+    for_classes = max(4, 3 * classes // 2 - 4)
+    for_samples = min(samples // 200, 8)
+    return min(for_classes + for_samples, 64)

@@ -1,4 +1,4 @@
-"""Finds the labels that look like slips."""
+"""Finds the labels that look like mistakes."""
 
 from __future__ import annotations
 

@@ -52,7 +52,10 @@ def cluster(
 
 
 def bipartition(x: np.ndarray, count: int) -> list[np.ndarray]:
-    """Step 2. Keeps splitting the most scattered region at the mean of its most variable band."""
+    """Splits `x` into up to `count` regions, as in the paper's step 2.
+
+    The most scattered region is split each time, at the mean of its most variable band.
+    """
     regions = [x]
     scatters = [_scatter(x)]
     while len(regions) < count:
@@ -69,7 +72,10 @@ def bipartition(x: np.ndarray, count: int) -> list[np.ndarray]:
 
 
 def initial_centres(regions: list[np.ndarray], count: int) -> np.ndarray:
-    """Steps 3 and 4: the densest region, then by expression 1 the farthest from those chosen."""
+    """The first centres, by the paper's steps 3 and 4.
+
+    The densest region comes first, and then, by expression 1, the farthest from those chosen.
+    """
     sizes = np.array([len(region) for region in regions])
     least = min(LEAST_REGION_SHARE * sizes.sum() / count, np.sort(sizes)[-count])
     centres = np.array([region.mean(axis=0, dtype=float) for region in regions])[sizes >= least]

@@ -39,7 +39,7 @@ class ConfidentSamples:
 
 
 class ClusterSvm:
-    """Without labels, the classes are the clusters. With labels, those name the clusters.
+    """The BKM-SVM estimator. Its classes are the clusters, unless labels name those.
 
     Args:
         cluster_count: how many clusters to look for.
@@ -136,7 +136,10 @@ class ClusterSvm:
         return ConfidentSamples(window, row, column, number, clusters, classes, features)
 
     def _central(self, x: np.ndarray) -> ConfidentSamples:
-        """Rows that lie on no map. The `ellipse_scale` is the share of a cluster that is near."""
+        """The confident samples among rows that lie on no map: those near their cluster's centre.
+
+        The `ellipse_scale` is the share of a cluster that counts as near.
+        """
         scores = self.clusterer_.scores(x.T)
         rng = np.random.default_rng(self.seed)
         clusters = winners(scores)

@@ -14,6 +14,7 @@ from ...runtime.arrays import Advance, ignore_progress
 LEAST_SAMPLES_PER_CLUSTER = 10
 # The variance of a point spread evenly over one pixel; gives a line of pixels its width.
 _PIXEL_VARIANCE = 1 / 12
+# As shares of a patch's farthest confident pixel: where its centre ends, and its edge starts.
 _CENTRE_RADIUS = 0.4
 _EDGE_RADIUS = 0.7
 
@@ -51,7 +52,8 @@ def confident_samples(
         return []
     minimum = max(min(LEAST_SAMPLES_PER_CLUSTER, count // len(present) // 2), 1)
     taken = []
-    for done, (each, quota) in enumerate(zip(present, apportion(areas[areas > 0], count, minimum))):
+    quotas = apportion(areas[areas > 0], count, minimum)
+    for done, (each, quota) in enumerate(zip(present, quotas)):
         regions = _best_regions(cluster_maps, int(each), quota, ellipse_scale, rng)
         # Two samples a turn: one near the centre and one near the ellipse's edge.
         turns = sorted(
@@ -83,10 +85,11 @@ def _best_regions(
         for patch in np.argsort(-areas, kind="stable")[:count]:
             patches.append((areas[patch], map_index, numbers, patch + 1, boxes[patch]))
     patches.sort(key=lambda patch: -patch[0])
-    regions = [
-        describe_patch(numbers[box] == number, (box[0].start, box[1].start), cluster, i, scale, rng)
-        for _, i, numbers, number, box in patches[:count]
-    ]
+    regions = []
+    for _, map_index, numbers, number, box in patches[:count]:
+        mask = numbers[box] == number
+        origin = box[0].start, box[1].start
+        regions.append(describe_patch(mask, origin, cluster, map_index, scale, rng))
     return sorted(regions, key=lambda region: -region.area * region.solidity)
 
 
@@ -98,7 +101,7 @@ def describe_patch(
     ellipse_scale: float,
     rng: np.random.Generator,
 ) -> ConfidentRegion:
-    """Only the patch's own pixels are candidates, so its holes are never sampled."""
+    """Measures a `patch`, and orders its confident pixels. Its holes are never sampled."""
     from scipy import ndimage
     from scipy.spatial import ConvexHull
 
@@ -116,9 +119,11 @@ def describe_patch(
 
     # A road has no interior, and a river's bend may miss its own ellipse.
     choices = ((radii <= 1) & interior, radii <= 1, radii <= np.quantile(radii, 0.25))
-    confident = rng.permutation(np.flatnonzero(next(c for c in choices if c.any())))
+    is_confident = next(mask for mask in choices if mask.any())
+    confident = rng.permutation(np.flatnonzero(is_confident))
     relative = radii[confident] / max(radii[confident].max(), 1e-9)
     zones = np.digitize(relative, [_CENTRE_RADIUS, _EDGE_RADIUS])
+    # The centre (zone 0) and the edge (zone 2) take turns, and the pixels between them come last.
     turns = np.full(len(confident), np.inf)
     for zone, start in ((0, 0.0), (2, 0.5)):
         turns[zones == zone] = start + np.arange((zones == zone).sum())

@@ -103,9 +103,9 @@ def fit_bkm_svm(
 def _clustering_space(
     scene: Scene, drawn: PixelSample, settings: BkmSvmSettings, progress: Progress
 ) -> FeatureSpace:
-    """With a single view, since there may be no labels by which to weigh several."""
+    """A feature space with a single view, since there may be no labels to weigh several by."""
     pool = pool_of(scene, _POOL_PIXELS).with_rare_values()
-    (sampling, encoding) = progress.split(1, 3)
+    sampling, encoding = progress.split(1, 3)
     if settings.context == "off":
         space = band_space(scene, unit_range(drawn.values), pool, sampling)
     else:
@@ -160,14 +160,14 @@ def _describe_names(legend: Legend, cluster_classes: np.ndarray) -> list[str]:
     def numbers(position: int) -> str:
         return ", ".join(str(each + 1) for each in np.flatnonzero(cluster_classes == position))
 
-    notes = [
-        tr("“{name}” names cluster(s) {numbers}.").format(name=each.name, numbers=numbers(position))
-        if numbers(position)
-        else tr("“{name}” leads in no cluster, and is learned from its labels.").format(
-            name=each.name
-        )
-        for position, each in enumerate(legend)
-    ]
+    notes = []
+    for position, each in enumerate(legend):
+        if numbers(position):
+            note = tr("“{name}” names cluster(s) {numbers}.")
+            notes.append(note.format(name=each.name, numbers=numbers(position)))
+        else:
+            note = tr("“{name}” leads in no cluster, and is learned from its labels.")
+            notes.append(note.format(name=each.name))
     if numbers(UNNAMED):
         notes.append(
             tr(

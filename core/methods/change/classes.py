@@ -23,7 +23,7 @@ _KIND_COLORS = (CHANGE_COLOR, "#ee9900", "#7755dd", "#eeee77", "#550000", "#dd88
 
 
 def change_legend(names: list[str]) -> Legend:
-    """Code 1 is no change, and the `names` follow."""
+    """A legend in which code 1 is no change, and the `names` follow."""
     colors = chain(_KIND_COLORS, spare_colors(_KIND_COLORS))
     unchanged = MapClass(1, tr("no change"), UNCHANGED_COLOR)
     return Legend((unchanged, *map(MapClass, count(2), names, colors)))
@@ -69,7 +69,10 @@ def unchanged_in_map(legend: Legend, wanted: str | int | None, title: str) -> in
 
 
 def sort_change_labels(labels: SortedLabels, wanted: str | int | None) -> SortedLabels:
-    """Numbers keep their codes. Among names, no change gets code 1, and change the next ones."""
+    """Gives the `labels` the codes of a change map.
+
+    Numbers keep their codes. Among names, no change gets code 1, and change the next ones.
+    """
     unchanged = named_unchanged(labels.legend, wanted)
     is_numbered = not any(each.label for each in labels.legend)
     if is_numbered and (unchanged or not isinstance(class_key(wanted), str)):
@@ -105,8 +108,10 @@ def unchanged_code(
         code = min(magnitudes, key=magnitudes.__getitem__)
     elif len(legend) == 1 and magnitudes and magnitudes[legend[0].code] > threshold:
         return 0 if legend[0].code == 1 else 1
+    elif len(legend) > 1 or magnitudes:
+        code = legend[0].code
     else:
-        code = legend[0].code if len(legend) > 1 or magnitudes else min(legend[0].code, 1)
+        code = min(legend[0].code, 1)
     note = tr("The class “{name}” stands for no change. UNCHANGED_CLASS can name another.")
     progress.info(note.format(name=code))
     return code
@@ -122,6 +127,8 @@ def _no_class_for_unchanged(legend: Legend, title: str) -> LabelError:
 
 
 def _with_first(labels: SortedLabels, unchanged: MapClass | None) -> SortedLabels:
+    """Renumbers the classes so that `unchanged` has code 1, and the others start at 2."""
+    # The sort is stable, so only no change moves, to the front.
     order = sorted(range(len(labels.legend)), key=lambda at: labels.legend[at] != unchanged)
     codes = count(1 if unchanged else 2)
     classes = tuple(replace(labels.legend[at], code=code) for code, at in zip(codes, order))

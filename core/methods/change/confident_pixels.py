@@ -22,7 +22,9 @@ _SURELY_CHANGED = 1.2
 # Of the pixels above the threshold, at least these shares must differ strongly, and abruptly.
 _STRONG_SHARE = 0.5
 _ABRUPT_SHARE = 0.03
+# With fewer surely changed pixels than this, none counts.
 _FEWEST_CHANGED = 12
+# How many pixels stand for change or for no change, and at least how many for each kind.
 _PER_CLASS = 80
 _PER_KIND = 25
 # Where nothing surely changed, this percentile of the magnitudes stands in for the threshold.
@@ -30,13 +32,15 @@ _CALM_PERCENTILE = 99.5
 _LEAST_THRESHOLD = 1.5
 # A small site has too few pixels to show how far noise goes, which is about this far.
 _LEAST_ON_A_SITE = 2.5
+# At most so many changed pixels are clustered into kinds.
 _CLUSTERED_PIXELS = 5000
+# A power above 1 crowds the unchanged pixels towards the top of their range.
 _CROWDING = 1.25
 
 
 @dataclass(frozen=True)
 class ConfidentPixels:
-    """Their `places` among the drawn pixels, and their `classes`, of which 0 is no change."""
+    """Sure pixels: their `places` among those drawn, and their `classes`, where 0 is no change."""
 
     places: np.ndarray
     classes: np.ndarray
@@ -44,7 +48,7 @@ class ConfidentPixels:
 
 
 def confident_pixels(pair: Pair, drawn: PixelSample, kinds: int, seed: int) -> ConfidentPixels:
-    """Among pixels that were `drawn` from the `pair`. There may be no changed ones."""
+    """Picks the sure pixels among those `drawn` from the `pair`. There may be no changed ones."""
     magnitudes = drawn.values[-1]
     rng = np.random.default_rng(seed)
     contrast = measure_contrast(pair, drawn)
@@ -55,27 +59,31 @@ def confident_pixels(pair: Pair, drawn: PixelSample, kinds: int, seed: int) -> C
     changed = np.flatnonzero((magnitudes > _SURELY_CHANGED * threshold) & contrast.is_strong)
     if len(changed) < _FEWEST_CHANGED:
         calm = max(float(np.percentile(magnitudes, _CALM_PERCENTILE)), _LEAST_THRESHOLD)
-        places = _up_to(magnitudes, calm, _PER_CLASS)
-        return ConfidentPixels(places, 0 * places, calm)
+        places = _unchanged_pixels(magnitudes, calm, _PER_CLASS)
+        return ConfidentPixels(places, np.zeros_like(places), calm)
     calm = max(_SURELY_UNCHANGED * threshold, np.quantile(magnitudes[magnitudes < threshold], 0.1))
     changed = rng.permutation(changed)[:_CLUSTERED_PIXELS]
     kind_of = _kinds(contrast.vectors[changed], kinds)
-    each = max(_PER_CLASS // kinds, _PER_KIND)
-    groups = [changed[kind_of == kind][:each] for kind in np.unique(kind_of)]
-    groups.insert(0, _up_to(magnitudes, calm, sum(map(len, groups))))
-    classes = np.repeat(np.arange(len(groups)), [*map(len, groups)])
+    per_kind = max(_PER_CLASS // kinds, _PER_KIND)
+    groups = [changed[kind_of == kind][:per_kind] for kind in np.unique(kind_of)]
+    changed_count = sum(len(group) for group in groups)
+    groups.insert(0, _unchanged_pixels(magnitudes, calm, changed_count))
+    classes = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     return ConfidentPixels(np.concatenate(groups), classes, threshold)
 
 
-def _up_to(magnitudes: np.ndarray, calm: float, count: int) -> np.ndarray:
-    """Unchanged pixels. Many are from the top of their range, which shows how far noise goes."""
+def _unchanged_pixels(magnitudes: np.ndarray, calm: float, count: int) -> np.ndarray:
+    """Up to `count` pixels whose magnitudes are at most `calm`.
+
+    Many are from the top of that range, which shows how far noise goes.
+    """
     ordered = np.argsort(magnitudes)[: np.count_nonzero(magnitudes <= calm)]
     ranks = 1 - np.linspace(1, 0, count, endpoint=False) ** _CROWDING
     return np.unique(ordered[(ranks * len(ordered)).astype(int)])
 
 
 def _threshold(magnitudes: np.ndarray, contrast: Contrast, unchanged: float | None) -> float:
-    """Otsu's, or that of the `unchanged` share if it is known.
+    """The magnitude that parts change from none: Otsu's, or that of a known `unchanged` share.
 
     It is raised until enough of what lies above it is real change, and is infinite if it never is.
     """

@@ -27,7 +27,7 @@ _WIDE_SPREAD = 0.3
 
 @dataclass(frozen=True)
 class Contrast:
-    """Of drawn pixels.
+    """How the two dates differ at the drawn pixels.
 
     Attributes:
         vectors: (pixels, bands), the dates' smoothed differences.
@@ -41,16 +41,16 @@ class Contrast:
 
 
 def measure_contrast(pair: Pair, drawn: PixelSample) -> Contrast:
-    """For pixels that were `drawn` from the `pair`."""
+    """Measures how strongly and abruptly the dates differ, at pixels `drawn` from the `pair`."""
     from scipy.ndimage import morphological_gradient
 
     differences = []
     steps = []
     for values, valid, picks in zip(drawn.source.values, drawn.source.valid, drawn.picks):
-        calm = smoothed(values[pair.differences], valid)
-        ranges = morphological_gradient(calm, (1, 2 * REACH + 1, 2 * REACH + 1))
+        smooth = smoothed(values[pair.differences], valid)
+        ranges = morphological_gradient(smooth, (1, 2 * REACH + 1, 2 * REACH + 1))
         is_whole = ~morphological_gradient(valid.astype(np.uint8), 2 * REACH + 1).astype(bool)
-        differences.append(calm[(..., *picks)])
+        differences.append(smooth[(..., *picks)])
         steps.append((ranges * is_whole)[(..., *picks)])
     earlier = drawn.values[: len(pair.parts[0].bands)]
     scores = (earlier - earlier.mean(axis=1)[:, None]) / (earlier.std(axis=1)[:, None] + 1e-12)
@@ -75,7 +75,7 @@ def _spread_against_wide(pair: Pair, drawn: PixelSample) -> np.ndarray:
 
 
 def _stands_out(vectors: np.ndarray, leeway: np.ndarray, usual: float) -> np.ndarray:
-    """The `usual` length is the one at that quantile."""
+    """Which `vectors` are far longer than the length at the quantile `usual`."""
     lengths = _lengths(vectors)
     least = np.clip(_TIMES_THE_USUAL * np.quantile(lengths, usual), _LEAST, _AMPLE)
     return lengths > np.hypot(least, leeway)

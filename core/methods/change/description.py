@@ -28,7 +28,7 @@ def cannot_tell() -> str:
 
 
 def describe_change(image: PreparedImage, learned: Learned, progress: Progress) -> Fitted:
-    """Without labels, the samples are the pixels that surely changed, or surely did not."""
+    """Describes a fit of change. Without labels, its samples are the prior map's sure pixels."""
     if learned.model is None:
         raise ImageError(cannot_tell())
     fitted = describe_bagging(image, learned, progress)

@@ -39,7 +39,7 @@ class ChangePrior:
         places: (pixels, 2), the rows and columns of the real ones.
         threshold: the magnitude that parts change from no change.
         certainty: from 0 to 1, that the dates were matched on unchanged ground.
-        view: in which a pixel is compared with labels.
+        view: the view in which a pixel is compared with labels.
     """
 
     kinds: np.ndarray
@@ -53,7 +53,7 @@ class ChangePrior:
     def pixels_beside(
         self, labelled: LabelledPixels | None, features: FeatureTile | None, progress: Progress
     ) -> PriorPixels | None:
-        """Each changed pixel takes the kind of the first batch's label that is most like it."""
+        """The sure pixels. A changed one takes the kind of the most similar first-batch label."""
         if not self.certainty:
             return None
         weight = _WEIGHT * self.certainty**2
@@ -85,7 +85,7 @@ class ChangePrior:
         return PriorPixels(legend, Prior(self.channels, codes, weight, accuracy))
 
     def steps_of(self, labelled: LabelledPixels) -> np.ndarray:
-        """Their own."""
+        """The labels' steps, unchanged."""
         return labelled.steps
 
     def _legend(self) -> Legend:
@@ -98,7 +98,7 @@ class ChangePrior:
 def find_change(
     scene: Scene, space: FeatureSpace, settings: ChangeSettings, progress: Progress
 ) -> ChangePrior:
-    """For the `scene` of a pair of dates."""
+    """Finds the prior map of change for the `scene` of a pair of dates."""
     pair = scene.stack
     if not isinstance(pair, Pair):
         raise TypeError("change needs the scene of a pair")

@@ -13,6 +13,7 @@ from ...imagery.sampling.sampled_windows import ImageSample, PixelSample
 from ...imagery.sampling.scene import Scene
 from ...runtime.feedback import Progress
 
+# The sides, in pixels, of the window and of each painted patch.
 _SIDE = 84
 _PATCH = 7
 _EXAMPLES = 36
@@ -26,7 +27,7 @@ _STARK = 2.0
 def stark_change(
     pair: Pair, scene: Scene, space: FeatureSpace, threshold: float, progress: Progress
 ) -> np.ndarray:
-    """(channels, examples), from patches of one window whose later date is painted over."""
+    """Made-up (channels, examples) of change, from patches painted on one window's later date."""
     sample = scene.sample
     rng = np.random.default_rng(0)
     fullest = int(np.argmax([valid[:_SIDE, :_SIDE].sum() for valid in sample.valid]))
@@ -41,7 +42,8 @@ def stark_change(
 
     copies = []
     picks = []
-    for _ in range(math.ceil(_EXAMPLES / len(corners)) if len(corners) else 0):
+    rounds = math.ceil(_EXAMPLES / len(corners)) if len(corners) else 0
+    for _ in range(rounds):
         painted = _painted(dates, corners, spreads, rng)
         values = np.vstack([painted, pair.comparison.layers(painted, valid)])
         is_stark = values[-1, rows, columns] > _STARK * threshold
@@ -63,7 +65,6 @@ def _painted(
         direction = rng.normal(size=len(spreads))
         length = np.exp(rng.uniform(np.log(_LEAST_MOVE), np.log(_MOST_MOVE)))
         move = length * spreads * direction / np.sqrt(np.mean(direction**2))
-        painted[-len(spreads) :, row : row + _PATCH, column : column + _PATCH] += move[
-            :, None, None
-        ]
+        patch = painted[-len(spreads) :, row : row + _PATCH, column : column + _PATCH]
+        patch += move[:, None, None]
     return painted

@@ -26,7 +26,9 @@ _TILE = 256
 
 @dataclass(frozen=True)
 class Examples:
-    """Each array has an entry for every parcel, and then for every label that lies in none.
+    """The parcels, and the labels outside them, as samples to learn from.
+
+    Each array has an entry for every parcel, and then for every label that lies in none.
 
     Attributes:
         means: (entries, channels), NaN where the image shows nothing.
@@ -49,7 +51,7 @@ def gather_examples(
     known: SortedLabels,
     progress: Progress,
 ) -> Examples:
-    """The first layer of the `known` labels is that of the parcels."""
+    """Gives the parcels their known classes. The first layer of `known` is the parcels' own."""
     number_of = {each: number for number, each in enumerate(parcels.ids)}
     classes = np.full(len(means), UNKNOWN)
     steps = np.zeros(len(means), int)
@@ -78,6 +80,7 @@ def gather_examples(
 
 
 def _owners(placed: PlacedParcels, pixels: LabelledPixels) -> np.ndarray:
+    """The parcel that each labelled pixel lies in, or NO_PARCEL."""
     owners = np.full(len(pixels), NO_PARCEL)
     tiles = np.column_stack([pixels.rows, pixels.columns]) // _TILE
     for tile in np.unique(tiles, axis=0):
@@ -92,7 +95,10 @@ def _owners(placed: PlacedParcels, pixels: LabelledPixels) -> np.ndarray:
 def _give_to_parcels(
     examples: Examples, pixels: LabelledPixels, owners: np.ndarray, progress: Progress
 ) -> np.ndarray:
-    """Changes the `examples`. Returns which pixels are of labels that no parcel took."""
+    """Gives each label's class to the parcels that hold it, by changing the `examples`.
+
+    Returns which pixels are of labels that no parcel took.
+    """
     is_left = np.zeros(len(pixels), bool)
     disputed = set()
     for own in _by_shape(pixels):  # which come in the order of their steps
@@ -120,7 +126,7 @@ def _give_to_parcels(
 def _with_labels(
     examples: Examples, image: PreparedImage, pixels: LabelledPixels, progress: Progress
 ) -> Examples:
-    """Each shape counts as one more parcel."""
+    """The `examples`, with each labelled shape added as one more parcel."""
     scene = image.scene
     extractor = image.space.extractor
     features = features_at(
@@ -138,5 +144,8 @@ def _with_labels(
 
 
 def _by_shape(pixels: LabelledPixels) -> list[np.ndarray]:
+    """The indices of each shape's pixels."""
     order = np.argsort(pixels.shapes, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(pixels.shapes[order])) + 1) if len(order) else []
+    if not len(order):
+        return []
+    return np.split(order, np.flatnonzero(np.diff(pixels.shapes[order])) + 1)

@@ -14,8 +14,9 @@ from ...runtime.feedback import Progress
 from ...runtime.threads import map_in_order
 from ..prepared import PreparedImage
 
-# A parcel's mean is that of about so many pixels. As many are kept, if so many bytes allow it.
+# A parcel's mean is that of about so many pixels.
 _PIXELS = 100
+# As many are kept of each parcel if all fit in these bytes, and never under _FEWEST_KEPT.
 _KEPT_BYTES = 96 * 2**20
 _FEWEST_KEPT = 4
 # What a pixel counts at a parcel's border, and where the parcel does not even hold its centre.
@@ -49,12 +50,12 @@ class Measured:
 
     @property
     def is_seen(self) -> np.ndarray:
-        """(parcels,): which have a mean."""
+        """Whether each parcel has a valid pixel, and so a mean."""
         return ~np.isnan(self.means[:, 0])
 
 
 def measure_parcels(image: PreparedImage, parcels: PlacedParcels, progress: Progress) -> Measured:
-    """Only the tiles that hold a parcel are read."""
+    """Averages and samples each parcel's features. Only the tiles that hold a parcel are read."""
     stack = image.scene.stack
     extractor = image.space.extractor
     threads = image.scene.threads
@@ -119,7 +120,7 @@ class _ParcelTile:
         self._under_narrow = pixels[here] @ (window.columns, 1)
 
     def sample(self, count: int) -> ParcelPixels:
-        """Its share of about `count` pixels from each whole parcel, in the parcels' order."""
+        """This tile's share of about `count` pixels from each parcel, in the parcels' order."""
         shares = np.minimum(count / np.maximum(self._areas, 1), 1)
         sizes = np.ceil(self.counts * shares).astype(int)
         own = np.repeat(np.arange(len(sizes)), sizes)

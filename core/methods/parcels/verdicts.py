@@ -31,7 +31,9 @@ _LARGEST_POOL = 3000
 
 @dataclass(frozen=True)
 class Verdicts:
-    """Each array is (parcels,). Where the image shows nothing, only a given class is known.
+    """What each parcel is found to be.
+
+    Each array is (parcels,). Where the image shows nothing, only a given class is known.
 
     Attributes:
         classes, runners_up: places in the labels' legend, or `UNKNOWN`. A given class stays.
@@ -55,7 +57,7 @@ def judge_parcels(
     class_bias: ClassBias,
     progress: Progress,
 ) -> Verdicts:
-    """The parcels without a class are the semilabeled samples."""
+    """Classifies every parcel. Those without a given class are the semilabeled samples."""
     count = len(measured.means)
     seen = np.flatnonzero(~np.isnan(examples.means[:, 0]))
     means = examples.means[seen]
@@ -85,12 +87,13 @@ def judge_parcels(
         spread[seen] = values
         return spread[:count]
 
+    runners_up = np.where(is_best, -np.inf, scores).argmax(axis=0)
     return Verdicts(
-        for_parcels(learned[best], examples.classes),
-        for_parcels(learned[np.where(is_best, -np.inf, scores).argmax(axis=0)], UNKNOWN),
-        for_parcels((probabilities * is_best).sum(axis=0), np.nan),
-        _agreement(model, measured, for_parcels(best, UNKNOWN)),
-        for_parcels((own != UNKNOWN) & is_contradicted(scores, best), False),
+        classes=for_parcels(learned[best], examples.classes),
+        runners_up=for_parcels(learned[runners_up], UNKNOWN),
+        confidence=for_parcels((probabilities * is_best).sum(axis=0), np.nan),
+        agreement=_agreement(model, measured, for_parcels(best, UNKNOWN)),
+        is_flagged=for_parcels((own != UNKNOWN) & is_contradicted(scores, best), False),
     )
 
 
@@ -134,9 +137,8 @@ def _fit(image: PreparedImage, seen: Examples, progress: Progress) -> tuple[Fit,
         places=np.vstack([seen.places[parcels], np.asarray(pixel_pool.places)[pixels]]),
     )
     threads = image.scene.threads
-    return fit(
-        labelled, pool, image.settings.chain, threads=threads, advance=progress.advance
-    ), trained
+    found = fit(labelled, pool, image.settings.chain, threads=threads, advance=progress.advance)
+    return found, trained
 
 
 def _probabilities(model: Model, channels: np.ndarray) -> np.ndarray:

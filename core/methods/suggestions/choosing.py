@@ -34,7 +34,7 @@ def contrast(neighbourhoods: np.ndarray, valid: np.ndarray) -> np.ndarray:
 
 
 def clarity(contrasts: np.ndarray, usual: float) -> np.ndarray:
-    """Near 1 inside an even patch, near 0 on an edge, where a person cannot tell the class."""
+    """How clear each pixel's class is to a person: near 1 in an even patch, near 0 on an edge."""
     return 1 / (1 + (contrasts / (UNCLEAR_CONTRAST * usual)) ** CLARITY_STEEPNESS) + 1e-6
 
 
@@ -55,7 +55,7 @@ def facility_location(
     gaps = distances(candidates, image)
     nearest = distances(image, known).min(axis=1) if len(known) else gaps.max(axis=0)
     demand = demand.astype(np.float32)
-    chosen = list[int]()
+    chosen: list[int] = []
     while len(chosen) < min(count, len(candidates)):
         gains = (clip_below(nearest - gaps, 0) @ demand + 1e-6) * merit
         gains[chosen] = -1

@@ -43,9 +43,9 @@ class Places:
 
 @dataclass(frozen=True)
 class Suggester:
-    """`candidates` are where a label may go, and `demand` stands for the whole image.
+    """Suggests places to label, among the `candidates`.
 
-    Neither depends on the labels.
+    `demand` stands for the whole image. Neither it nor the candidates depend on the labels.
     """
 
     grid: Grid
@@ -71,7 +71,7 @@ class Suggester:
             is_free &= ~under_labels(self.grid, labels, offered.rows, offered.columns, quiet)
         free = np.flatnonzero(is_free)
         if not len(free):
-            raise _nowhere()
+            raise _no_candidate_error()
         views = self.space.views
         demand = self.demand.clarity
         if learned.fit and learned.model:
@@ -86,27 +86,29 @@ class Suggester:
 
         image = weighted(self.demand.features)
         known = weighted(labelled) if labelled else image[:0]
-        offers = weighted(self.candidates.features)[free]
+        candidates = weighted(self.candidates.features)[free]
         merit = self.candidates.clarity[free]
-        return free[facility_location(offers, merit, image, demand, known, count, progress.advance)]
+        chosen = facility_location(candidates, merit, image, demand, known, count, progress.advance)
+        return free[chosen]
 
 
 def prepare_suggester(
     scene: Scene, space: FeatureSpace, area: Area | None, count: int, seed: int, progress: Progress
 ) -> Suggester:
     """Draws enough candidates for `count` suggestions, within `area` and the image's extent."""
-    sampling, *extracting = progress.split(1, 1, 1)
+    sampling, extracting_offered, extracting_typical = progress.split(1, 1, 1)
     offered = _where_allowed(scene, area, sampling).draw(_CANDIDATES + count, seed + 2)
     typical = scene.sample.draw(_DEMAND_PIXELS, seed + 3)
     scaling = standard_scores(typical.values)
-    contrasts = _contrast(offered, scaling), _contrast(typical, scaling)
-    measured = contrasts[1][np.isfinite(contrasts[1])]
+    offered_contrast = _contrast(offered, scaling)
+    typical_contrast = _contrast(typical, scaling)
+    measured = typical_contrast[np.isfinite(typical_contrast)]
     usual = max(float(np.median(measured)), 1e-3) if len(measured) else 1.0
-    places = [
-        Places(each, sampled_features(scene, each, space.extractor, step), clarity(own, usual))
-        for each, own, step in zip((offered, typical), contrasts, extracting)
-    ]
-    return Suggester(scene.stack.grid, space, *places)
+    offered_features = sampled_features(scene, offered, space.extractor, extracting_offered)
+    candidates = Places(offered, offered_features, clarity(offered_contrast, usual))
+    typical_features = sampled_features(scene, typical, space.extractor, extracting_typical)
+    demand = Places(typical, typical_features, clarity(typical_contrast, usual))
+    return Suggester(scene.stack.grid, space, candidates, demand)
 
 
 def _where_allowed(scene: Scene, area: Area | None, progress: Progress) -> ImageSample:
@@ -120,11 +122,11 @@ def _where_allowed(scene: Scene, area: Area | None, progress: Progress) -> Image
     tiles = sample_tiles(scene.stack, bounds, mask, progress)
     sample = imputed_sample(tiles, scene.gaps)
     if sample is None:
-        raise _nowhere()
+        raise _no_candidate_error()
     return sample
 
 
-def _nowhere() -> ImageError:
+def _no_candidate_error() -> ImageError:
     return ImageError(
         tr("No valid, unlabelled pixel lies in the candidate area and the extent. Widen them.")
     )
