@@ -49,7 +49,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """Loads them late, since they need GDAL and `semilabel.core.estimators` does not."""
+    """Loads a public name on first use, since these need GDAL and the estimators do not."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from . import api

@@ -68,7 +68,7 @@ class SemilabeledBaggingClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> SemilabeledBaggingClassifier:
-        """`X` is (samples, features). With names for classes, `y` needs the dtype object."""
+        """Learns from (samples, features) `X`. With names for classes, `y` needs dtype object."""
         X, y = _validated(self, X, y=y)
         is_labelled = _are_labelled(y)
         check_classification_targets(y[is_labelled])
@@ -105,7 +105,7 @@ class SemilabeledBaggingClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[self.ensemble_.vote(channels).classes()]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """(samples, classes). A row that is unlike every label gets nearly even odds."""
+        """(samples, classes) probabilities. A row unlike every label gets nearly even odds."""
         channels = _channels(self, X)
         with _learning():
             vote = self.ensemble_.vote(channels)
@@ -157,7 +157,7 @@ class BkmSvm(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> BkmSvm:
-        """`X` is (samples, features), and `y` is not used."""
+        """Clusters `X`, which is (samples, features). `y` is not used."""
         X = _validated(self, X)
         seed = _seed(self.random_state)
         with _learning():
@@ -195,7 +195,7 @@ class BkmSvm(ClusterMixin, BaseEstimator):
 
 
 def _validated(estimator: BaseEstimator, X: Any, **options: Any) -> Any:
-    """scikit-learn 1.6 made a function of this method. Before 0.24 it always wanted `y`."""
+    """The checked input. scikit-learn's check is a function from 1.6, and needs `y` before 0.24."""
     if hasattr(validation, "validate_data"):
         return validation.validate_data(estimator, X, dtype=np.float64, **options)
     if options.get("reset", True):
@@ -206,7 +206,7 @@ def _validated(estimator: BaseEstimator, X: Any, **options: Any) -> Any:
 
 
 def _channels(estimator: Any, X: Any) -> np.ndarray:
-    """(features, samples), scaled as in the fit. In float32, a row's neighbours would round it."""
+    """`X` as scaled (features, samples). In float32, a row's result would depend on other rows."""
     validation.check_is_fitted(estimator)
     rows = _validated(estimator, X, reset=False)
     return estimator.scaling_.apply(rows.T)
@@ -232,7 +232,7 @@ def _at_most(rows: np.ndarray, count: int, seed: int) -> np.ndarray:
 
 @contextmanager
 def _learning() -> Iterator[None]:
-    """Tiny posteriors underflow. A bad setting is a `ValueError`, as scikit-learn expects."""
+    """Ignores underflow, and turns a bad setting into the `ValueError` scikit-learn expects."""
     try:
         with np.errstate(all="ignore"):
             yield

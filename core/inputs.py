@@ -26,7 +26,7 @@ class Raster:
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> Raster:
-        """From its fields, as JSON gives them back."""
+        """Builds a raster from its fields, as JSON gives them back."""
         ranges = {int(band): limits for band, limits in stored["extra_nodata"].items()}
         return replace(cls(**stored), extra_nodata=ranges)
 

@@ -10,8 +10,10 @@ Z95 = 1.96
 def accuracy_range(accuracy: float, half_width: float, samples: int) -> tuple[float, float]:
     """A 95% interval within 0 to 1: Wilson's, for the sample size that `half_width` is worth."""
     variance = accuracy * (1 - accuracy)
-    worth = variance * (Z95 / half_width) ** 2 if min(variance, half_width) > 1e-9 else samples
-    low, high = wilson(np.array(accuracy), np.array(max(worth, 1)))
+    effective_size: float = samples
+    if min(variance, half_width) > 1e-9:
+        effective_size = variance * (Z95 / half_width) ** 2
+    low, high = wilson(np.array(accuracy), np.array(max(effective_size, 1)))
     return float(low), float(high)
 
 

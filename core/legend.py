@@ -15,8 +15,9 @@ from .runtime.translation import tr
 from .usual_colors import usual_color
 
 MAX_CLASSES = 255
-# Summed over red, green and blue. With very many colours taken, none would be that far from all.
-_DISTINCT = 110
+# How far a spare colour must be from a taken one, summed over red, green and blue.
+_MIN_COLOR_DISTANCE = 110
+# Only so many taken colours are avoided, or no colour would be far enough from them all.
 _MOST_AVOIDED = 16
 
 # Any two are at least 12 CIELAB units apart, in normal, protan, deutan and tritan vision.
@@ -38,7 +39,7 @@ class MapClass:
 
     @property
     def rgb(self) -> tuple[int, ...]:
-        """Its colour, from 0 to 255."""
+        """The colour as red, green and blue, each from 0 to 255."""
         return tuple(bytes.fromhex(self.color[1:]))
 
 
@@ -74,7 +75,7 @@ class Provenance:
     settings: Sequence[Sequence[str]] = ()
 
     def followed_by(self, step: str) -> Provenance:
-        """With one more sentence in its methods, if it has any."""
+        """A copy with the sentence `step` added to the methods, unless those are empty."""
         return replace(self, methods=f"{self.methods} {step}") if self.methods else self
 
 
@@ -114,20 +115,20 @@ def cluster_legend(clusters: int) -> Legend:
 
 
 def complete_colors(names: Sequence[str], chosen: Sequence[str]) -> list[str]:
-    """Fills each "" of `chosen` with the name's usual colour if that is free, or else a
-    spare one.
-    """
+    """`chosen`, with each "" replaced by the name's usual colour if free, or else a spare one."""
     colors = list(chosen)
     for position, usual in enumerate(map(usual_color, names)):
         if not colors[position] and usual not in colors:
             colors[position] = usual
     # A spare blue beside the water's would be taken for water.
     taken = [np.array(MapClass(0, "", color).rgb) for color in colors if color]
-    spare = (
-        c
-        for c in spare_colors()
-        if all(np.abs(MapClass(0, "", c).rgb - t).sum() > _DISTINCT for t in taken[:_MOST_AVOIDED])
-    )
+
+    def is_distinct(color: str) -> bool:
+        rgb = MapClass(0, "", color).rgb
+        distances = (np.abs(rgb - other).sum() for other in taken[:_MOST_AVOIDED])
+        return all(distance > _MIN_COLOR_DISTANCE for distance in distances)
+
+    spare = filter(is_distinct, spare_colors())
     return [color or next(spare) for color in colors]
 
 
@@ -164,5 +165,5 @@ def tidy(value: object) -> str:
 
 
 def name_key(value: object) -> str:
-    """Equal for texts that differ only in case or spacing."""
+    """A key that is equal for texts that differ only in case or spacing."""
     return tidy(value).casefold()

@@ -72,7 +72,7 @@ class BaggingSettings:
 
     @property
     def chain(self) -> BaggingSettings:
-        """The settings of the chain that learns, which here are these themselves."""
+        """The settings of the bagging chain: this object itself."""
         return self
 
 

@@ -42,7 +42,7 @@ class Table:
 
     @property
     def geometry_type(self) -> int:
-        """As WKB numbers it, with 100 for none."""
+        """The WKB number of the rows' geometry type, or 100 if they have no geometry."""
         if self.polygons is not None:
             return self.polygon_type
         return 100 if self.points is None else 1

@@ -34,7 +34,7 @@ def usual_color(name: str) -> str:
         return ""
     if any(re.fullmatch(_LOSS, word) for word in words):
         return CHANGE_COLOR
-    fitting = (
-        color for names, color in _USUAL_COLORS if any(re.fullmatch(names, w) for w in words)
-    )
-    return next(fitting, "")
+    for pattern, color in _USUAL_COLORS:
+        if any(re.fullmatch(pattern, word) for word in words):
+            return color
+    return ""

@@ -50,7 +50,10 @@ class StratifiedSample:
 
 @dataclass(frozen=True)
 class AreaEstimates(Accuracies):
-    """`matrix` holds areas. An `interval` is a 95% half-width, and `area_range` is (classes, 2)."""
+    """Area-adjusted accuracies, whose `matrix` holds areas.
+
+    Each `interval` is a 95% half-width, and `area_range` is (classes, 2).
+    """
 
     overall_interval: float
     users_interval: np.ndarray

@@ -25,7 +25,7 @@ class Assessment:
 
     @property
     def overall_accuracy(self) -> float:
-        """Area-adjusted. The plain figure is `confusion.overall`."""
+        """The area-adjusted overall accuracy. The plain figure is `confusion.overall`."""
         return self.estimates.overall
 
     @property
@@ -37,6 +37,7 @@ class Assessment:
         """A row of accuracies and areas for each class."""
         estimates = self.estimates
         counts = self.confusion.matrix
+        # A factor of NaN empties the cells that cannot be known.
         hectares = 1 / SQUARE_METRES_PER_HECTARE if self.has_area else np.nan
         interval = 1.0 if self.has_intervals else np.nan
         sampled = np.where(self.unsampled, np.nan, 1)
@@ -55,15 +56,12 @@ class Assessment:
             "plain_producers_accuracy": self.confusion.producers,
             "plain_f1": self.confusion.f1,
         }
-        rows = [
-            (
-                each.code,
-                each.name,
-                *(float(v[index]) if np.isfinite(v[index]) else None for v in measures.values()),
-                int(counts[index].sum()),
-                int(counts[:, index].sum()),
-            )
-            for index, each in enumerate(self.confusion.classes)
-        ]
+        rows = []
+        for index, each in enumerate(self.confusion.classes):
+            values = [measure[index] for measure in measures.values()]
+            cells = [float(value) if np.isfinite(value) else None for value in values]
+            map_samples = int(counts[index].sum())
+            reference_samples = int(counts[:, index].sum())
+            rows.append((each.code, each.name, *cells, map_samples, reference_samples))
         totals = {"map_samples": int, "reference_samples": int}
         return Table({"code": int, "name": str, **dict.fromkeys(measures, float), **totals}, rows)

@@ -18,7 +18,7 @@ class AssessedClass:
 
 @dataclass(frozen=True)
 class Accuracies:
-    """Of a square matrix with map classes in rows. NaN where a share has nothing to divide."""
+    """The accuracies of a square matrix with map classes in rows. A share of nothing is NaN."""
 
     matrix: np.ndarray
 
@@ -29,17 +29,17 @@ class Accuracies:
 
     @property
     def users(self) -> np.ndarray:
-        """For each class, the share of what is mapped as it that really is."""
+        """Each class's user's accuracy: the share of what is mapped as it that is right."""
         return _shares(np.diag(self.matrix), self.matrix.sum(axis=1))
 
     @property
     def producers(self) -> np.ndarray:
-        """For each class, the share of what really is it that is mapped so."""
+        """Each class's producer's accuracy: the share of its reference that is mapped as it."""
         return _shares(np.diag(self.matrix), self.matrix.sum(axis=0))
 
     @property
     def f1(self) -> np.ndarray:
-        """For each class, the harmonic mean of those two."""
+        """Each class's F1 score: the harmonic mean of its user's and producer's accuracy."""
         return _shares(2 * np.diag(self.matrix), self.matrix.sum(axis=0) + self.matrix.sum(axis=1))
 
     @property

@@ -60,11 +60,12 @@ def match_classes(
                 mapped=", ".join(f"{each.code} {each.name}" for each in mapped.classes[:10]),
             )
         )
-    numbered = [
-        f"{each.code} = {mapped[match].name}"
-        for each, match in zip(reference, matches)
-        if match is not None and not each.label and mapped[match].label not in ("", str(each.code))
-    ]
+    numbered = []
+    for each, match in zip(reference, matches):
+        if match is None or each.label:
+            continue
+        if mapped[match].label not in ("", str(each.code)):
+            numbered.append(f"{each.code} = {mapped[match].name}")
     if numbered:
         progress.warn(
             tr(

@@ -30,10 +30,11 @@ class ReferencePixels:
 def reference_pixels(
     source: ClassMap, census: Census, rasterised: RasterisedLabels, progress: Progress
 ) -> ReferencePixels:
-    """Every feature gets at least one entry, if only to say that it lies off the map."""
+    """Counts the map's classes under each feature. One that is off the map gets an entry too."""
     found = [np.empty((0, 3), np.int64)]
     # Dropping points that disagree within a pixel would hide just the map's mixed pixels.
-    for tile in (rasterised.points if rasterised.all_points else rasterised.tiles)(_TILE, progress):
+    label_tiles = rasterised.points if rasterised.all_points else rasterised.tiles
+    for tile in label_tiles(_TILE, progress):
         mapped = census.positions(tile.pick(source.read(tile.window)))
         keys = rasterised.features[tile.shapes] * (len(census.legend) + 1) + mapped + 1
         keys, counts = np.unique(keys, return_counts=True)
@@ -66,7 +67,7 @@ def stored_strata(labels: SortedLabels, progress: Progress) -> tuple[np.ndarray,
 def strata_of_map(
     sampled: ClassMap, labels: SortedLabels, progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
-    """As `stored_strata`, from the classes of the map on which the points were drawn."""
+    """Each point's stratum, or -1, and the strata's areas, from the classes of `sampled`."""
     counting, reading = progress.split(3, 1)
     census = sampled.census(counting).merged()
     rasterised = RasterisedLabels(labels, sampled.grid, sampled.title)

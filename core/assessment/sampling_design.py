@@ -29,7 +29,10 @@ def draw_pixels(
     rng: np.random.Generator,
     progress: Progress,
 ) -> np.ndarray:
-    """(3, points): row, column and class. The least keys win; larger pixels get smaller keys."""
+    """Draws each class's quota of pixels, as (3, points): row, column and class.
+
+    Every pixel gets a random key, and the smallest keys win. Larger pixels get smaller keys.
+    """
     keys = np.empty(0)
     drawn = np.empty((3, 0), int)
     to_beat = np.where(quotas > 0, np.inf, 0)

@@ -20,7 +20,7 @@ from ..runtime.translation import tr
 from .confusion import Confusion, cross_tabulate
 from .matching import confusion_matrix, match_classes
 
-# The vote is distilled anew for each.
+# How many ensemble sizes are validated, at most. The vote is distilled anew for each.
 _MOST_SIZES = 9
 
 
@@ -65,7 +65,7 @@ def held_out_pixels(
 def validate(
     fitted: Fitted, scene: Scene, pixels: LabelledPixels, every_size: bool, progress: Progress
 ) -> dict[int, Confusion]:
-    """Confusion matrices by number of members: all of them, and with `every_size` fewer too."""
+    """Confusion matrices by number of members: of the full model and, with `every_size`, fewer."""
     model = fitted.model
     members = fitted.members
     reading, voting = progress.split(1, 1)
@@ -110,7 +110,7 @@ def validate(
 def _mapped_at(
     model: Model, scene: Scene, pixels: LabelledPixels, progress: Progress
 ) -> np.ndarray:
-    """The map's own classes, where those depend on the neighbours' scores."""
+    """The map's classes at `pixels`, for a model whose classes depend on neighbours' scores."""
 
     def classes(tile: FeatureTile, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         return model.classify(tile).classes[rows, columns]

@@ -62,7 +62,7 @@ def near_longitude(points: np.ndarray, longitude: float) -> np.ndarray:
 
 
 def transformation(source: str, target: str) -> osr.CoordinateTransformation | None:
-    """None where coordinates stay as they are."""
+    """The transformation from `source` to `target`, or None if coordinates stay as they are."""
     if not source or not target or source == target:
         return None
     ends = spatial_reference(source), spatial_reference(target)
@@ -81,7 +81,7 @@ def transformation(source: str, target: str) -> osr.CoordinateTransformation | N
 
 
 def reproject(points: np.ndarray, how: osr.CoordinateTransformation | None) -> np.ndarray:
-    """(..., 2) coordinates, with NaN for those that have no place in the target CRS."""
+    """Transforms (..., 2) `points`, with NaN for those that have no place in the target CRS."""
     if how is None or not points.size:
         return points
     flat = points.reshape(-1, 2)

@@ -53,16 +53,16 @@ class Window:
 
     @property
     def size(self) -> int:
-        """Its number of pixels."""
+        """The number of pixels."""
         return self.rows * self.columns
 
     @property
     def box(self) -> tuple[int, int, int, int]:
-        """In the order of GDAL's arguments."""
+        """(column, row, columns, rows), which is the order of GDAL's arguments."""
         return self.column, self.row, self.columns, self.rows
 
     def grown(self, margin: int) -> Window:
-        """With more pixels on each side."""
+        """This window with `margin` more pixels on each side."""
         return Window(
             self.row - margin,
             self.column - margin,
@@ -71,7 +71,7 @@ class Window:
         )
 
     def moved(self, rows: int, columns: int) -> Window:
-        """The same size, further down and to the right."""
+        """This window, moved down by `rows` and to the right by `columns`."""
         return Window(self.row + rows, self.column + columns, self.rows, self.columns)
 
     def scaled(self, step: int) -> Window:
@@ -79,9 +79,11 @@ class Window:
         return Window(self.row * step, self.column * step, self.rows * step, self.columns * step)
 
     def coarsened(self, step: int) -> Window:
-        """The least window that covers it, in pixels that are `step` times larger."""
+        """The smallest window that covers this one, in pixels that are `step` times larger."""
         top, left = self.row // step, self.column // step
-        bottom, right = -(-(self.row + self.rows) // step), -(-(self.column + self.columns) // step)
+        # The far edges are rounded up.
+        bottom = (self.row + self.rows + step - 1) // step
+        right = (self.column + self.columns + step - 1) // step
         return Window(top, left, bottom - top, right - left)
 
     def intersection(self, other: Window) -> Window:
@@ -98,12 +100,15 @@ class Window:
         return ((starts + boxes[:, 2:] > start) & (starts < start + self.box[2:])).all(axis=1)
 
     def slices_in(self, outer: Window) -> tuple[slice, slice]:
-        """Where it lies in an array that covers `outer`."""
+        """The slices that cut this window from an array that covers `outer`."""
         top, left = self.row - outer.row, self.column - outer.column
         return slice(top, top + self.rows), slice(left, left + self.columns)
 
     def tiles(self, size: int, panel: int | None = None) -> list[Window]:
-        """Row by row; with `panel`, down one panel of that many tiles after another."""
+        """Cuts this window into tiles of at most `size` pixels a side, row by row.
+
+        With `panel`, the order runs down one strip of that many tiles' width after another.
+        """
         corners = [
             (row, column)
             for row in range(0, self.rows, size)
@@ -134,7 +139,7 @@ class Grid:
 
     @property
     def window(self) -> Window:
-        """All its pixels."""
+        """The window of all the grid's pixels."""
         return Window(0, 0, self.rows, self.columns)
 
     @property
@@ -147,7 +152,7 @@ class Grid:
         return pixels @ self.axes + self.geotransform[::3]
 
     def to_pixels(self, points: np.ndarray) -> np.ndarray:
-        """The reverse of `to_map`."""
+        """(column, row) pairs, from map coordinates along the last axis."""
         return (points - self.geotransform[::3]) @ np.linalg.inv(self.axes)
 
     def centres(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -159,13 +164,13 @@ class Grid:
         return other.to_pixels(reproject(self.to_map(pixels), transformation(self.crs, other.crs)))
 
     def coarsened(self, step: int) -> Grid:
-        """With pixels that are `step` times larger."""
+        """This grid with pixels that are `step` times larger."""
         x, a, b, y, d, e = self.geotransform
         rows, columns = self.window.coarsened(step).shape
         return Grid((x, a * step, b * step, y, d * step, e * step), rows, columns, self.crs)
 
     def cropped(self, window: Window) -> Grid:
-        """The grid of a window of it."""
+        """The grid of just the pixels in `window`."""
         x, y = self.to_map(np.array([window.column, window.row])).tolist()
         _, a, b, _, d, e = self.geotransform
         return Grid((x, a, b, y, d, e), window.rows, window.columns, self.crs)
@@ -192,15 +197,14 @@ def footprint(source: Grid, target: Grid) -> Window:
 
 
 def outline(source: Grid, target: Grid) -> Window:
-    """As `footprint`, but also beyond the edges of `target`, for a grid of its neighbourhood."""
+    """The window that a nearby `source` covers in pixels of `target`, even beyond its edges."""
     return Window.of_centres(source.pixels_on(target, source.window.lattice(21)))
 
 
 def overlaps(windows: Sequence[Window], others: Sequence[Window]) -> np.ndarray:
     """(windows, others): how much of each window lies in each other, from 0 to 1."""
-    first, second = (
-        np.array([w.box for w in ws], float).reshape(-1, 4) for ws in (windows, others)
-    )
+    first = np.array([window.box for window in windows], float).reshape(-1, 4)
+    second = np.array([window.box for window in others], float).reshape(-1, 4)
     starts = np.maximum(first[:, None, :2], second[:, :2])
     ends = np.minimum((first[:, :2] + first[:, 2:])[:, None], second[:, :2] + second[:, 2:])
     return (ends - starts).clip(0).prod(axis=2) / first[:, 2:].prod(axis=1).clip(1)[:, None]

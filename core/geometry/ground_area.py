@@ -15,7 +15,10 @@ _TOLERATED_DISTORTION = 0.01
 
 
 class GroundArea:
-    """Square metres a pixel; or 1 where the grid has no CRS to tell, and `known` is false."""
+    """The ground area of a grid's pixels, in square metres.
+
+    Where the grid has no CRS, `known` is false and each pixel counts as 1.
+    """
 
     def __init__(self, grid: Grid, nodes: int = _NODES) -> None:
         self._grid = grid
@@ -35,7 +38,7 @@ class GroundArea:
             self._nodes = np.nan_to_num(areas, nan=float(np.nanmedian(areas)))
 
     def of(self, window: Window) -> np.ndarray:
-        """(rows, columns)."""
+        """(rows, columns): the area of each pixel in `window`."""
         if self._nodes is None:
             return np.broadcast_to(self._nominal, window.shape)
         rows = (window.row + np.arange(window.rows)) / max(self._grid.rows - 1, 1)
@@ -44,7 +47,7 @@ class GroundArea:
         return interpolate(self._nodes, rows * last, columns * last)
 
     def at(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Those of single pixels."""
+        """The areas of the pixels at these `rows` and `columns`."""
         if self._nodes is None:
             return np.full(len(rows), self._nominal)
         from scipy.ndimage import map_coordinates
@@ -55,7 +58,7 @@ class GroundArea:
 
     @property
     def smallest(self) -> float:
-        """That of the smallest pixel."""
+        """The area of the smallest pixel."""
         return self._nominal if self._nodes is None else float(self._nodes.min())
 
 
@@ -66,7 +69,7 @@ def _on_ellipsoid(grid: Grid, nodes: int) -> np.ndarray:
     major, minor = geographic.GetSemiMajor(), geographic.GetSemiMinor()
     centres = Window(0, 0, grid.rows - 1, grid.columns - 1).lattice(nodes) + 0.5
 
-    def in_space(offset: np.ndarray) -> np.ndarray:
+    def geocentric(offset: np.ndarray) -> np.ndarray:
         angles = reproject(grid.to_map(centres + offset), to_angles) * geographic.GetAngularUnits()
         cos, sin = np.cos(angles), np.sin(angles)
         normal = major**2 / np.hypot(major * cos[..., 1], minor * sin[..., 1])
@@ -74,7 +77,7 @@ def _on_ellipsoid(grid: Grid, nodes: int) -> np.ndarray:
         height = normal * sin[..., 1] * (minor / major) ** 2
         return np.stack([ring * cos[..., 0], ring * sin[..., 0], height], axis=-1)
 
-    across, down = (in_space(half) - in_space(-half) for half in np.eye(2) / 2)
+    across, down = (geocentric(half) - geocentric(-half) for half in np.eye(2) / 2)
     return np.linalg.norm(np.cross(across, down), axis=-1)
 
 
@@ -91,4 +94,5 @@ def distance_text(grid: Grid, pixels: float) -> str:
     metres = pixel_metres(grid)
     if metres is None:
         return tr("{count} pixel(s)").format(count=pixels)
-    return f"{float(f'{pixels * metres:.3g}'):g} m"
+    rounded = float(f"{pixels * metres:.3g}")  # to three significant digits
+    return f"{rounded:g} m"

@@ -71,16 +71,14 @@ class Placer:
         with gdal_failures():
             if piece.Transform(self._to_grid) == 0:
                 rings = rings_of(piece)
-                return (
-                    [near_longitude(r, self._grid_middle) for r in rings]
-                    if self._to_degrees
-                    else rings
-                )
+                if self._to_degrees:
+                    return [near_longitude(ring, self._grid_middle) for ring in rings]
+                return rings
         return []
 
 
 def parts_of(wkb: bytes | None) -> list[ogr.Geometry]:
-    """The flat, straight-sided points, lines and polygons of a geometry. None if it is damaged."""
+    """The 2-D, straight-sided points, lines and polygons of a geometry. Empty if it is damaged."""
     with gdal_failures():
         geometry = ogr.CreateGeometryFromWkb(wkb) if wkb else None
         if geometry is not None:
@@ -96,7 +94,7 @@ def rings_of(part: ogr.Geometry) -> list[np.ndarray]:
 
 
 def from_rings(rings: Sequence[np.ndarray], dimension: int) -> ogr.Geometry:
-    """The reverse of `rings_of`, for a point (`dimension` 0), line (1) or polygon (2)."""
+    """Builds a point (`dimension` 0), line (1) or polygon (2) from (vertices, 2) `rings`."""
     if dimension < 2:
         return _with_vertices(ogr.wkbLineString if dimension else ogr.wkbPoint, rings[0])
     polygon = ogr.Geometry(ogr.wkbPolygon)

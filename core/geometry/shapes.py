@@ -34,13 +34,13 @@ class Shape:
 def shapes_on(grid: Grid, geometries: Sequence[bytes | None], crs: str) -> list[Shape]:
     """The parts of the WKB `geometries` that touch the grid, in the order of their positions."""
     placer = Placer(grid, crs)
-    shapes = [
-        # Rounding makes moving by whole pixels exact, so every window agrees on an edge.
-        _shape(feature, [np.round(grid.to_pixels(r) * 2**16) / 2**16 for r in rings], dimension)
-        for feature, wkb in enumerate(geometries)
-        for part in parts_of(wkb)
-        for rings, dimension in placer.place(part)
-    ]
+    shapes = []
+    for feature, wkb in enumerate(geometries):
+        for part in parts_of(wkb):
+            for rings, dimension in placer.place(part):
+                # Rounding makes moving by whole pixels exact, so every window agrees on an edge.
+                in_pixels = [np.round(grid.to_pixels(ring) * 2**16) / 2**16 for ring in rings]
+                shapes.append(_shape(feature, in_pixels, dimension))
     touching = [shape for shape in shapes if shape.window.intersection(grid.window).size]
     return sorted(touching, key=position_of)
 
@@ -73,7 +73,8 @@ def _shape(feature: int, rings: list[np.ndarray], dimension: int) -> Shape:
     if dimension == 1:
         return Shape(feature, window, from_rings(rings, 1), dimension)
     polygon = from_rings(rings, 2)
-    thin = polygon.GetArea() < np.hypot(*np.diff(rings[0], axis=0).T).sum()
+    perimeter = np.hypot(*np.diff(rings[0], axis=0).T).sum()
+    thin = polygon.GetArea() < perimeter
     if thin and window.size <= _LARGEST_SLIVER and not burn([polygon], window).any():
         # It slips between the pixel centres, so it takes the pixel that it lies in.
         column, row = rings[0].mean(axis=0)

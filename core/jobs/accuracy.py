@@ -39,6 +39,9 @@ def assess_accuracy(
     carry no strata were drawn. `matching` is the rule that pairs the classes, and `shown_legend`
     overrules the legend in the map's file. The report shows the `images`, one or two dates, beside
     the map.
+
+    Example:
+        assess_accuracy("map.tif", read_labels("reference.gpkg", "class"), "accuracy.html")
     """
     check_type("reference", reference, Labels)
     check_settings(matching=matching)

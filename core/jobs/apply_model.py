@@ -37,6 +37,9 @@ def apply_model(
     `adapt` is "auto" to correct a shift in brightness where the image shows one, "on" to match the
     brightness in any case, "off" to do neither, or the result of `fit_correction`. The ground
     under `edits` gets their class.
+
+    Example:
+        apply_model(Image(["scene.tif"]), "model.json", "map.tif")
     """
     files = as_map_files(files)
     check_type("image", image, Image)
@@ -72,6 +75,11 @@ def fit_correction(
     """The `gain` and `offset` that `apply_model` would give each of the model's bands.
 
     Fit it once on a whole mosaic, and pass it as `adapt` for every tile.
+
+    Example:
+        model = load_model("model.json")
+        correction = fit_correction(Image(["mosaic.vrt"]), model)
+        apply_model(Image(["west.tif"]), model, "west-map.tif", adapt=correction)
     """
     check_type("image", image, Image)
     check_settings(adapt=adapt)

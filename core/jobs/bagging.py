@@ -56,6 +56,9 @@ def classify_by_bagging(
         classes: other names and colours for the map's codes.
         feedback: hears messages and progress, and can cancel.
         threads: at most this many; by default, one for each core.
+
+    Example:
+        classify_by_bagging(Image(["scene.tif"]), read_labels("training.gpkg", "class"), "map.tif")
     """
     settings = settings or BaggingSettings()
     files = as_map_files(files)

@@ -42,6 +42,9 @@ def classify_by_bkm_svm(
         edits: shapes whose ground gets their class on the map. They teach nothing.
         feedback: hears messages and progress, and can cancel.
         threads: at most this many; by default, one for each core.
+
+    Example:
+        classify_by_bkm_svm(Image(["scene.tif"]), None, "map.tif", BkmSvmSettings(cluster_count=5))
     """
     settings = settings or BkmSvmSettings()
     files = as_map_files(files)

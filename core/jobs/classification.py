@@ -118,7 +118,7 @@ def write_map_files(
     threads: int | None,
     progress: Progress,
 ) -> None:
-    """The rasters, the model's file, and a report that shows the map and then `sections`."""
+    """Writes the rasters, the model's file, and a report with the map and then `sections`."""
     mapping, reporting = progress.split(5, 1 if files.report else 0)
     if any(files.rasters):
         counts = write_rasters(

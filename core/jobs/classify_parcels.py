@@ -45,7 +45,7 @@ _WELL_SEEN = "ok"
 
 @dataclass(frozen=True)
 class ClassifiedParcels:
-    """The `table` has every parcel, with its own fields and then the new ones."""
+    """The result of `classify_parcels`. `table` has each parcel's own fields, then the new ones."""
 
     table: Table
     legend: Legend
@@ -108,7 +108,7 @@ def classify_parcels(
 
 
 def clashing_fields(parcels: Parcels, prefix: str) -> list[str]:
-    """Those of their own fields whose names the new ones would need, with that `prefix`."""
+    """The parcels' own fields that have the name of a new field with that `prefix`."""
     new = {(prefix + name).lower() for name in _FIELDS}
     return [name for name in parcels.table.fields if name.lower() in new]
 
@@ -127,7 +127,7 @@ def _joined_fields(parcels: Parcels, prefix: str) -> dict[str, type]:
 def _statuses(
     parcels: Parcels, placed: PlacedParcels, measured: Measured, extent: Window
 ) -> list[str]:
-    """These are data, which a model or a filter can test, and so are not translated."""
+    """Each parcel's status. Models and filters test these texts, so they are not translated."""
     statuses = np.full(len(placed.areas), _WELL_SEEN, object)
     statuses[sorted(placed.overlapping)] = "overlaps another"
     # A small parcel's count of pixels says little of its area.

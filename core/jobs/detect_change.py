@@ -55,6 +55,9 @@ def detect_change(
         classes: other names and colours for the map's codes.
         feedback: hears messages and progress, and can cancel.
         threads: at most this many; by default, one for each core.
+
+    Example:
+        detect_change(Image(["2020.tif"]), Image(["2024.tif"]), None, "change.tif")
     """
     settings = settings or ChangeSettings()
     files = as_map_files(files)

@@ -12,7 +12,11 @@ from ..runtime.translation import tr
 
 
 def download_encoder(file: FilePath | None = None, *, feedback: Feedback | None = None) -> Path:
-    """Fetches the weights unless they are there, or copies them from `file`. Returns their path."""
+    """Fetches the weights unless they are there, or copies them from `file`. Returns their path.
+
+    Example:
+        weights = download_encoder()
+    """
     with running(feedback) as progress:
         if file or not is_intact():
             install_weights(file, progress)

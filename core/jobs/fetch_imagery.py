@@ -54,6 +54,10 @@ def fetch_imagery(
 
     `catalog` is a preset's name, a STAC API's address or a file of saved items. `collection` is
     by default Sentinel-2 L2A, or all that is in the file. Returns the dates that were taken.
+
+    Example:
+        extent = Extent(20.75, 41.08, 20.83, 41.14, "EPSG:4326")
+        fetch_imagery(extent, "2024-06-01", "2024-08-31", "summer.vrt", max_dates=3)
     """
     check_type("extent", extent, Extent)
     check_settings(max_dates=max_dates, composite=composite)
@@ -67,12 +71,12 @@ def fetch_imagery(
         target = Path(os.path.realpath(output))
         searching, judging, fetching, joining, writing = progress.split(1, 4, 12, 2, 1)
         items = _find_items(catalogue, query, searching)
-        _state_size(items, query.site, max_dates, progress)
+        _check_size(items, query.site, max_dates, progress)
         folder = target.with_name(f"{target.stem}-files")
         store = Store(folder, query.site, Signer(catalogue.root, progress))
         days = _fetch_days(items, query.site, store, max_dates, (judging, fetching))
         files = [store.path(i, asset) for day in days for i in day.items for asset in i.assets]
-        _tell_of(days, files, store, progress)
+        _describe_days(days, files, store, progress)
         if composite == "median":
             files = _median(files, folder, joining)
         write_layer(Image(files), staged, output, writing)
@@ -117,7 +121,7 @@ def _find_items(catalogue: Catalogue, query: Query, progress: Progress) -> list[
     raise CatalogueError(problem.format(**words))
 
 
-def _state_size(items: Sequence[Item], site: Site, max_dates: int, progress: Progress) -> None:
+def _check_size(items: Sequence[Item], site: Site, max_dates: int, progress: Progress) -> None:
     dates = len({item.date for item in items})
     values = max(sum(1 / band.metres**2 for band in item.bands) for item in items)  # per m²
     size = values * site.square_kilometres * _BYTES_PER_VALUE * min(dates, max_dates)
@@ -138,16 +142,20 @@ def _state_size(items: Sequence[Item], site: Site, max_dates: int, progress: Pro
 def _fetch_days(
     items: Sequence[Item], site: Site, store: Store, most: int, steps: tuple[Progress, Progress]
 ) -> list[Day]:
-    """A day that fails makes room for the next best."""
+    """Fetches and returns the best days. A day that fails is replaced by the next best."""
     judging, fetching = steps
     failures = store.fetch([(item, item.assets[0]) for item in items], judging)
     by_date = grouped([item for item in items if item not in failures], lambda item: item.date)
     while True:
-        alive = ([item for item in own if item not in failures] for own in by_date.values())
-        days = [day for own in alive if (day := day_of(own, site, store))]
+        days = []
+        for own in by_date.values():
+            day = day_of([item for item in own if item not in failures], site, store)
+            if day:
+                days.append(day)
         chosen = choose_days(days, most)
         wanted = [(i, asset) for day in chosen for i in day.items for asset in i.assets[1:]]
-        if not (failed := store.fetch(wanted, fetching)):
+        failed = store.fetch(wanted, fetching)
+        if not failed:
             break
         failures |= failed
     for reason, own in grouped(failures, lambda item: failures[item]).items():
@@ -166,13 +174,16 @@ def _fetch_days(
     return chosen
 
 
-def _tell_of(days: Sequence[Day], files: Sequence[Path], store: Store, progress: Progress) -> None:
+def _describe_days(
+    days: Sequence[Day], files: Sequence[Path], store: Store, progress: Progress
+) -> None:
     for day in days:
         text = tr("{date}: {share:.0%} of the extent is clear.")
         progress.info(text.format(date=day.date, share=day.clear.mean()))
     if not all(item.quality for day in days for item in day.items):
         progress.warn(tr("This collection has no known quality band, so clouds count as clear."))
-    if (hidden := 1 - np.any([day.clear for day in days], axis=0).mean()) >= 0.005:
+    hidden = 1 - np.any([day.clear for day in days], axis=0).mean()
+    if hidden >= 0.005:
         text = tr(
             "{share:.0%} of the extent is clear on none of these days. "
             "Choose more dates, or a longer period."

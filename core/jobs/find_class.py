@@ -32,7 +32,7 @@ def find_class(
     Args:
         presence, absence: where the class is, and where it is not.
         files: the map's path, or `MapFiles`, whose `likeness` is the class's probability.
-        name: the class's, in the legend. By default, that of the `presence` layer.
+        name: the class's name in the legend. By default, that of the `presence` layer.
         class_bias: less or more of the class, from -6 to 6.
 
     Example:

@@ -29,6 +29,9 @@ def merge_classes(
 
     `names` gives new names, by old name or code. `shown_legend` overrules the legend in the map's
     file. A joined class keeps the lowest of its codes.
+
+    Example:
+        merge_classes("map.tif", "merged.tif", {"oak": "forest", "pine": "forest", 5: "water"})
     """
     with running(feedback) as progress, Outputs(sources_of(class_map), progress) as outputs:
         path = outputs.stage(output, RASTER_SUFFIXES)

@@ -20,7 +20,11 @@ from ..runtime.translation import tr
 
 
 def write_mosaic(maps: Sequence[FilePath], path: FilePath, legend: Legend) -> None:
-    """Writes the VRT `path`, which shows `maps` side by side with `legend`."""
+    """Writes the VRT `path`, which shows `maps` side by side with `legend`.
+
+    Example:
+        write_mosaic(["west-map.tif", "east-map.tif"], "map.vrt", load_model("model.json").legend)
+    """
 
     def failure(reason: str) -> OutputError:
         return OutputError(

@@ -43,6 +43,9 @@ def open_imagery(
     It copies no pixels, and serves as an `Image`'s raster. An `Image` can stand in for the folder,
     with its `rasters` and `bands_from`. `band_table` is a CSV file to write.
     Returns the bands' names.
+
+    Example:
+        open_imagery("downloads", "image.vrt", band_table="bands.csv")
     """
     image = folder if isinstance(folder, Image) else Image([folder])
     if not image.rasters:
@@ -56,14 +59,14 @@ def open_imagery(
 
 
 def band_table_of(image: Image, feedback: Feedback) -> BandTable:
-    """With any questions that it leaves open."""
+    """The band table of `image`, with any questions that inspecting it leaves open."""
     readers = Readers()
     with running(feedback) as progress, closing(readers):
         return inspect(image, readers, progress)
 
 
 def save_answers(table: BandTable, answers: Answers, path: Path) -> None:
-    """Writes a new file at `path`, unless one of the `answers` cannot be read."""
+    """Writes `table` with the `answers` to a new file, and deletes it if one cannot be read."""
     with running(None) as progress, Outputs([], progress) as outputs:
         TableFile(outputs, path, (".csv",)).write(as_cells(table, path, answers))
     try:
@@ -90,17 +93,21 @@ def write_layer(
 
 
 def _as_far_as_known(table: BandTable, progress: Progress) -> BandTable:
-    """A doubt cannot stop this job, whose table is the way to settle it."""
+    """Warns of open questions, which this job's table is there to settle.
+
+    Returns `table` without the quality bands that are in question.
+    """
     for doubt in dict.fromkeys(row.doubt for row in table.rows if row.doubt):
         remedy = tr(
             "The layer cannot be mapped until the band table's question marks are filled in."
         )
         progress.warn(f"{doubt} {remedy}")
-    return replace(table, rows=tuple(r for r in table.rows if not (r.doubt and r.role == QUALITY)))
+    usable = tuple(row for row in table.rows if not (row.doubt and row.role == QUALITY))
+    return replace(table, rows=usable)
 
 
 def _style(stack: Stack, progress: Progress) -> str:
-    """The date with the most clear ground, in true colour if it has those bands."""
+    """A style for the date with the most clear ground, in true colour if it has those bands."""
     shown = []
     for bands in grouped(stack.all_bands, lambda band: band.date).values():
         by_kind = {band.common_name: band for band in bands}
@@ -108,12 +115,13 @@ def _style(stack: Stack, progress: Progress) -> str:
             [by_kind.get(name, bands[min(at, len(bands) - 1)]) for at, name in enumerate(COLOURS)]
         )
     sampled = stack.using([bands[0] for bands in shown])
-    tiles = sample_tiles(sampled, stack.bounds, None, progress) if shown[1:] else {}
+    tiles = sample_tiles(sampled, stack.bounds, None, progress) if len(shown) > 1 else {}
     clear = sum(tile.known.sum(axis=(1, 2)) for tile in tiles.values())
     bands = shown[int(np.argmax(clear))]
     ranges = {band: [0, _BRIGHT_GROUND] for band in bands}
     sampled = stack.using([band for band in ranges if not band.unit.endswith(REFLECTANCE)])
-    if sampled.bands and (tiles := sample_tiles(sampled, stack.bounds, None, progress)):
+    tiles = sample_tiles(sampled, stack.bounds, None, progress) if sampled.bands else {}
+    if tiles:
         pixels = np.nan_to_num(np.nanpercentile(pixels_of(tiles, _STRETCH_PIXELS), [2, 98], axis=1))
         ranges |= dict(zip(sampled.bands, pixels.T.tolist()))
     return colour_style([band.index + 1 for band in bands], [ranges[band] for band in bands])

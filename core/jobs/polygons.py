@@ -35,7 +35,7 @@ _FIELDS = {"code": int, "name": str, "area_m2": float, "confidence": float}
 
 @dataclass(frozen=True)
 class ClassPolygons:
-    """The `table` has a row for each polygon, and the `legend` their classes."""
+    """The result of `make_polygons`: a `table` with a row for each polygon, and their `legend`."""
 
     table: Table
     legend: Legend
@@ -127,7 +127,7 @@ class _Rows:
 
 
 def _chosen(classes: Sequence[str | int], legend: Legend) -> list[int]:
-    """Places in the `legend`. A name takes every code that has it."""
+    """The positions in `legend` of the `classes`. A name selects every code that has it."""
     codes = set() if classes else set(legend.codes)
     for typed in classes:
         codes.add(class_named(typed, legend.classes, "CLASSES").code)

@@ -69,7 +69,7 @@ def read_inputs(
     pair: ChangeSettings | None = None,
     old_map: OldMapSource | None = None,
 ) -> Inputs:
-    """One image or, with the settings of a `pair`, two dates.
+    """Reads the labels and one image or, with the settings of a `pair`, two dates.
 
     It checks the labels before it opens the image, so that a wrong field is refused at once.
     """

@@ -40,6 +40,9 @@ def draw_reference_sample(
 
     The table's points come in random order, each with its stratum and that stratum's area.
     `output` is a file to write it to, and `show_map_class` adds what the map says there.
+
+    Example:
+        draw_reference_sample("map.tif", 300, minimum_per_class=30, output="reference.gpkg")
     """
     check_settings(reference_count=count, minimum_per_class=minimum_per_class, seed=seed)
     rng = np.random.default_rng(seed)
@@ -72,7 +75,8 @@ def _table(census: Census, classes: np.ndarray, show_map_class: bool) -> Table:
     ranks = np.argsort(np.argsort(-census.areas, kind="stable")) + 1
     hectares = census.areas / SQUARE_METRES_PER_HECTARE
     fields: dict[str, type] = {"point": int, "reference": str}
-    fields |= {"map_code": int, "map_class": str} if show_map_class else {}
+    if show_map_class:
+        fields |= {"map_code": int, "map_class": str}
     rows = []
     for number, position in enumerate(classes, 1):
         mapped = census.legend[position]

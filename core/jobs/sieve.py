@@ -28,7 +28,11 @@ def sieve(
     shown_legend: Sequence[MapClass] = (),
     feedback: Feedback | None = None,
 ) -> Legend:
-    """Writes `output`, without the patches under `minimum_pixels`, and returns its legend."""
+    """Writes `output`, without the patches under `minimum_pixels`, and returns its legend.
+
+    Example:
+        sieve("map.tif", "sieved.tif", minimum_pixels=20)
+    """
     check_settings(minimum_pixels=minimum_pixels)
     with running(feedback) as progress:
         counting, copying, sieving, finishing = progress.split(2, 1, 6, 1)

@@ -43,6 +43,10 @@ def suggest_labels(
 
     `labels` are those made so far, if any. `output` is a file to write the points to. With
     `after`, the points serve a map of the change from `image` to that later date.
+
+    Example:
+        labels = read_labels("training.gpkg", "class")
+        suggest_labels(Image(["scene.tif"]), labels, count=5, output="next.gpkg")
     """
     check_settings(suggestion_count=count)
     pair = ChangeSettings(seed=seed, encoder=encoder) if after else None
@@ -91,7 +95,10 @@ def _table(
         ]
     # The empty field matches the labels' own, so that the two layers can be merged.
     name, kind = (known.field, known.layers[0].field_type) if known else ("class", str)
-    fields = {f"{each}_" if each == name.lower() else each: k for each, k in _FIELDS.items()}
+    fields = {}
+    for field, field_type in _FIELDS.items():
+        is_taken = field == name.lower()
+        fields[f"{field}_" if is_taken else field] = field_type
     rows = [(rank, *guess, None) for rank, guess in enumerate(guesses, 1)]
     grid = scene.stack.grid
     points = grid.centres(places.pixels.rows[chosen], places.pixels.columns[chosen])

@@ -34,7 +34,7 @@ class ShownDate:
 
 
 def shown_dates(image: Learnable, feedback: Feedback) -> list[ShownDate]:
-    """Those of the `image` or, for a pair, of both its sides, as they are aligned."""
+    """The dates of `image` or, for a pair, those of both its sides, as they are aligned."""
     with running(feedback) as progress:
         if not isinstance(image, Pair):
             return _dates(image.frame, "", NO_SHIFT, progress)

@@ -53,11 +53,14 @@ def find_transitions(
         before, after: class maps, whose classes are matched by name, or else by code.
         output: a GeoTIFF, in which code 1 is no change.
         change: a map of change. Only what it marks is counted.
-        unchanged: its class for no change, if that is not named so and has not the lowest code.
+        unchanged: the no-change class of `change`. By default, one named so, or the lowest code.
         table: a file for the matrix of hectares.
         report: an HTML page to write.
         shown_legends: overrule the legends in the three maps' files.
         feedback: hears messages and progress, and can cancel.
+
+    Example:
+        find_transitions("map-2020.tif", "map-2024.tif", "from-to.tif", change="change.tif")
     """
     with (
         running(feedback) as progress,
@@ -83,7 +86,7 @@ def find_transitions(
             len(classes),
             class_reader(maps[0], first, np.arange(len(first.legend)), grid),
             class_reader(maps[1], second, places, grid),
-            _marks(marker, unchanged, grid, marking),
+            _change_reader(marker, unchanged, grid, marking),
         )
         found = _measured(pair, classes, summing)
         legend, codes = _legend(found)
@@ -103,9 +106,10 @@ def find_transitions(
     return legend, found
 
 
-def _marks(
+def _change_reader(
     change: ClassMap | None, unchanged: str | int | None, grid: Grid, progress: Progress
 ) -> ClassReader | None:
+    """A reader that gives 1 where the `change` map marks change, or None without such a map."""
     if change is None:
         progress.warn(
             tr(
@@ -155,7 +159,7 @@ def _measured(pair: MapPair, classes: tuple[MapClass, ...], progress: Progress) 
 
 
 def _legend(found: Transitions) -> tuple[Legend, np.ndarray]:
-    """That of the transitions that occur, and the code for each of `MapPair.tiles`' numbers."""
+    """The legend of the transitions that occur, and a code for each number of `MapPair.tiles`."""
     moves = np.argwhere(found.moves > 0)
     legend = change_legend([f"{found.classes[a].name} → {found.classes[b].name}" for a, b in moves])
     dtype, nodata = class_storage(legend.codes)

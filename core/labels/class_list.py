@@ -21,7 +21,7 @@ HIGHEST_CODE = 65_534
 
 @dataclass(frozen=True)
 class LabelClass:
-    """`value` is what the labels' class field holds, and `code` what the map's pixels do.
+    """A class whose `value` is in the labels' class field, and whose `code` is in the map.
 
     A layer that is only read keeps its `brought_values` when the class is renamed or merged.
     A `bias` above 0 gives the map more of the class.
@@ -38,12 +38,16 @@ class LabelClass:
 def with_class(
     classes: Sequence[LabelClass], name: str, uses_codes: bool, color: str = "", code: int = -1
 ) -> list[LabelClass]:
-    """`classes` and a new one, with that `code` if it is free. `uses_codes` is of the field."""
+    """`classes` and a new one, with that `code` if it is free.
+
+    `uses_codes` says whether the labels' class field holds codes, and not names.
+    """
     name = checked_name(classes, name)
     if len(classes) >= MAX_CLASSES:
         raise LabelError(tr("A map can have {limit} classes at most.").format(limit=MAX_CLASSES))
     taken = {n for each in classes for n in (each.code, each.value) if isinstance(n, int)}
-    code = code if code >= 0 and code not in taken else max(taken, default=0) + 1
+    if code < 0 or code in taken:
+        code = max(taken, default=0) + 1
     colors = complete_colors(
         [*(c.name for c in classes), name], [*(c.color for c in classes), color]
     )
@@ -69,12 +73,12 @@ def with_classes_in(classes: Sequence[LabelClass], layers: Sequence[Labels]) -> 
     """`classes`, and any other that the `layers` hold, with the name and colour of its style."""
     known = {class_key(each.value) for each in classes}
     found = list(classes)
-    layers = [
-        replace(
-            each, features=[f for f in each.features if class_key(f.value) not in (None, *known)]
-        )
-        for each in layers
-    ]
+
+    def with_only_new_classes(layer: Labels) -> Labels:
+        new = [each for each in layer.features if class_key(each.value) not in (None, *known)]
+        return replace(layer, features=new)
+
+    layers = [with_only_new_classes(layer) for layer in layers]
     if any(each.features for each in layers):
         for each in sort_into_classes(layers, Progress()).legend:
             is_taken = class_key(each.name) in (class_key(other.name) for other in found)
@@ -99,11 +103,9 @@ def with_old_classes(
         is_taken = class_key(each.name) in (None, *(class_key(c.name) for c in found))
         name = f"{each.name} ({each.code})" if is_taken else each.name
         new = LabelClass(each.code if uses_codes else name, name, each.color, each.code)
-        found.append(
-            replace(new, value=same[0].value, brought_values=same[0].brought_values)
-            if same
-            else new
-        )
+        if same:
+            new = replace(new, value=same[0].value, brought_values=same[0].brought_values)
+        found.append(new)
         settled.add(each.code)
     return sorted(found, key=lambda each: each.code)
 
@@ -113,7 +115,8 @@ def coded(layer: Labels, classes: Sequence[LabelClass]) -> Labels:
     by_value = {class_key(each.value): each for each in classes}
 
     def recoded(feature: LabelFeature) -> LabelFeature:
-        if (own := by_value.get(class_key(feature.value))) is None:
+        own = by_value.get(class_key(feature.value))
+        if own is None:
             return feature
         return LabelFeature(
             feature.id, feature.geometry, own.code, own.name, own.color, step=feature.step
@@ -123,7 +126,7 @@ def coded(layer: Labels, classes: Sequence[LabelClass]) -> Labels:
 
 
 def legend_of(classes: Sequence[LabelClass]) -> Legend:
-    """As a map shows them."""
+    """The legend of a map of these `classes`."""
     ordered = sorted(classes, key=lambda each: each.code)
     return Legend(tuple(MapClass(each.code, each.name, each.color) for each in ordered))
 

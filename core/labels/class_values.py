@@ -25,14 +25,16 @@ _ALIKE = 0.8
 
 
 def class_key(value: object) -> ClassKey | None:
-    """A whole number or a folded name, equal for all spellings of a class. None for a gap."""
+    """A whole number or a folded name, equal for all spellings of a class. None if missing."""
     if isinstance(value, float) and value.is_integer():
         return int(value)
     text = name_key(value).strip(_LOOSE_MARKS)
     if whole := re.fullmatch(r"([+-]?\d{1,30})(?:[.,]0{1,2}|\.0*)?", text):
         return int(whole[1])
     is_spreadsheet_error = re.fullmatch(r"#[^\W\d][\w/]*[!?]|err:\d+", text)
-    return None if text in MISSING or is_spreadsheet_error or not text.strip("?") else text
+    if text in MISSING or is_spreadsheet_error or not text.strip("?"):
+        return None
+    return text
 
 
 def strays(keys: Sequence[ClassKey], trusted: Collection[str], field: str) -> list[str]:

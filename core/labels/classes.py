@@ -186,7 +186,7 @@ def _has_own_symbol(group: Sequence[LabelFeature]) -> bool:
 
 
 def _colors(groups: Sequence[Sequence[LabelFeature]], progress: Progress) -> list[str]:
-    """From the style where it tells a class from the others, else the colour field, else ""."""
+    """Each class's colour: its style's if no other shares that, else its colour field's, or ""."""
     styled = [_commonest(feature.style_color for feature in group) for group in groups]
     uses = Counter(color for colors in styled for color in colors)
     chosen = []

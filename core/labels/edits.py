@@ -30,7 +30,7 @@ class Edits:
     codes: Sequence[int] = ()
 
     def read(self, window: Window, step: int = 1) -> tuple[np.ndarray, np.ndarray]:
-        """Which pixels of `window` are edited, and their codes. They are `step` times as large."""
+        """Which pixels of `window` are edited, and their codes, in pixels `step` times larger."""
         is_edited = np.zeros(window.shape, bool)
         codes = np.zeros(window.shape, np.int32)
         for shape, code in zip(self.shapes, self.codes):
@@ -42,7 +42,7 @@ class Edits:
         return is_edited, codes
 
     def touching(self, windows: Sequence[Window]) -> list[Window]:
-        """Those of `windows` that an edit may lie in."""
+        """The `windows` that an edit may lie in."""
         boxes = np.array([shape.window.box for shape in self.shapes]).reshape(-1, 4)
         return [window for window in windows if window.touches(boxes).any()]
 
@@ -57,10 +57,11 @@ def place_edits(layer: Labels | None, legend: Legend, grid: Grid, progress: Prog
     )
     shapes = shapes_on(grid, [feature.geometry for feature in features], layer.crs)
     shapes.sort(key=lambda shape: shape.feature)
-    if idle := len(layer.features) - len({shape.feature for shape in shapes}):
+    unused = len(layer.features) - len({shape.feature for shape in shapes})
+    if unused:
         progress.warn(
             tr("“{layer}”: {count} edit(s) have no class, or lie off the image.").format(
-                layer=layer.name, count=idle
+                layer=layer.name, count=unused
             )
         )
     classes = list(legend)
@@ -80,7 +81,7 @@ def place_edits(layer: Labels | None, legend: Legend, grid: Grid, progress: Prog
             pattern = tr("Only the edits have the class “{name}”. It joins the map as code {code}.")
             progress.warn(pattern.format(name=name, code=code))
             _check_room(classes, layer)
-        codes.append((known or classes[-1:])[0].code)
+        codes.append(known[0].code if known else classes[-1].code)
     ordered = tuple(sorted(classes, key=lambda each: each.code))
     return Edits(replace(legend, classes=ordered), shapes, codes)
 

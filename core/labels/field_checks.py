@@ -21,7 +21,7 @@ _LARGEST_CODE = 2**31 - 2
 
 
 def refuse_garbled_text(labels: Labels) -> None:
-    """Names read in the wrong encoding lose their letters, and different ones become equal."""
+    """Stops at names read in the wrong encoding, in which different ones can become equal."""
     for feature in labels.features:
         value = feature.value
         if isinstance(value, bytes) or re.search("[\ufffd\udc80-\udcff]", str(value)):
@@ -39,7 +39,7 @@ def refuse_other_data(
     """Stops unless the distinct `keys` that `features` hold can be classes."""
     texts = [key for key in keys if not re.fullmatch(r"[+-]?\d+", str(key))]
     fractions = [key for key in texts if re.fullmatch(r"[+-]?\d*[.,]\d+(e[+-]?\d+)?", str(key))]
-    mostly_differ = len(keys) >= 0.8 * len(features) > 0
+    mostly_differ = len(features) > 0 and len(keys) >= 0.8 * len(features)
     # As text, "3.1" may be a class of a hierarchical legend; but then features would share it.
     is_real_field = any(isinstance(feature.value, float) for feature in features)
     if fractions and len(fractions) == len(texts) and (is_real_field or mostly_differ):
@@ -72,15 +72,18 @@ def refuse_other_data(
 
 
 def _are_ids(field: str, keys: Collection[ClassKey], features: Sequence[LabelFeature]) -> bool:
-    """For a field whose values nearly all differ, as they also do with one feature per class."""
+    """Whether values that nearly all differ are ids, and not classes of one feature each."""
     if field in _FEATURE_IDS:
         return True
     if not all(re.search(r"\d", str(key)) for key in keys) or _is_dissolved(features):
         return False
     if _CLASS_WORDS.search(field):
-        are_points = not any(p.GetDimension() for f in features for p in parts_of(f.geometry))
+        parts = (part for feature in features for part in parts_of(feature.geometry))
+        are_points = all(part.GetDimension() == 0 for part in parts)
         return are_points and len(keys) >= _MANY_CLASSES
-    return len(keys) >= (_SEVERAL_CLASSES if re.search(r"(^|_)id$", field) else _MANY_CLASSES)
+    if re.search(r"(^|_)id$", field):
+        return len(keys) >= _SEVERAL_CLASSES
+    return len(keys) >= _MANY_CLASSES
 
 
 def _is_dissolved(features: Sequence[LabelFeature]) -> bool:

@@ -15,7 +15,7 @@ from ..runtime.errors import LabelError
 from ..runtime.gdal_errors import gdal_failures
 from ..runtime.translation import tr
 
-# As people, R and spreadsheets fill a gap.
+# How people, R and spreadsheets write a missing value.
 MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null"})
 STEP_FIELD = "step"
 STRATUM_FIELDS = ("stratum", "stratum_ha")
@@ -134,10 +134,8 @@ class LabelColumns:
             return 0
         try:
             return max(int(typed_number(tidy(row[self._step]))), 0)
-        except (
-            ValueError,
-            OverflowError,
-        ):  # empty, or a field of the user's that means another thing
+        except (ValueError, OverflowError):
+            # The cell is empty, or the field is the user's own and means something else.
             return 0
 
     def _stratum_of(self, row: Sequence[object]) -> Stratum | None:

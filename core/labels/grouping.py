@@ -53,7 +53,7 @@ def group_sizes(groups: np.ndarray) -> np.ndarray:
 def touching_groups(
     rows: np.ndarray, columns: np.ndarray, classes: np.ndarray, shapes: np.ndarray
 ) -> np.ndarray:
-    """Numbers the pixels that vouch for each other: one shape, or one class side by side."""
+    """A group number for each pixel. Those of one shape, or adjacent in one class, share it."""
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
 

@@ -18,9 +18,11 @@ from .rasterised import RasterisedLabels
 
 # Thousands of polygons give fewer pixels each, but at least one.
 _MOST_SHAPE_PIXELS = 24_000
+
 MAX_VALIDATION_PIXELS = 20_000
-# Of polygons that cover the ground: so many in all, and at least so many of each class.
+# Polygons that cover the ground give so many pixels in all.
 _PIXELS_BY_AREA = 1200
+# They also give at least so many pixels of each class.
 _FEWEST_PER_CLASS = 5
 
 # From the shapes of pixels in a random order, which of those pixels to keep.
@@ -29,9 +31,10 @@ Choice = Callable[[np.ndarray], np.ndarray]
 
 @dataclass(frozen=True)
 class LabelledPixels:
-    """Every array has an entry a pixel, in a random-looking order that only their places decide.
+    """Labelled pixels, in a random-looking order that only their positions decide.
 
-    So taking the first few is a fair draw, which a new label does not shuffle.
+    So taking the first few is a fair draw, which a new label does not shuffle. Every array has an
+    entry for each pixel.
     """
 
     labels: SortedLabels
@@ -53,12 +56,12 @@ class LabelledPixels:
         return np.array(self.legend.codes)[self.classes]
 
     def take(self, chosen: np.ndarray) -> LabelledPixels:
-        """Only the pixels chosen."""
+        """The pixels that `chosen`, a mask or indices, selects."""
         arrays = {field.name: getattr(self, field.name)[chosen] for field in fields(self)[2:]}
         return replace(self, **arrays)
 
     def without_empty_classes(self) -> LabelledPixels:
-        """With a legend of just the classes that have pixels."""
+        """The same pixels, with a legend of just the classes that they have."""
         present, classes = np.unique(self.classes, return_inverse=True)
         legend = replace(self.legend, classes=tuple(self.legend[position] for position in present))
         return replace(self, legend=legend, classes=classes)
@@ -67,7 +70,7 @@ class LabelledPixels:
 def training_pixels(
     stack: Learnable, gaps: GapModel | None, rasterised: RasterisedLabels, progress: Progress
 ) -> LabelledPixels:
-    """Every shape gives pixels. Only polygons that cover the ground give them by their area."""
+    """Draws pixels to train on: a few of each shape, or by area where polygons cover the ground."""
     is_cover = rasterised.is_cover
     large = sum(shape.geometry is not None for shape in compress(rasterised.shapes, ~is_cover))
     per_shape = PIXELS_PER_SHAPE
@@ -92,7 +95,7 @@ def training_pixels(
 def validation_pixels(
     stack: Learnable, gaps: GapModel | None, rasterised: RasterisedLabels, progress: Progress
 ) -> LabelledPixels:
-    """Every pixel is as likely to be chosen as any other."""
+    """Draws a simple random sample of the valid pixels under the labels."""
 
     def choose(shapes: np.ndarray) -> np.ndarray:
         return np.arange(len(shapes)) < MAX_VALIDATION_PIXELS

@@ -20,12 +20,13 @@ from .classes import SortedLabels
 _TILE = 1024
 # A raster with more values than this, none of them named, holds measurements.
 _MOST_UNNAMED = 64
+# How many example pixels are kept of each class.
 _EXAMPLES = 20
 
 
 @dataclass(frozen=True)
 class OldMap:
-    """The classes that it has on the image.
+    """An old map on the image's grid. Its `legend` has only the classes that occur there.
 
     Attributes:
         numbers: (rows, columns), 0 where it has no class, and else a place in `codes`, plus 1.
@@ -46,7 +47,10 @@ def lay_old_map(
     image: Learnable,
     progress: Progress,
 ) -> OldMap:
-    """`read` gives its codes on the image's grid, with NaN for none, and `legend_of` names them."""
+    """Reads an old map onto the grid of `image`.
+
+    `read` gives its codes on that grid, with NaN for none, and `legend_of` names them.
+    """
     # On disk, where the parts that are never written take no room.
     with tempfile.TemporaryFile() as file:
         numbers = np.memmap(file, np.uint8, "w+", shape=image.grid.window.shape)
@@ -79,7 +83,7 @@ def lay_old_map(
 
 
 def in_codes_of(old: OldMap, labels: SortedLabels) -> SortedLabels:
-    """Labels that name a class of the old map get its code, and other names get new codes."""
+    """`labels` in the old map's codes, matched by name. Other names get new codes."""
     by_name = {class_key(text): each for each in old.legend for text in (each.label, each.name)}
     named = [each for each in labels.legend if each.label]
     if not named:

@@ -29,11 +29,14 @@ def values_shown_to_be_data(stack: Stack, labels: SortedLabels, progress: Progre
         return []
     for value in stack.table.guessed_fill:
         is_on_it = _most_bands(stack.with_as_data([value], quiet), rasterised, quiet) > bands
-        on_it, beside = (np.bincount(classes, each) for each in (is_on_it, ~is_on_it & (bands > 0)))
+        on_it = np.bincount(classes, is_on_it)
+        beside = np.bincount(classes, ~is_on_it & (bands > 0))
         # A gap in some bands, as beyond one date's edge, is no class's own unless it alone has it.
         is_own = (on_it == on_it.sum()) & (on_it >= _FEWEST_ON_A_GAP)
         has_no_band = np.bincount(classes, is_on_it & (bands == 0)) > beside
-        for position in np.flatnonzero(has_no_band | (is_own & (on_it > beside)))[:1]:
+        classes_on_it = np.flatnonzero(has_no_band | (is_own & (on_it > beside)))
+        if len(classes_on_it):
+            position = classes_on_it[0]
             real.append(value)
             progress.warn(
                 tr(

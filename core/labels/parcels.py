@@ -21,7 +21,7 @@ _MOST_NAMED = 10
 
 @dataclass(frozen=True)
 class Parcels:
-    """One layer of them.
+    """One layer of parcels.
 
     Attributes:
         table: their attributes and polygons, which go back unchanged.
@@ -36,7 +36,7 @@ class Parcels:
     outlines: Polygons
 
     def name_ids(self, numbers: Sequence[int]) -> str:
-        """The ids of the first few at these places in the table, so that the user can find them."""
+        """The ids of the first few parcels at these rows, so that the user can find them."""
         return first_few([str(self.ids[number]) for number in numbers], _MOST_NAMED)
 
 

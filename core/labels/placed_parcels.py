@@ -36,13 +36,13 @@ class Burnt(NamedTuple):
 
 
 class PlacedParcels:
-    """It refuses parcels that are invalid, or that all lie off the image.
+    """Parcels on an image's grid. Refuses parcels that are invalid, or all off the image.
 
     Attributes:
         areas: (parcels,) in pixels, and 0 for one with no place on the grid's map.
-        narrow: the numbers of those that may slip between the pixels' centres.
-        narrow_pixels: (narrow, 2), the row and column of a pixel under each of those.
-        overlapping: the numbers of those that `burn` has found to overlap another.
+        narrow: the numbers of the parcels that may slip between the pixels' centres.
+        narrow_pixels: (narrow, 2), the row and column of a pixel under each narrow parcel.
+        overlapping: the numbers of the parcels that `burn` has found to overlap another.
     """
 
     def __init__(self, parcels: Parcels, grid: Grid, image_name: str, progress: Progress) -> None:
@@ -87,9 +87,8 @@ class PlacedParcels:
                 problem.format(count=len(invalid), layer=name, ids=parcels.name_ids(invalid))
             )
         self.narrow = np.array(narrow, int)
-        self.narrow_pixels = np.floor(grid.to_pixels(np.reshape(inside, (-1, 2))))[:, ::-1].astype(
-            int
-        )
+        columns_and_rows = np.floor(grid.to_pixels(np.reshape(inside, (-1, 2))))
+        self.narrow_pixels = columns_and_rows[:, ::-1].astype(int)
         self._boxes = _boxes(envelopes, grid)
         if not len(self.near(grid.window)):
             problem = tr(
@@ -101,28 +100,29 @@ class PlacedParcels:
 
     @property
     def middles(self) -> np.ndarray:
-        """(parcels, 2): the row and column in the middle of each one's bounds."""
+        """(parcels, 2): the row and column in the middle of each parcel's bounds."""
         middles = np.nan_to_num(self._boxes[:, :2] + self._boxes[:, 2:] // 2)
         return middles[:, ::-1].astype(int)
 
     def near(self, window: Window) -> np.ndarray:
-        """The numbers of those that may lie in `window`."""
+        """The numbers of the parcels that may lie in `window`."""
         return np.flatnonzero(window.touches(self._boxes))
 
     def lies_in(self, number: int, window: Window) -> bool:
-        """Whether any of that parcel does."""
+        """Whether any part of the parcel `number` lies in `window`."""
         if not window.touches(self._boxes[number, None])[0]:
             return False
         corners = self._grid.to_map(window.lattice(2).reshape(4, 2)[[0, 1, 3, 2]])
         return bool(self._shape(number).Intersects(from_rings([corners], 2)))
 
     def burn(self, window: Window) -> list[Burnt]:
-        """All the parcels near `window`, in as many rasters as those that overlap need."""
+        """Rasterises the parcels near `window`, in as many rasters as keep overlaps apart."""
         whole = self._burn(self.near(window), window)
         is_involved = self._are_at_overlaps(whole, window)
         if not is_involved.any():
             return [whole]
         involved = whole.numbers[is_involved]
+        # Greedy colouring: each takes the first round that no parcel near it has.
         rounds = np.zeros(len(involved), int)
         for turn, number in enumerate(involved.tolist()):
             box = Window(*self._boxes[number, [1, 0, 3, 2]])
@@ -187,7 +187,7 @@ class PlacedParcels:
 
 
 def _transform(shape: ogr.Geometry, transform: object) -> bool:
-    """Whether the `shape` has a place in the other CRS."""
+    """Transforms `shape` in place, and returns whether it has a place in the other CRS."""
     with gdal_failures():
         return bool(shape.Transform(transform) == 0)
     return False

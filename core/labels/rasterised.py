@@ -19,9 +19,10 @@ from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from .classes import SortedLabels
 
-# So many polygons are a map, if they fill this share of the rectangle around them.
+# Polygons count as a map if there are at least so many,
 _FEWEST_COVERING = 30
-_COVERED = 0.4
+# and if they cover this share of the rectangle around them.
+_MIN_COVERED_SHARE = 0.4
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class LabelTile:
     shapes: np.ndarray
 
     def pick(self, array: np.ndarray) -> np.ndarray:
-        """From an array whose last two axes are the window."""
+        """The values at these pixels, from an `array` whose last two axes cover the window."""
         return array[..., self.rows - self.window.row, self.columns - self.window.column]
 
 
@@ -77,17 +78,20 @@ class RasterisedLabels:
         for shape, window in zip(polygons, windows):
             whole = shape.geometry.GetArea() if shape.geometry else 1
             area += whole * window.size / shape.window.size
-        if len(polygons) < _FEWEST_COVERING or area < _COVERED * Window.enclosing(windows).size:
+        if (
+            len(polygons) < _FEWEST_COVERING
+            or area < _MIN_COVERED_SHARE * Window.enclosing(windows).size
+        ):
             return np.zeros(len(self.shapes), bool)
         return is_polygon
 
     def tiles(self, size: int, progress: Progress, report: bool = True) -> Iterator[LabelTile]:
-        """Each claimed pixel once. Of two classes that claim one, that of the later step gets it.
+        """Yields each labelled pixel once. Of two classes that claim it, the later step's wins.
 
         If they are of one step, the pixel is left out, and reported.
         """
         contested = 0
-        other_classes = set()
+        clashing_classes = set()
         for tile, indices in self._by_tile(size, progress):
             owners = np.full(tile.shape, -1)
             clashes = np.zeros(tile.shape, bool)
@@ -105,26 +109,30 @@ class RasterisedLabels:
                 clashes[within] &= ~corrected
                 if clash.any():
                     clashes[within] |= clash
-                    other_classes.update(self.classes[[index, *np.unique(earlier[clash])]].tolist())
+                    clashing_classes.update(
+                        self.classes[[index, *np.unique(earlier[clash])]].tolist()
+                    )
                 earlier[corrected | (covered & ~claimed)] = index
             contested += int(clashes.sum())
-            down_of, across_of = np.nonzero((owners >= 0) & ~clashes)
-            if len(down_of):
-                pixels = down_of + tile.row, across_of + tile.column
-                yield LabelTile(Window.around(*pixels), *pixels, owners[down_of, across_of])
+            rows_in_tile, columns_in_tile = np.nonzero((owners >= 0) & ~clashes)
+            if len(rows_in_tile):
+                pixels = rows_in_tile + tile.row, columns_in_tile + tile.column
+                yield LabelTile(
+                    Window.around(*pixels), *pixels, owners[rows_in_tile, columns_in_tile]
+                )
         if contested and report:
             progress.warn(
                 tr("“{layer}”: left out {count} pixel(s) claimed by two classes ({names}).").format(
                     layer=self.labels.name,
                     count=contested,
                     names=", ".join(
-                        self.labels.legend[each].name for each in sorted(other_classes)
+                        self.labels.legend[each].name for each in sorted(clashing_classes)
                     ),
                 )
             )
 
     def points(self, size: int, progress: Progress) -> Iterator[LabelTile]:
-        """Where all shapes are points: each of them, even if it shares its pixel."""
+        """Yields every point, even if it shares its pixel. All the shapes must be points."""
         for _, indices in self._by_tile(size, progress):
             columns, rows = np.array([self.shapes[index].window.box[:2] for index in indices]).T
             yield LabelTile(Window.around(rows, columns), rows, columns, np.array(indices))

@@ -15,7 +15,7 @@ LABEL_FIELD = "revises"
 
 
 def label_key(geometry: bytes, value: object) -> str:
-    """Finds a label again though its file's rows have moved, until it is changed in that file."""
+    """A key that finds a label again after its file's rows move, unless the label was changed."""
     return hashlib.sha256(geometry + repr(class_key(value)).encode()).hexdigest()[:16]
 
 

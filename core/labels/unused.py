@@ -41,9 +41,8 @@ def explain_unused(
     for feature in unused[placed][:_MOST_EXPLAINED].tolist():
         progress.check()
         causes[_cause(stack, gaps, rasterised, boxes, feature)].append(feature)
-    causes[tr("there are too many to give each its cause")] = unused[placed][
-        _MOST_EXPLAINED:
-    ].tolist()
+    unexplained = unused[placed][_MOST_EXPLAINED:].tolist()
+    causes[tr("there are too many to give each its cause")] = unexplained
     for cause, features in causes.items():
         if features:
             progress.warn(

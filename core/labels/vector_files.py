@@ -45,6 +45,9 @@ def read_labels(
 
     `name_field` and `color_field` hold the legend. `layer` is needed where several of the
     file's layers have `field`.
+
+    Example:
+        read_labels("training.gpkg", "class", color_field="color")
     """
     with side_files_enabled():
         dataset = open_labels(path)
@@ -66,14 +69,17 @@ def read_labels(
         label = columns.feature(feature.GetFID(), row, wkb)
         labels.append(replace(label, name=label.name or names.get(class_key(label.value))))
     reference = source.GetSpatialRef()
-    crs = WGS84 if columns.in_degrees else reference.ExportToWkt() if reference else ""
+    crs = reference.ExportToWkt() if reference else ""
+    if columns.in_degrees:
+        crs = WGS84
     kind = kind_of(definition)
-    kind = kind if kind in (int, np.int64, float) else str
+    if kind not in (int, np.int64, float):
+        kind = str
     return Labels(labels, title, columns.class_field, crs, os.fspath(path), kind)
 
 
 def kind_of(field: ogr.FieldDefn) -> type:
-    """The key of `FIELD_TYPES` that fits it, or else str."""
+    """The key of `FIELD_TYPES` that fits `field`, or else str."""
     if field.GetSubType() == ogr.OFSTBoolean and field.GetType() == ogr.OFTInteger:
         return bool
     return next((kind for kind, (own, _) in FIELD_TYPES.items() if own == field.GetType()), str)
@@ -99,7 +105,7 @@ def open_labels(path: FilePath) -> gdal.Dataset:
 
 
 def refuse_utf16(path: FilePath) -> None:
-    """GDAL opens a table saved as "Unicode text", but finds no column in it."""
+    """Stops at a table saved as "Unicode text", which GDAL opens but finds no column in."""
     if os.path.isfile(path):
         with open(path, "rb") as file:
             if file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):

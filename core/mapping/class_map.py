@@ -36,7 +36,7 @@ class Census:
     has_area: bool
 
     def merged(self) -> Census:
-        """With the entries of one name as one class, under the first of their codes."""
+        """A census in which the entries of one name are one class, with their first code."""
         groups: dict[str, list[int]] = {}
         for position, each in enumerate(self.legend):
             groups.setdefault(name_key(each.name), []).append(position)
@@ -70,7 +70,8 @@ class ClassMap:
         self._reader = RasterReader(raster)
         self.title = raster.title
         self.grid = self._reader.grid
-        if (count := len(self._reader.stored_bands)) != 1:
+        count = len(self._reader.stored_bands)
+        if count != 1:
             raise self._not_classes(tr("has {count} bands").format(count=count))
         alphas = [replace(band, nodata=()) for band in self._reader.bands if band.is_alpha]
         self._bands = [*self._reader.stored_bands, *alphas]
@@ -91,11 +92,11 @@ class ClassMap:
         return [*self.stored.texts, *(each.name for each in self._shown)]
 
     def read(self, window: Window) -> np.ndarray:
-        """Codes as floats, with NaN for nodata."""
+        """The codes in `window` as floats, with NaN for nodata."""
         return self._codes(self._reader.read(window, self._bands, np.float64))
 
     def reader_on(self, grid: Grid) -> Callable[[Window], np.ndarray]:
-        """As `read`, for windows of another `grid`."""
+        """A function that reads the codes in a window of `grid`, with NaN for nodata."""
         if grid == self.grid:
             return self.read
         aligned = AlignedReader(self._reader, grid)
@@ -171,10 +172,11 @@ class ClassMap:
         for turns in range(4):
             runs = np.logical_and.accumulate(np.rot90(zero, turns), axis=1)
             from_edge |= np.rot90(runs, -turns)
-        return bool(from_edge.sum() > zero.sum() / 2 and zero[[0, 0, -1, -1], [0, -1, 0, -1]].any())
+        is_in_a_corner = zero[[0, 0, -1, -1], [0, -1, 0, -1]].any()
+        return bool(from_edge.sum() > zero.sum() / 2 and is_in_a_corner)
 
     def legend_of(self, present: Sequence[int]) -> Legend:
-        """The classes that are `present`, and any others that it names."""
+        """The legend of the codes that are `present`, and of any others that the map names."""
         stored = {each.code: each for each in self.stored}
         shown = {each.code: each for each in self._shown}
         named = {c.code for c in (*self.stored, *self._shown) if c.name not in ("", str(c.code))}

@@ -28,7 +28,10 @@ _SKETCH_BYTES = 80 * 2**20
 
 
 class FeatureCache:
-    """With a `step` above 1, a sketch: the features of an image of every so-manyth pixel."""
+    """An image's features, kept by cell in bounded memory.
+
+    A `step` above 1 gives a sketch: the features of an image of every `step`th pixel.
+    """
 
     def __init__(self, scene: Scene, space: FeatureSpace, rim: int) -> None:
         """Exact features have a `rim` of so many pixels."""
@@ -41,7 +44,7 @@ class FeatureCache:
         self._sketched: BoundedCache[FeatureTile] = BoundedCache(_SKETCH_BYTES)
 
     def missing_pixels(self, window: Window) -> int:
-        """How many exact features `window` still needs."""
+        """How many pixels of the cells under `window` have no exact features yet."""
         return sum(cell.size for cell in self._under(window, 1) if (cell, 1) not in self._exact)
 
     def map(
@@ -55,7 +58,11 @@ class FeatureCache:
         cache = self._exact if step == 1 else self._sketched
         under = self._under(window, step)
         # What is kept goes first, before new cells can push it out.
-        kept = {cell: features for cell in under if (features := cache.get((cell, step)))}
+        kept = {}
+        for cell in under:
+            cached = cache.get((cell, step))
+            if cached:
+                kept[cell] = cached
         new = [cell for cell in under if cell not in kept]
         sources: Iterable[FeatureTile | Pending] = chain(
             kept.values(), self._read(new, step, progress)
@@ -83,15 +90,15 @@ class FeatureCache:
         thinned = _Thinned(scene.stack, step, progress)
         plain = replace(extractor, encoder=None)
         coarse = read_features(thinned, plain, cells, scene.threads, progress)
-        pending = (partial(_spread_out, step, each) for each in coarse)
+        pending = (partial(_with_image_places, step, each) for each in coarse)
         if extractor.encoder is None:
             return pending
         pool = self._space.pool_features.channels
         raw = extractor.side_count
         encoded = np.arange(len(pool) - raw - len(extractor.encoder.projection), len(pool) - raw)
         known = np.vstack([np.delete(pool, encoded, axis=0), np.ones(pool.shape[1])])
-        guess = np.linalg.lstsq(known.T, pool.T, rcond=1e-6)[0].T.astype(np.float32)
-        return (partial(_completed, guess, each) for each in pending)
+        regression = np.linalg.lstsq(known.T, pool.T, rcond=1e-6)[0].T.astype(np.float32)
+        return (partial(_with_predicted_channels, regression, each) for each in pending)
 
     def _under(self, window: Window, step: int) -> list[Window]:
         whole = self._scene.stack.grid.window.coarsened(step)
@@ -102,6 +109,8 @@ class FeatureCache:
 
 @dataclass(frozen=True)
 class _Thinned:
+    """Reads every `step`th pixel of a stack, as if those were an image."""
+
     stack: Learnable
     step: int
     progress: Progress
@@ -116,17 +125,16 @@ class _Thinned:
         return Tile(values)
 
 
-def _spread_out(step: int, pending: Pending) -> FeatureTile:
+def _with_image_places(step: int, pending: Pending) -> FeatureTile:
     """Gives a sketch's pixels the places that they have in the image."""
     features = pending()
     places = features.places and (features.places[0] * step, features.places[1] * step)
     return replace(features, places=places)
 
 
-def _completed(guess: np.ndarray, pending: Pending) -> FeatureTile:
+def _with_predicted_channels(regression: np.ndarray, pending: Pending) -> FeatureTile:
+    """The pending features, with all channels predicted from them by the linear `regression`."""
     features = pending()
-    return (
-        replace(features, channels=affine(guess, features.channels))
-        if len(features.channels)
-        else features
-    )
+    if not len(features.channels):
+        return features
+    return replace(features, channels=affine(regression, features.channels))

@@ -65,6 +65,11 @@ class LiveMap:
         grid: the image's grid.
         is_draft: whether it has cut a corner to open quickly, which `draft` allows. It then reads
             a large JPEG 2000 file coarsely, or leaves the encoder out on a large image.
+
+    Example:
+        with LiveMap(Image(["scene.tif"])) as live:
+            live.update(read_labels("training.gpkg", "class"))
+            codes = live.read(row=100, column=100, rows=200, columns=300)
     """
 
     def __init__(
@@ -119,7 +124,7 @@ class LiveMap:
         """Whether a file of the image has been replaced. The next call then reads it anew."""
         return self._kept is not None and self._stamps.have_changed()
 
-    def _follow_the_files(self, feedback: Feedback | None) -> None:
+    def _reopen_if_stale(self, feedback: Feedback | None) -> None:
         if self.is_stale:
             self._open(feedback)
             self.update(
@@ -201,7 +206,10 @@ class LiveMap:
         class_bias: ClassBias | None = None,
         feedback: Feedback | None = None,
     ) -> None:
-        """Trains on `labels`, and lays `edits` over the map. All three replace those before."""
+        """Trains on `labels`, and lays `edits` over the map.
+
+        The labels, the edits and the class bias all replace those given before.
+        """
         if self.is_stale:
             self._open(feedback)
         with running(feedback) as progress:
@@ -227,7 +235,7 @@ class LiveMap:
         self._class_bias = prepared.class_bias
 
     def bias(self, class_bias: ClassBias) -> None:
-        """Replaces just the less or more of each class, which takes no training."""
+        """Replaces the class bias, which gives less or more of a class, without training."""
         learned = self._learned
         if learned.fit and learned.model:
             prepared = replace(self._image.prepared, class_bias=class_bias)
@@ -251,14 +259,17 @@ class LiveMap:
     def read_confidence(
         self, row: int, column: int, rows: int, columns: int, *, feedback: Feedback | None = None
     ) -> np.ndarray:
-        """As `read`, but each pixel's chance of being right, or NaN."""
+        """Each pixel's chance of being right, or NaN, for `rows` by `columns` pixels."""
         return self.confidence(Window(row, column, rows, columns), 1, feedback)
 
     def codes(
         self, window: Window, step: int, feedback: Feedback | None, smallest_patch: int = 0
     ) -> np.ndarray:
-        """A `step` above 1 gives a quick sketch. `window` is then in pixels that much larger."""
-        self._follow_the_files(feedback)
+        """The class codes in `window`, with small patches sieved and the edits laid over them.
+
+        A `step` above 1 gives a quick sketch, and `window` is then in pixels that much larger.
+        """
+        self._reopen_if_stale(feedback)
         model, edits = self._fitted()
         table = code_table(model.legend.codes, edits.legend.codes)
         smallest_patch //= step**2
@@ -274,8 +285,8 @@ class LiveMap:
         return found
 
     def confidence(self, window: Window, step: int, feedback: Feedback | None) -> np.ndarray:
-        """As `codes`, but each pixel's chance of being right, or NaN."""
-        self._follow_the_files(feedback)
+        """Each pixel's chance of being right, or NaN. `window` is in pixels `step` times larger."""
+        self._reopen_if_stale(feedback)
         (model, edits) = self._fitted()
         found = np.full(window.shape, np.nan, np.float32)
         self._paint(
@@ -299,7 +310,7 @@ class LiveMap:
         self, passed_over: Iterable[tuple[float, float]] = (), *, feedback: Feedback | None = None
     ) -> tuple[float, float]:
         """The map coordinates at which a label would help most, other than those `passed_over`."""
-        self._follow_the_files(feedback)
+        self._reopen_if_stale(feedback)
         with running(feedback) as progress:
             image = self._image
             if image.suggester is None:

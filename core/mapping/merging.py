@@ -40,9 +40,8 @@ def as_final(merged: Legend, stored: Legend) -> Legend:
         new and stored.clusters and each.color == before.get(each.code, each).color
         for each, new in zip(merged, is_new)
     ]
-    colors = complete_colors(
-        [c.name for c in merged], ["" if r else c.color for c, r in zip(merged, recolored)]
-    )
+    kept_colors = ["" if is_reset else each.color for each, is_reset in zip(merged, recolored)]
+    colors = complete_colors([each.name for each in merged], kept_colors)
     classes = tuple(
         replace(each, color=color, label="" if new else each.label, joined=())
         for each, color, new in zip(merged, colors, is_new)

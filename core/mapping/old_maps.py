@@ -24,13 +24,13 @@ from .class_map import ClassMap
 
 @dataclass(frozen=True)
 class OldMapSource:
-    """A raster or polygons. The legend that is `shown` overrules the one in a raster's file."""
+    """An old map as a raster or polygons. The legend `shown` overrules that in a raster's file."""
 
     layer: Raster | Labels
     shown: Sequence[MapClass] = ()
 
     def laid_on(self, image: Learnable, progress: Progress) -> OldMap:
-        """Only its part on the `image` is read."""
+        """The old map on the grid of `image`. Only its part on the image is read."""
         if isinstance(self.layer, Labels):
             return _of_polygons(self.layer, image, progress)
         source = ClassMap(self.layer, self.shown)
@@ -41,7 +41,7 @@ class OldMapSource:
 def old_map_source(
     old_map: Raster | FilePath | Labels | None, shown: Sequence[MapClass], settings: object
 ) -> OldMapSource | None:
-    """For the `old_map` that a user gave, if any. It stops if the `settings` cannot use one."""
+    """The source of a user's `old_map`, or None. Stops if the `settings` cannot use one."""
     if old_map is None:
         return None
     if not (

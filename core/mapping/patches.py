@@ -23,14 +23,14 @@ def sieved(codes: np.ndarray, nodata: int, smallest_patch: int) -> np.ndarray:
 
 
 def sieving_window(window: Window, grid: Grid) -> Window:
-    """What to sieve for `window`. Which neighbour is the largest shows only far beyond it."""
+    """The window to sieve for `window`. Which neighbour is the largest shows only far beyond it."""
     if grid.window.size <= _WHOLLY_SIEVED_PIXELS:
         return Window.enclosing([window, grid.window])
     return window.grown(_SIEVING_MARGIN)
 
 
 def patch_outline(codes: np.ndarray, grid: Grid, row: int, column: int) -> bytes:
-    """WKB in the grid's CRS: the pixels of one code that this one reaches by their sides."""
+    """The WKB outline, in the grid's CRS, of the 4-connected patch that holds this pixel."""
     from scipy.ndimage import label
 
     patches = label(codes == codes[row, column])[0]

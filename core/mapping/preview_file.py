@@ -31,7 +31,7 @@ def write_preview(values: np.ndarray, grid: Grid, nodata: float) -> str:
 
 
 def write_virtual(xml: str) -> str:
-    """As `write_preview`, for a virtual raster."""
+    """The path of a new in-memory virtual raster with this `xml`. Free it by `discard`."""
     path = f"/vsimem/semilabel-{secrets.token_hex(8)}/image.vrt"
     gdal.FileFromMemBuffer(path, xml.encode())
     return path

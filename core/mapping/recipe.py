@@ -20,11 +20,13 @@ from ..settings import BaggingSettings, ChangeSettings, OneClassSettings, check_
 
 FORMAT = "semilabel-recipe"
 VERSION = 2
+# The roles of a recipe's layers.
 TRAINING = "training"
 EDITS = "edits"
 REFERENCE = "reference"
-# The user's own labels, which are only read, and the record of those that were erased or reclassed.
+# The user's own labels, which are only read.
 BROUGHT = "brought"
+# The record of which of the user's own labels were erased or reclassed.
 REVISIONS = "revisions"
 # Polygons that are only read: an old map, parcels that a click takes whole, and a study area.
 OLD_MAP = "old_map"
@@ -53,17 +55,17 @@ class Imagery:
 
     @property
     def title(self) -> str:
-        """For the user."""
+        """The sources' titles, for messages."""
         return ", ".join(each.raster.title for each in self.sources)
 
     def image(self) -> Image:
-        """As it is stored."""
+        """The `Image` of the stored sources and band table."""
         return Image([each.raster for each in self.sources], bands_from=self.bands_from or None)
 
 
 @dataclass(frozen=True)
 class LabelLayer:
-    """A layer with one of the roles above. Without a `path`, only its project has it.
+    """A layer with a role such as `TRAINING`. Without a `path`, only its project has it.
 
     `options` are what follows the path in the layer's source, such as "|layername=points".
     """
@@ -77,7 +79,7 @@ class LabelLayer:
 
 @dataclass(frozen=True)
 class Recipe:
-    """In the file, its paths are relative.
+    """All that makes one map. In its file, the paths are relative.
 
     Attributes:
         job: one of `JOBS`. Change is from `image` to `after`.
@@ -111,7 +113,7 @@ class Recipe:
 
     @property
     def settings(self) -> BaggingSettings | ChangeSettings | OneClassSettings:
-        """Those of its method."""
+        """The settings of the method that makes this map."""
         if self.after:
             return ChangeSettings(encoder=self.encoder, unchanged_class=1)
         if self.job == ONE_CLASS:
@@ -120,7 +122,7 @@ class Recipe:
 
     @property
     def fixed_codes(self) -> tuple[int, ...]:
-        """Those of the classes that the map has even without labels."""
+        """The codes of the classes that the map has even without labels."""
         return (1, 2) if self.job in (CHANGE, ONE_CLASS) else self.old_codes
 
     def describe_files(self) -> list[str]:
@@ -145,22 +147,22 @@ class Recipe:
         return [without_secrets(line) for line in lines]
 
     def having(self, *roles: str) -> list[LabelLayer]:
-        """Its layers of these `roles`."""
+        """The layers that have one of these `roles`."""
         return [each for each in self.layers if each.role in roles]
 
 
 def recipe_path(labels_path: str) -> str:
-    """The recipe that belongs to a file of labels."""
+    """The path of the recipe that belongs to a file of labels."""
     return f"{results_stem(labels_path)}-recipe.json"
 
 
 def results_stem(labels_path: str) -> str:
-    """How the paths of the files that belong to those labels begin."""
+    """The common start of the paths of the files that belong to a file of labels."""
     return str(Path(labels_path).with_suffix("")).removesuffix("-labels")
 
 
 def save_recipe(recipe: Recipe, path: FilePath) -> None:
-    """Replaces the file in one step, so that a crash cannot leave half of it."""
+    """Writes `recipe` to `path` in one step, so that a crash cannot leave half a file."""
     folder = Path(path).absolute().parent
     unfinished = Path(f"{os.fspath(path)}.part")
 
@@ -181,7 +183,7 @@ def save_recipe(recipe: Recipe, path: FilePath) -> None:
 
 
 def load_recipe(path: FilePath) -> Recipe:
-    """Raises a `SettingError` if it cannot."""
+    """Reads the recipe at `path`, or raises a `SettingError`."""
     folder = Path(path).absolute().parent
 
     def whole(stored: str) -> str:
@@ -204,7 +206,7 @@ def load_recipe(path: FilePath) -> Recipe:
 
 
 def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 did not tell the user's own layers from those that the panel may write to."""
+    """Upgrades version 1, which did not tell the user's own layers from the panel's."""
     for layer in document["layers"]:
         if layer["role"] == TRAINING and layer["path"] != document["labels_path"]:
             layer["role"] = BROUGHT

@@ -52,7 +52,7 @@ def write_legend(dataset: gdal.Dataset, legend: Legend) -> None:
 
 
 def read_legend(dataset: gdal.Dataset) -> Legend:
-    """Whatever the file says of its codes. Names and colours that it lacks are empty."""
+    """The legend that is stored with a raster. Names and colours that it lacks are empty."""
     band = dataset.GetRasterBand(1)
     names = {code: name for code, name in enumerate(band.GetCategoryNames() or []) if name}
     palette = band.GetColorTable()
@@ -84,12 +84,19 @@ def _table_classes(table: gdal.RasterAttributeTable | None) -> list[MapClass]:
     binned, first_code, _ = table.GetLinearBinning()
     rgb = [table.GetColOfUsage(usage) for usage in _RGB_USAGES]
     labels = [column for column in texts if table.GetNameOfCol(column) == _LABEL_COLUMN]
-    return [
-        MapClass(
-            row + int(binned and first_code) if value is None else table.GetValueAsInt(row, value),
-            tidy(table.GetValueAsString(row, name if name >= 0 else texts[0])),
-            hex_color([table.GetValueAsInt(row, c) % 256 for c in rgb]) if min(rgb) >= 0 else "",
-            tidy(table.GetValueAsString(row, labels[0])) if labels else "",
-        )
-        for row in range(table.GetRowCount())
-    ]
+    name_column = name if name >= 0 else texts[0]
+    classes = []
+    for row in range(table.GetRowCount()):
+        if value is not None:
+            code = table.GetValueAsInt(row, value)
+        elif binned:
+            code = row + int(first_code)
+        else:
+            code = row
+        class_name = tidy(table.GetValueAsString(row, name_column))
+        color = ""
+        if min(rgb) >= 0:
+            color = hex_color([table.GetValueAsInt(row, column) % 256 for column in rgb])
+        label = tidy(table.GetValueAsString(row, labels[0])) if labels else ""
+        classes.append(MapClass(code, class_name, color, label))
+    return classes

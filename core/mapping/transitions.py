@@ -29,7 +29,7 @@ class Transitions:
     """What became of each class.
 
     Attributes:
-        classes: those of both maps together.
+        classes: the classes of both maps together.
         areas: (from, to), in hectares, or in pixels where `has_area` is false.
         unexplained: the area that is marked as change, but has one class in both maps.
     """
@@ -41,7 +41,7 @@ class Transitions:
 
     @property
     def moves(self) -> np.ndarray:
-        """The `areas`, without what stayed."""
+        """The (from, to) areas that changed class: `areas` with a diagonal of 0."""
         return self.areas - np.diag(np.diag(self.areas))
 
     def matrix(self) -> Table:
@@ -53,7 +53,7 @@ class Transitions:
 def joint_classes(
     before: Legend, after: Legend, progress: Progress
 ) -> tuple[tuple[MapClass, ...], np.ndarray]:
-    """The classes of both, of which those of `before` come first, and where `after`'s stand."""
+    """The classes of both legends, `before`'s first, and the position of each of `after`'s."""
 
     def names(legend: Legend) -> dict[object, int]:
         return {class_key(c.name): at for at, c in enumerate(legend) if c.name != str(c.code)}
@@ -61,8 +61,8 @@ def joint_classes(
     known = names(before)
     classes = list(before)
     places = []
-    are_strangers = bool(known and names(after) and not known.keys() & names(after).keys())
-    if are_strangers:
+    share_no_name = bool(known and names(after) and not known.keys() & names(after).keys())
+    if share_no_name:
         progress.warn(
             tr(
                 "The maps share no class name, so their classes are matched by code. If that is "
@@ -75,7 +75,8 @@ def joint_classes(
         is_named = own in names(after).values()
         if at is None and each.code in before.codes:
             same = before.codes.index(each.code)
-            if same not in taken and (are_strangers or not (is_named and same in known.values())):
+            are_both_named = is_named and same in known.values()
+            if same not in taken and (share_no_name or not are_both_named):
                 at = same
                 if same not in known.values():
                     classes[at] = replace(classes[at], name=each.name)
@@ -97,10 +98,10 @@ def class_reader(source: ClassMap, census: Census, numbers: np.ndarray, grid: Gr
 
 
 def refuse_unnamed_clusters(source: ClassMap, census: Census) -> None:
-    """Cluster 2 of one run has nothing to do with cluster 2 of another."""
-    if source.stored.clusters and [c.name for c in census.legend] == [
-        c.name for c in source.stored
-    ]:
+    """Stops at a map of unnamed clusters, whose numbers mean nothing in another map."""
+    names = [each.name for each in census.legend]
+    stored_names = [each.name for each in source.stored]
+    if source.stored.clusters and names == stored_names:
         raise ImageError(
             tr(
                 "“{layer}” holds clusters, whose numbers mean nothing in another map. Name them "
@@ -120,7 +121,10 @@ class MapPair:
     change: ClassReader | None
 
     def tiles(self, progress: Progress) -> Iterator[tuple[Window, np.ndarray, np.ndarray]]:
-        """Each window, its `from * classes + to` or -1, and where it is marked but stays."""
+        """Yields each window, its transitions, and where change is marked but the class stays.
+
+        A transition is numbered `from * classes + to`, and nodata is -1.
+        """
         windows = self.grid.window.tiles(_TILE)
         for done, window in enumerate(windows):
             progress.advance(done / len(windows))
@@ -131,7 +135,7 @@ class MapPair:
             yield window, np.where(valid, pairs, -1), valid & (marks == 1) & (before == after)
 
     def areas(self, progress: Progress) -> tuple[np.ndarray, float]:
-        """(from, to) in square metres, and the area that is marked but stays."""
+        """The (from, to) square metres, and the area marked as change whose class stays."""
         ground = GroundArea(self.grid)
         totals = np.zeros(self.classes**2 + 1)
         unexplained = 0.0

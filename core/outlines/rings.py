@@ -17,7 +17,7 @@ _POLYGON = 3
 
 @dataclass(frozen=True)
 class Rings:
-    """A polygon's outer ring comes before its holes.
+    """The rings of many polygons. Each polygon's outer ring comes before its holes.
 
     Attributes:
         vertices: (vertices, 2), ring after ring, and none closed by its first vertex.
@@ -31,7 +31,7 @@ class Rings:
 
     @classmethod
     def from_wkb(cls, polygons: Sequence[bytes], first_number: int) -> Rings:
-        """From flat, little-endian polygons."""
+        """Reads 2-D, little-endian WKB polygons, and numbers them from `first_number`."""
         rings = []
         numbers = []
         for number, wkb in enumerate(polygons, first_number):
@@ -46,7 +46,7 @@ class Rings:
         return cls(np.concatenate(rings).reshape(-1, 2), sizes, np.array(numbers))
 
     def to_wkb(self) -> Iterator[bytes]:
-        """One for each polygon."""
+        """Yields the WKB of each polygon."""
         ends = self.starts + self.sizes
         closed = np.insert(self.vertices, ends, self.vertices[self.starts], axis=0)
         data = closed.astype("<f8").tobytes()
@@ -60,36 +60,36 @@ class Rings:
 
     @cached_property
     def starts(self) -> np.ndarray:
-        """(rings,): each one's first vertex."""
+        """(rings,): the index of each ring's first vertex."""
         return np.cumsum(self.sizes) - self.sizes
 
     @cached_property
     def outer(self) -> np.ndarray:
-        """(polygons,): each one's first ring."""
+        """(polygons,): the index of each polygon's outer ring."""
         return np.flatnonzero(np.diff(self.polygons, prepend=-1))
 
     @property
     def numbers(self) -> np.ndarray:
-        """(polygons,): each one's number."""
+        """(polygons,): each polygon's number."""
         return self.polygons[self.outer]
 
     @cached_property
     def following(self) -> np.ndarray:
-        """(vertices,): the next on the same ring."""
+        """(vertices,): the index of the next vertex on the same ring."""
         following = np.arange(1, len(self.vertices) + 1)
         following[self.starts + self.sizes - 1] = self.starts
         return following
 
     @cached_property
     def preceding(self) -> np.ndarray:
-        """(vertices,): the one before on the same ring."""
+        """(vertices,): the index of the previous vertex on the same ring."""
         preceding = np.arange(-1, len(self.vertices) - 1)
         preceding[self.starts] = self.starts + self.sizes - 1
         return preceding
 
     @property
     def sides(self) -> np.ndarray:
-        """(vertices, 2): the step from each to the next."""
+        """(vertices, 2): the vector from each vertex to the next."""
         return self.vertices[self.following] - self.vertices
 
     @cached_property
@@ -100,26 +100,26 @@ class Rings:
         return np.repeat(signs, self.sizes)
 
     def areas(self) -> np.ndarray:
-        """(polygons,)."""
+        """(polygons,): each polygon's area, without its holes."""
         return self.summed(self.signs * self._strips())
 
     def summed(self, values: np.ndarray) -> np.ndarray:
-        """(polygons, ...): the sums of values that each vertex has."""
+        """(polygons, ...): each polygon's sum of `values`, which has an entry for each vertex."""
         return np.add.reduceat(values, self.starts[self.outer])
 
     def spread(self, values: np.ndarray) -> np.ndarray:
-        """(rings,): the values that each polygon has."""
+        """(rings,): `values`, which has an entry for each polygon, repeated for its rings."""
         return np.repeat(values, np.diff(self.outer, append=len(self.sizes)))
 
     def only(self, is_kept: np.ndarray) -> Rings:
-        """The polygons that are flagged."""
+        """The rings of the polygons for which `is_kept` is true."""
         kept = self.spread(is_kept)
         return Rings(
             self.vertices[np.repeat(kept, self.sizes)], self.sizes[kept], self.polygons[kept]
         )
 
     def thinned(self, is_kept: np.ndarray) -> Rings:
-        """With only the vertices that are flagged."""
+        """The same rings, with only the vertices for which `is_kept` is true."""
         sizes = np.add.reduceat(is_kept.astype(int), self.starts)
         return Rings(self.vertices[is_kept], sizes, self.polygons)
 

@@ -34,7 +34,7 @@ class Shaped:
 def shape(
     traced: Traced, grid: Grid, ground: GroundArea, minimum: float, progress: Progress
 ) -> Shaped:
-    """It leaves out the patches that are under the `minimum` even as they were traced."""
+    """Smooths the patches and places them on the map, except those traced under `minimum` m²."""
     guarding, smoothing = progress.split(1, 1)
     nodes = _with_small_patches_fixed(traced, ground, minimum, guarding)
     polygons = Spool()
@@ -56,32 +56,36 @@ def shape(
 def _with_small_patches_fixed(
     traced: Traced, ground: GroundArea, minimum: float, progress: Progress
 ) -> np.ndarray:
-    """The nodes. Fixing a patch changes its neighbours, so those are then checked again."""
+    """The nodes, plus the corners of the patches that smoothing would shrink too much.
+
+    Fixing a patch changes its neighbours, so those are then checked again.
+    """
     nodes = traced.nodes
-    news = None
-    while news is None or len(news):
+    new_nodes = None
+    while new_nodes is None or len(new_nodes):
         found = [nodes[:0]]
         for done, batch in enumerate(traced.batches):
-            progress.advance(done / len(traced.batches) if news is None else 1)
+            progress.advance(done / len(traced.batches) if new_nodes is None else 1)
             areas = batch.areas()
             least = np.maximum(_LEAST_KEPT * areas, minimum / _pixel_areas(batch, ground))
-            is_at_risk = areas - _MOST_LOSS * batch.summed(np.abs(batch.sides).sum(axis=1)) < least
-            if news is not None:  # a border's turns are vertices of the patches on both its sides
-                is_at_risk &= (
-                    batch.summed(are_among(corner_keys(batch.vertices), news).astype(int)) > 0
-                )
+            perimeters = batch.summed(np.abs(batch.sides).sum(axis=1))
+            is_at_risk = areas - _MOST_LOSS * perimeters < least
+            if new_nodes is not None:
+                # A border's turns are vertices of the patches on both its sides.
+                is_new_node = are_among(corner_keys(batch.vertices), new_nodes)
+                is_at_risk &= batch.summed(is_new_node.astype(int)) > 0
             if is_at_risk.any():
                 at_risk = batch.only(is_at_risk)
                 is_too_small = smoothed(at_risk, nodes).areas() <= least[is_at_risk]
                 found.append(corner_keys(at_risk.only(is_too_small).vertices))
-        news = np.unique(np.concatenate(found))
-        news = news[~are_among(news, nodes)]
-        nodes = np.insert(nodes, np.searchsorted(nodes, news), news)
+        new_nodes = np.unique(np.concatenate(found))
+        new_nodes = new_nodes[~are_among(new_nodes, nodes)]
+        nodes = np.insert(nodes, np.searchsorted(nodes, new_nodes), new_nodes)
     return nodes
 
 
 def _pixel_areas(batch: Rings, ground: GroundArea) -> np.ndarray:
-    """(polygons,): that of a pixel in the middle of each."""
+    """(polygons,): the ground area of a pixel in the middle of each polygon."""
     middles = batch.summed(batch.vertices) / batch.summed(np.ones(len(batch.vertices)))[:, None]
     return ground.at(middles[:, 1] - 0.5, middles[:, 0] - 0.5)
 
@@ -94,9 +98,10 @@ def _on_the_map(rings: Rings, grid: Grid) -> Iterator[bytes]:
         replace(rings, vertices=placed).to_wkb(), _touch_themselves(rings)
     ):
         # Older GDAL lets one ring go round a hole too, which GEOS makes two rings of.
-        yield (
-            bytes(ogr.CreateGeometryFromWkb(wkb).Buffer(0).ExportToWkb()) if touches_itself else wkb
-        )
+        if touches_itself:
+            yield bytes(ogr.CreateGeometryFromWkb(wkb).Buffer(0).ExportToWkb())
+        else:
+            yield wkb
 
 
 def _touch_themselves(rings: Rings) -> np.ndarray:

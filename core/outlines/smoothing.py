@@ -12,8 +12,9 @@ import numpy as np
 from .rings import Rings
 
 _PASSES = 5
-# How far a point may slide, and the steps in which it does, in pixels.
+# How far a point may slide, in pixels.
 _FARTHEST_SLIDE = 7 / 16
+# A slide is rounded to a multiple of this, in pixels.
 _STEP = 1 / 16
 # A turn between straight runs of so many pixels is a real corner, as of a house or a field.
 _STRAIGHT_RUN = 3
@@ -26,12 +27,12 @@ def corner_keys(corners: np.ndarray) -> np.ndarray:
 
 
 def are_among(keys: np.ndarray, sorted_keys: np.ndarray) -> np.ndarray:
-    """As `np.isin`, which would sort them again."""
+    """Which `keys` are in `sorted_keys`. `np.isin` would sort those again."""
     return np.searchsorted(sorted_keys, keys, "right") > np.searchsorted(sorted_keys, keys)
 
 
 def smoothed(traced: Rings, nodes: np.ndarray) -> Rings:
-    """The `nodes` are the sorted keys of corners that stay, as where three classes meet."""
+    """Smooths `traced`. `nodes` are the sorted keys of corners that stay, as where classes meet."""
     edges = _single_edges(traced)
     sides = edges.sides
     is_node = are_among(corner_keys(edges.vertices), nodes)
@@ -56,7 +57,7 @@ def smoothed(traced: Rings, nodes: np.ndarray) -> Rings:
 
 
 def _single_edges(traced: Rings) -> Rings:
-    """With a vertex at every corner of a pixel that the rings pass."""
+    """The same rings, with a vertex at every pixel corner that they pass."""
     sides = traced.sides
     lengths = np.abs(sides).sum(axis=1).astype(int)
     side_of = np.repeat(np.arange(len(lengths)), lengths)
@@ -84,7 +85,7 @@ def _are_real_corners(edges: Rings, sides: np.ndarray, is_node: np.ndarray) -> n
 
 
 def _averaged(points: np.ndarray, edges: Rings, is_fixed: np.ndarray) -> np.ndarray:
-    """A binomial filter along the rings. A fixed corner mirrors the line, which so meets it."""
+    """A binomial filter along the rings, mirrored at fixed corners so that the line meets them."""
     firsts = np.flatnonzero(is_fixed)
     lasts = edges.preceding[firsts]
     doubled = 2 * edges.vertices[firsts]

@@ -32,7 +32,7 @@ class Spool:
             offset += size
 
     def append(self, data: bytes) -> None:
-        """Only before it is first read."""
+        """Adds `data` at the end. Do not call it once the spool has been read."""
         self._sizes.append(self._file.write(data))
 
 
@@ -52,7 +52,7 @@ class RingSpool:
             yield Rings(vertices.astype(float), sizes, polygons)
 
     def append(self, rings: Rings) -> None:
-        """Only before it is first read."""
+        """Adds a batch at the end. Do not call it once the spool has been read."""
         file = io.BytesIO()
         for values in (rings.vertices.astype(np.int32), rings.sizes, rings.polygons):
             np.save(file, values)

@@ -26,6 +26,7 @@ from .spools import RingSpool
 
 # A polygon cannot hold together by a corner.
 _CONNECTEDNESS = 4
+
 _NODATA = 255
 _TILE = 1024
 _BATCH_BYTES = 2**21
@@ -83,10 +84,10 @@ def _sieved(
     grid: Grid,
     progress: Progress,
 ) -> RasterWriter:
-    """GDAL's sieve leaves a small patch that lies among other small ones, so it is repeated."""
-    # Where no patch is large enough yet, the specks first make some.
-    thresholds = chain([minimum_pixels // 4] if minimum_pixels >= 8 else [], repeat(minimum_pixels))
-    for threshold in thresholds:
+    """Sieves until nothing changes, since GDAL leaves a small patch among other small ones."""
+    # Where no patch is large enough yet, a first round with a lower threshold makes some.
+    first_round = [minimum_pixels // 4] if minimum_pixels >= 8 else []
+    for threshold in chain(first_round, repeat(minimum_pixels)):
         this_round, progress = progress.split(1, 2)
         before = classes
         classes = scratch()
@@ -125,9 +126,9 @@ def _scan(
         values = np.full(around.shape, _NODATA, np.uint8)
         values[inside.slices_in(around)] = _read(classes, inside)
         mask.write(window, is_chosen[values[None, 1:-1, 1:-1]])
-        upright = (values[:, 1:] != values[:, :-1]).astype(np.uint8)
-        level = (values[1:] != values[:-1]).astype(np.uint8)
-        borders = upright[1:] + upright[:-1] + level[:, 1:] + level[:, :-1]
+        vertical = (values[:, 1:] != values[:, :-1]).astype(np.uint8)
+        horizontal = (values[1:] != values[:-1]).astype(np.uint8)
+        borders = vertical[1:] + vertical[:-1] + horizontal[:, 1:] + horizontal[:, :-1]
         rows, columns = np.nonzero(borders > 2)
         nodes.append(corner_keys(np.column_stack([columns + window.column, rows + window.row])))
     return np.unique(np.concatenate(nodes))

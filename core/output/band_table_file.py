@@ -14,7 +14,7 @@ Answers = Mapping[tuple[int, str], str]
 
 
 def as_cells(table: BandTable, path: FilePath, answers: Answers | None = None) -> Table:
-    """For the file at `path`."""
+    """The cells of `table` for a CSV file at `path`, with the user's `answers` put in."""
     rows = [cells_of(row, path) for row in table.rows]
     for (place, column), text in (answers or {}).items():
         rows[place][COLUMNS.index(column)] = text

@@ -51,6 +51,7 @@ def imagery_vrt(
 
 
 def _placed(row: BandSource, masks: Sequence[BandSource], stack: Stack, progress: Progress) -> str:
+    """The VRT source for one `row`: scaled, masked, and placed on the stack's grid."""
     reader = stack.readers.of(row.raster)
     band = stack.readers.declared(row)
     grid = stack.grid
@@ -84,12 +85,12 @@ def _placed(row: BandSource, masks: Sequence[BandSource], stack: Stack, progress
 
 
 def _mask(row: BandSource, is_first: bool, grid: Grid, stack: Stack, progress: Progress) -> str:
-    """255 where the ground shows. A VRT cannot test bits, so it looks up the codes that occur."""
+    """A source that is 255 on clear ground. A VRT cannot test bits, so it looks codes up."""
     codes = np.array([*stack.readers.value_counts(row, progress, exactly=True)], float)
     shown = codes[~SCHEMES[row.scheme].hides(codes)].astype(int).tolist()
-    table = {code + step: 0 for code in shown or [0] for step in (-1, 1)} | dict.fromkeys(
-        shown, 255
-    )
+    # GDAL interpolates between entries, so the codes beside each clear one are set to 0.
+    table = {code + step: 0 for code in shown or [0] for step in (-1, 1)}
+    table |= dict.fromkeys(shown, 255)
     lookup = (
         "<LUT>" + ",".join(f"{code}:{value}" for code, value in sorted(table.items())) + "</LUT>"
     )
@@ -108,9 +109,9 @@ def _open_options(reader: RasterReader) -> str:
 
 
 def _source(name: str, number: int, own: Grid, grid: Grid, more: str) -> str:
-    (left, top), (right, bottom) = own.pixels_on(grid, own.window.lattice(2))[[0, 1], [0, 1]].round(
-        6
-    )
+    corners = own.pixels_on(grid, own.window.lattice(2)).round(6)
+    left, top = corners[0, 0]
+    right, bottom = corners[1, 1]
     return (
         f'<ComplexSource><SourceFilename relativeToVRT="0">{escape(name)}</SourceFilename>'
         f"<SourceBand>{number}</SourceBand>"

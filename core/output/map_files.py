@@ -32,7 +32,10 @@ class MapFiles:
 
 
 class RasterPaths(NamedTuple):
-    """The `difference` is from an old map, and the `likeness` is the first class's probability."""
+    """The paths of the rasters that mapping writes.
+
+    The `difference` is from an old map, and the `likeness` is the first class's probability.
+    """
 
     map: Path | None = None
     confidence: Path | None = None
@@ -61,7 +64,7 @@ class StagedFiles:
 
     @property
     def rasters(self) -> RasterPaths:
-        """Those that mapping writes."""
+        """The paths of the rasters that mapping writes."""
         return RasterPaths(
             self.map, self.confidence, self.probabilities, self.difference, self.likeness
         )

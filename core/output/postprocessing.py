@@ -15,7 +15,7 @@ from ..settings import check_settings
 
 @dataclass(frozen=True)
 class Postprocessing:
-    """None of this reaches the model.
+    """Changes to the finished map, none of which reaches the model.
 
     Attributes:
         edits: shapes whose ground gets their class, last of all.
@@ -31,7 +31,7 @@ class Postprocessing:
         check_settings(smallest_patch=self.smallest_patch)
 
     def placed(self, legend: Legend, grid: Grid, progress: Progress) -> Edits:
-        """Its edits on `grid`, with the legend of the finished map."""
+        """The edits on `grid`, with the legend of the finished map."""
         own = {each.code: each for each in self.classes}
         classes = tuple(own.get(each.code, each) for each in legend)
         return place_edits(self.edits, replace(legend, classes=classes), grid, progress)

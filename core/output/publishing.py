@@ -83,13 +83,13 @@ class Outputs:
         return self._new_place(target)
 
     def stage_if(self, path: FilePath | None, suffixes: Sequence[str]) -> Path | None:
-        """As `stage`, for an output that may not have been asked for."""
+        """Stages `path` if that output was asked for, and otherwise returns None."""
         return self.stage(path, suffixes) if path else None
 
     def stage_insertion(
         self, path: FilePath, suffixes: Sequence[str], insert: Callable[[], None]
     ) -> Path:
-        """For a result that joins an existing database file, which is never replaced.
+        """Stages a result that joins an existing database file, which is never replaced.
 
         `insert` runs after all files have their names, and changes nothing if it fails. The copy
         at the returned path is only kept in that case.

@@ -26,13 +26,14 @@ from .styles import class_style, ramp_style
 PROBABILITY_NODATA = -1.0
 # Finer than any probability is known, and the zeros after it compress quickly and well.
 _PROBABILITY_STEPS = 2**10
+
 _BLOCK = 256
-_OVERVIEWS_ABOVE = 2048
-_SMALLEST_OVERVIEW = 512
+_OVERVIEWS_ABOVE = 2048  # pixels along the raster's longer side
+_SMALLEST_OVERVIEW = 512  # pixels along the overview's longer side
 
 
 def stored_probabilities(probabilities: np.ndarray) -> np.ndarray:
-    """In place, rounds them for the file, and turns NaN into its nodata value."""
+    """Rounds `probabilities` in place for the file, and turns NaN into its nodata value."""
     probabilities *= _PROBABILITY_STEPS
     np.rint(probabilities, out=probabilities)
     probabilities *= 1 / _PROBABILITY_STEPS
@@ -81,7 +82,7 @@ class RasterWriter:
             self._close()
 
     def write(self, window: Window, layers: np.ndarray) -> None:
-        """`layers` is (bands, rows, columns). What is never written is nodata."""
+        """Writes (bands, rows, columns) `layers` to `window`. What is never written is nodata."""
         self._written.append(window.box)
         with raising(self._failure):
             for number, layer in enumerate(layers, 1):
@@ -90,7 +91,7 @@ class RasterWriter:
                 band.FlushCache()  # or GDAL would hold the whole map in its cache
 
     def overwrite(self, window: Window, layers: np.ndarray, where: np.ndarray) -> None:
-        """As `write`, but only `where` that says."""
+        """Writes `layers` to the pixels of `window` at which `where` is true."""
         with raising(self._failure):
             stored = self.dataset.ReadAsArray(*window.box).reshape(-1, *window.shape)
         self.write(window, np.where(where, layers, stored).astype(self.dtype))
@@ -124,7 +125,8 @@ class RasterWriter:
         longest = max(self.dataset.RasterXSize, self.dataset.RasterYSize)
         # A half-size overview would cost three times all the others, and hardly speed up drawing.
         factors = [2**level for level in range(2, 31) if longest >> level >= _SMALLEST_OVERVIEW]
-        factors = factors if longest > _OVERVIEWS_ABOVE else []
+        if longest <= _OVERVIEWS_ABOVE:
+            factors = []
         has_legend = self.dataset.GetRasterBand(1).GetDefaultRAT() is not None
         with raising(self._failure):
             if factors:
@@ -138,7 +140,7 @@ class RasterWriter:
         progress.advance(1)
 
     def _add_overviews(self, factors: Sequence[int], progress: Progress) -> None:
-        """Filled here, because GDAL's resampling would draw the whole raster through its cache."""
+        """Builds overviews by hand: GDAL's resampling would draw the raster through its cache."""
         self.dataset.BuildOverviews("NONE", factors)
         scales = [1, *factors]
         for number, share in enumerate(progress.split(*[1] * self.dataset.RasterCount), 1):
@@ -177,7 +179,7 @@ def _is_whole(
     has_legend: bool,
     written: np.ndarray,
 ) -> bool:
-    """GDAL does not always report that its last write failed, so look at what is on the disk."""
+    """Whether all that was written is on disk. GDAL may not report that its last write failed."""
     if dataset is None or (has_legend and dataset.GetRasterBand(1).GetDefaultRAT() is None):
         return False
     for number in range(1, dataset.RasterCount + 1):

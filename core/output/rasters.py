@@ -47,7 +47,7 @@ def write_rasters(
     def layers_of(
         window: Window, found: np.ndarray, shares: np.ndarray | None
     ) -> dict[str, np.ndarray]:
-        """By the name of each output, its (bands, rows, columns)."""
+        """The (bands, rows, columns) values of each output in `window`, by its name."""
         if shares is None:
             return {"map": found[None]}
         surest = shares.max(axis=0, keepdims=True)

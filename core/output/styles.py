@@ -13,11 +13,12 @@ from ..usual_colors import UNCHANGED_COLOR
 _VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 # Unchanged ground has a magnitude of about 1.
 HIGHEST_MAGNITUDE = 6
+
 COLOURS = ("red", "green", "blue")
 
 
 def class_style(legend: Legend) -> str:
-    """Shows each class in its colour, under its name. No change is clear."""
+    """A style that shows each class in its colour, under its name. No change is transparent."""
     entries = "".join(
         f'<paletteEntry value="{each.code}" color="{each.color}" '
         f'alpha="{0 if each.color == UNCHANGED_COLOR else 255}" label="{escape(each.name)}"/>\n'
@@ -27,7 +28,7 @@ def class_style(legend: Legend) -> str:
 
 
 def ramp_style(highest: float = 1) -> str:
-    """Shows the first band from 0 to `highest`."""
+    """A style that shows the first band on a colour ramp from 0 to `highest`."""
     stops = "".join(
         f'<item value="{value}" color="{color}" alpha="255" label="{value}"/>\n'
         for value, color in zip(np.linspace(0, highest, len(_VIRIDIS)).tolist(), _VIRIDIS)
@@ -54,7 +55,7 @@ def uncertainty_style() -> str:
 
 
 def ndvi_style() -> str:
-    """From blue water over brown soil to dense green."""
+    """A style for NDVI, from blue water through brown soil to dense green."""
     stops = (
         (-0.2, "#2b5fa8"),
         (0.0, "#b59a7a"),

@@ -186,9 +186,9 @@ class TableFile:
             feature.SetFieldNull(column)
         elif isinstance(value, str):
             formula = _FORMULAS.get(self._suffix)
-            feature.SetFieldString(
-                column, f"'{value}" if formula and re.match(formula, value) else value
-            )
+            if formula and re.match(formula, value):
+                value = f"'{value}"
+            feature.SetFieldString(column, value)
         elif isinstance(value, bytes):
             feature.SetFieldBinaryFromHexString(column, value.hex())
         elif isinstance(value, int):
@@ -201,7 +201,7 @@ class TableFile:
 
 
 def _new_column(layer: ogr.Layer, name: str, kind: type) -> int:
-    """Its number, which KML's own fields move."""
+    """Adds a field and returns its index, which in KML comes after the format's own fields."""
     field_type, subtype = FIELD_TYPES[kind]
     definition = ogr.FieldDefn(name, field_type)
     definition.SetSubType(subtype)

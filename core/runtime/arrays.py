@@ -28,7 +28,7 @@ def multiply(matrix: np.ndarray, pixels: np.ndarray) -> np.ndarray:
 
 
 def affine(weights: np.ndarray, pixels: np.ndarray) -> np.ndarray:
-    """Like `multiply`, with the last column of `weights` as a bias."""
+    """`weights[:, :-1] @ pixels`, plus the last column of `weights` as a bias."""
     if len(weights) > len(pixels):  # a row of ones then costs less than adding the bias
         return multiply(weights, np.vstack([pixels, np.ones((1, pixels.shape[1]), np.float32)]))
     result = multiply(weights[:, :-1], pixels)
@@ -42,7 +42,7 @@ def clip_below(values: np.ndarray, floor: float) -> np.ndarray:
 
 
 def clip(values: np.ndarray, floor: float, ceiling: float) -> np.ndarray:
-    """As `clip_below`, from both sides."""
+    """Clips `values` between `floor` and `ceiling`, in place."""
     row = np.full(values.shape[-1], ceiling, values.dtype)
     return np.minimum(clip_below(values, floor), row, out=values)
 
@@ -62,7 +62,7 @@ def winners(scores: np.ndarray) -> np.ndarray:
 
 
 def squared_length(vectors: np.ndarray) -> np.ndarray:
-    """(pixels,) from (channels, pixels)."""
+    """(pixels,): the squared length of each column of (channels, pixels) `vectors`."""
     return np.einsum("ij,ij->j", vectors, vectors)
 
 

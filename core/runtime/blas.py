@@ -33,7 +33,7 @@ _earlier: list[tuple[Any, int]] = []
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The limit holds for the whole process, so the last run to end takes it away."""
+    """Limits BLAS to one thread in the whole process, until the last run to use it ends."""
     global _runs
     with _lock:
         _runs += 1
@@ -72,7 +72,7 @@ def thread_controls() -> list[tuple[Any, Any]]:
 
 @lru_cache(maxsize=1)
 def _by_threadpoolctl(loaded_modules: int) -> list[tuple[Any, Any]]:
-    """Its search takes longer than a click may, so it is repeated only when more has loaded."""
+    """The controls that threadpoolctl finds. That is slow, so it is cached by `loaded_modules`."""
     try:
         from threadpoolctl import ThreadpoolController  # since its version 3
     except ImportError:

@@ -27,7 +27,10 @@ def require(*packages: str) -> None:
 
 @contextmanager
 def explaining_failed_imports() -> Iterator[None]:
-    """One part of a package can be broken while the rest works, and is only loaded in mid-run."""
+    """Turns an import that fails in the block into a `MissingPackageError`.
+
+    One part of a package can be broken while the rest works, and is only loaded in mid-run.
+    """
     try:
         yield
     except (ImportError, ValueError, OSError) as error:

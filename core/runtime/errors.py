@@ -4,7 +4,7 @@ from .redaction import without_secrets
 
 
 class SemilabelError(Exception):
-    """Base of the errors below. GDAL's messages quote sources, so passwords are taken out here."""
+    """The base of all errors. GDAL's messages quote sources, so passwords are taken out here."""
 
     def __init__(self, message: str) -> None:
         super().__init__(without_secrets(message))

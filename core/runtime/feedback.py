@@ -66,7 +66,7 @@ class Progress:
         self.show(fraction)
 
     def show(self, fraction: float) -> bool:
-        """Whether to go on. For callbacks that cannot raise."""
+        """Reports progress, and returns whether to go on. For callbacks that cannot raise."""
         self.feedback.progress(self._at(fraction))
         return not self.feedback.is_canceled()
 

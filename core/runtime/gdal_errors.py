@@ -8,6 +8,7 @@ from typing import Callable
 
 from osgeo import gdal
 
+# For each option, the values that hide side files, and a value that does not.
 _SIDE_FILE_SETTINGS = {
     "GDAL_DISABLE_READDIR_ON_OPEN": (("EMPTY_DIR",), "TRUE"),  # which still lists no folder
     "GDAL_PAM_ENABLED": (("NO", "OFF", "FALSE", "0"), "YES"),
@@ -53,7 +54,7 @@ def side_files_enabled() -> AbstractContextManager[None]:
 
 @contextmanager
 def gdal_settings_changed(settings: Mapping[str, str]) -> Iterator[None]:
-    """As `gdal_setting`, for several."""
+    """Changes several of GDAL's configuration options for the block, on this thread."""
     with ExitStack() as changes:
         for name, value in settings.items():
             changes.enter_context(gdal_setting(name, value))

@@ -17,7 +17,7 @@ _POLL_SECONDS = 0.005
 
 
 class HelperThreads:
-    """A context manager. Leaving it cancels the tasks that have not begun, and awaits the rest."""
+    """A pool whose `with` block ends by cancelling tasks not yet begun, and awaiting the rest."""
 
     def __init__(self, count: int) -> None:
         self._pool = ThreadPoolExecutor(count)
@@ -36,11 +36,11 @@ class HelperThreads:
         self._pool.shutdown()
 
     def start(self, task: Callable[[], None]) -> None:
-        """Runs `task` on one of them."""
+        """Runs `task` on a helper thread."""
         self._tasks.append(self._pool.submit(task))
 
     def on_own_thread(self, call: Callable[[], Result]) -> Result:
-        """For a task: has the job's thread make the `call`, and waits for it."""
+        """Has the job's thread make the `call` for a task, and waits for the result."""
         result: Future[Result] = Future()
         self._calls.put((call, result))
         return result.result()

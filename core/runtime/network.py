@@ -20,16 +20,16 @@ class Reply(Protocol):
     length: int | None
 
     def read(self, size: int, /) -> bytes:
-        """So many bytes of its body, or the rest."""
+        """Reads `size` bytes of the body, or the rest if that is less."""
 
 
 class Network:
-    """Python's own, with the system's proxy and certificates. QGIS puts its own in its place."""
+    """Python's network stack, with the system's proxy and certificates. QGIS swaps in its own."""
 
     def open(
         self, url: str, body: bytes | None, headers: Mapping[str, str]
     ) -> AbstractContextManager[Reply]:
-        """Fails as urllib does. Only http and https are spoken, even after a redirect."""
+        """Sends a request, and fails as urllib does. Speaks only http(s), even after a redirect."""
         opener = urllib.request.OpenerDirector()
         for handler in (
             urllib.request.ProxyHandler,
@@ -72,7 +72,7 @@ def gdal_settings(url: str) -> AbstractContextManager[Mapping[str, str]]:
 
 
 def gdal_source(url: str) -> str:
-    """For GDAL to read parts of `url`, with a time-out, and no side files."""
+    """The source by which GDAL reads parts of `url`, with a time-out and no side files."""
     options = {
         "empty_dir": "yes",
         "connecttimeout": _TIMEOUT_SECONDS,

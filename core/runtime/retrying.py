@@ -21,7 +21,7 @@ _BROKEN_OFF = (ConnectionResetError, ConnectionAbortedError, BrokenPipeError, In
 
 
 def host_of(url: str) -> str:
-    """All that a message may show of an address, since the rest can hold a token."""
+    """The host of `url`, which is all that a message may show: the rest can hold a token."""
     return urlsplit(url).hostname or ""
 
 
@@ -41,7 +41,8 @@ def with_retries(attempt: Callable[[], Result], url: str, progress: Progress) ->
             if wait is None or not may_pass(error):
                 raise
             asked = error.headers.get("Retry-After", "") if isinstance(error, HTTPError) else ""
-            wait = max(wait, min(int(asked), _LONGEST_WAIT_SECONDS) if asked.isdecimal() else 0)
+            if asked.isdecimal():
+                wait = max(wait, min(int(asked), _LONGEST_WAIT_SECONDS))
         end = time.monotonic() + wait
         while time.monotonic() < end:
             progress.check()
@@ -56,7 +57,10 @@ def may_pass(error: Exception) -> bool:
 
 
 def _stop_at_wrong_settings(error: Exception, url: str) -> None:
-    """No other request would fare better, and repeated logins can lock an account."""
+    """Stops at a refused proxy login or an untrusted certificate.
+
+    No other request would fare better, and repeated logins can lock an account.
+    """
     cause = _cause(error)
     if getattr(error, "code", 0) == 407 or "Tunnel connection failed: 407" in str(cause):
         raise NetworkError(

@@ -32,14 +32,17 @@ class FileStamps:
     """Remembers when the files behind some `sources` were written."""
 
     def __init__(self, sources: Collection[str]) -> None:
-        archives = (Path(re.sub(r"^/vsi\w+/", "", each)).parents for each in sources)
-        files = files_behind(sources) | {p for own in archives for p in own if p.is_file()}
+        files = files_behind(sources)
+        for source in sources:
+            # A "folder" in the path that is really a file is the archive that holds the source.
+            path = Path(re.sub(r"^/vsi\w+/", "", source))
+            files |= {parent for parent in path.parents if parent.is_file()}
         # QGIS adds statistics and overviews to a file that it shows.
         self._files = [each for each in files if not each.name.endswith((".aux.xml", ".ovr"))]
         self._stamps = self._read()
 
     def have_changed(self) -> bool:
-        """Whether any has been replaced, changed or removed since."""
+        """Whether any of the files has been replaced, changed or removed since this was made."""
         return self._read() != self._stamps
 
     def _read(self) -> list[tuple[int, ...]]:
@@ -48,7 +51,7 @@ class FileStamps:
 
 
 def is_remote(source: str) -> bool:
-    """Whether GDAL reads it over the network."""
+    """Whether GDAL reads `source` over the network."""
     return bool(_REMOTE.search(source))
 
 

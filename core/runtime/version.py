@@ -7,7 +7,6 @@ from pathlib import Path
 
 
 def version() -> str:
-    """The plugin's version."""
     metadata = ConfigParser()
     metadata.read(Path(__file__).resolve().parents[2] / "metadata.txt", encoding="utf-8")
     return metadata["general"]["version"]

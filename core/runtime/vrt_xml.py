@@ -12,7 +12,7 @@ Node = list[Any]
 
 
 def tree_of(dataset: gdal.Dataset) -> Node:
-    """Empty unless `dataset` is a virtual raster."""
+    """The parsed XML of `dataset`, which is empty unless that is a virtual raster."""
     xml = (dataset.GetMetadata("xml:VRT") or [""])[0]
     # GDAL gives bytes where a file's metadata is not UTF-8.
     text = xml.decode(errors="replace") if isinstance(xml, bytes) else xml
@@ -28,10 +28,10 @@ def named(node: Node, *names: str) -> Iterator[Node]:
 
 
 def text_of(node: Node) -> str:
-    """What an element or an attribute says."""
+    """The text of an element or an attribute."""
     return "".join(child[1] for child in node[2:] if child[0] == gdal.CXT_Text)
 
 
 def set_text(node: Node, text: str) -> None:
-    """Replaces what it says."""
+    """Replaces the text of an element or an attribute."""
     node[2:] = [*(child for child in node[2:] if child[0] != gdal.CXT_Text), [gdal.CXT_Text, text]]

@@ -6,6 +6,6 @@ from collections.abc import Sequence
 
 
 def first_few(texts: Sequence[str], most: int, separator: str = ", ") -> str:
-    """At `most` so many of the `texts`, and then an ellipsis if there are more."""
+    """Joins the first `most` of the `texts`, with an ellipsis if there are more."""
     shown = separator.join(texts[:most])
     return f"{shown}{separator}…" if len(texts) > most else shown

@@ -105,28 +105,19 @@ def _methods(assessment: Assessment) -> str:
         "Its accuracy and class areas were estimated from {count:,} reference pixels, each "
         "weighted by the area that it stands for (Olofsson et al. 2014; Stehman 2014)."
     ).format(count=assessment.confusion.matrix.sum())
-    return (
-        f"{sentence} {tr('Intervals are at 95% confidence.')}"
-        if assessment.has_intervals
-        else sentence
-    )
+    if assessment.has_intervals:
+        sentence += " " + tr("Intervals are at 95% confidence.")
+    return sentence
 
 
 def confusion_table(confusion: Confusion) -> str:
     """A confusion matrix, as HTML."""
     names = [swatch(each.color, each.name) for each in confusion.classes]
-    rows: list[Sequence[object]] = [
-        (
-            names[row],
-            *(
-                Html(f"<b>{n:,}</b>") if column == row else f"{n:,}"
-                for column, n in enumerate(counts)
-            ),
-            f"{counts.sum():,}",
-            percent(confusion.users[row]),
-        )
-        for row, counts in enumerate(confusion.matrix)
-    ]
+    rows: list[Sequence[object]] = []
+    for row, counts in enumerate(confusion.matrix):
+        cells: list[object] = [f"{count:,}" for count in counts]
+        cells[row] = Html(f"<b>{cells[row]}</b>")
+        rows.append((names[row], *cells, f"{counts.sum():,}", percent(confusion.users[row])))
     totals = [*confusion.matrix.sum(axis=0), confusion.matrix.sum()]
     rows.append((tr("Total"), *(f"{total:,}" for total in totals), ""))
     rows.append((tr("Producer's"), *map(percent, confusion.producers), "", ""))

@@ -29,7 +29,7 @@ def image_section(title: str, stack: Stack, progress: Progress) -> str:
 
 
 def bands_section(scene: Scene, pixels: LabelledPixels) -> str:
-    """A table by date if the bands have dates, and one by band."""
+    """The HTML tables of how much each band matters, and each date if there are several."""
     names = [band.name for band in scene.stack.bands]
     dates = _positions([str(band.date or tr("no date")) for band in scene.stack.bands])
     kinds = _positions(

@@ -53,7 +53,7 @@ def captioned(caption: str, picture: str) -> str:
 
 
 def colour_picture(pixels: np.ndarray, description: str, overlay: str = "") -> str:
-    """From (4, rows, columns) bytes of red, green, blue and opacity."""
+    """An SVG picture of (4, rows, columns) bytes of red, green, blue and opacity."""
     rows, columns = pixels.shape[1:]
     image = f'<image width="{columns}" height="{rows}" xlink:href="{_png(pixels)}"/>'
     return _svg(f"0 0 {columns} {rows}", description, image + overlay, "map")
@@ -62,7 +62,7 @@ def colour_picture(pixels: np.ndarray, description: str, overlay: str = "") -> s
 def line_chart(
     title: str, x_title: str, x: Sequence[int], lines: np.ndarray, colors: Iterable[str]
 ) -> str:
-    """`lines` is (lines, len(x)), with NaN for a gap."""
+    """An SVG chart of `lines`, which is (lines, len(x)) with NaN for a gap."""
     known = lines[np.isfinite(lines)]
     y_ticks = _ticks(known.min(initial=np.inf), known.max(initial=-np.inf))
     across = np.interp(x, [min(x), max(max(x), min(x) + 1)], [_LEFT + 8, _WIDTH - _RIGHT - 8])

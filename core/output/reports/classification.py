@@ -39,9 +39,9 @@ def write_report(
     counting, drawing = progress.split(1, 3)
     census = class_map.census(counting)
     figure = opening_figure(class_map, census.legend, image.parts, drawing)
-    titles = (
-        [tr("The earlier date"), tr("The later date")] if image.parts[1:] else [tr("The image")]
-    )
+    titles = [tr("The image")]
+    if len(image.parts) > 1:
+        titles = [tr("The earlier date"), tr("The later date")]
     images = [image_section(title, part, progress) for title, part in zip(titles, image.parts)]
     if image.notes:
         images.append(section(tr("How the image was adjusted"), paragraphs(image.notes)))
@@ -81,13 +81,13 @@ def _areas_section(census: Census) -> str:
 
 
 def labels_section(legend: Legend, counts: Sequence[tuple[int, int]]) -> str:
-    """The HTML that says what the labels gave."""
+    """The HTML table of how many features and pixels each class's labels gave."""
     rows = [(swatch(each.color, each.name), *count) for each, count in zip(legend, counts)]
     return section(tr("Labels used"), table((tr("Class"), tr("Features"), tr("Pixels")), rows))
 
 
 def notes_section(notes: Sequence[str]) -> str:
-    """What the log said of the fit."""
+    """The HTML that repeats what the log said of the fit."""
     return section(tr("How the classifier learned"), paragraphs(notes))
 
 
@@ -122,7 +122,7 @@ def validation_section(by_members: Mapping[int, Confusion], trained_on: int) -> 
 
 
 def _member_curves(by_members: Mapping[int, Confusion]) -> str:
-    """Figures 2 and 3 of Chi and Bruzzone."""
+    """Charts of accuracy by number of members, as in figures 2 and 3 of Chi and Bruzzone."""
     confusions = list(by_members.values())
     colors = [each.color for each in confusions[0].classes]
     panels = (

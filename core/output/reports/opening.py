@@ -30,13 +30,13 @@ from .charts import PREVIEW_SIZE, captioned, class_picture, color_key, colour_pi
 
 
 def report_title(class_map: ClassMap) -> str:
-    """The job and the place."""
+    """A report's title, made of the job and the place."""
     made = class_map.stored.provenance
     return f"{made.job or tr('Land cover')}: {made.place or class_map.title}"
 
 
 def whereabouts(grid: Grid) -> str:
-    """A line for under the title."""
+    """A report's subtitle: the position, pixel size and CRS of `grid`. Empty without a CRS."""
     if not grid.crs:
         return ""
     facts = [tr("pixels of {size}").format(size=distance_text(grid, 1)), crs_name(grid.crs)]
@@ -51,7 +51,7 @@ def whereabouts(grid: Grid) -> str:
 def opening_figure(
     class_map: ClassMap, legend: Legend, images: Sequence[Stack], progress: Progress
 ) -> str:
-    """The `images` are none, one, or two dates."""
+    """The HTML of the map beside its `images`, which are none, one, or two dates."""
     titles = [tr("Before"), tr("After")] if len(images) > 1 else [tr("The image")]
     figures = []
     for title, image, step in zip(titles, images, progress.split(*[1] * len(titles))):
@@ -62,7 +62,7 @@ def opening_figure(
 
 
 def map_picture(class_map: ClassMap, legend: Legend, description: str) -> str:
-    """With its scale bar under it."""
+    """The HTML of a picture of the map, with a scale bar under it."""
     picture = class_picture(class_map.overview(PREVIEW_SIZE), legend, description)
     return picture + _scale_bar(class_map.grid)
 
@@ -85,9 +85,8 @@ def _scale_bar(grid: Grid) -> str:
 
 def _thumbnail(image: Stack, shown: Grid, progress: Progress) -> np.ndarray:
     """(4, rows, columns) bytes of the ground that is `shown`, in colour if its bands allow."""
-    chosen = (
-        colour_bands(image.bands) or np.linspace(len(image.bands) - 1, 0, 3).astype(int).tolist()
-    )
+    last_middle_first = np.linspace(len(image.bands) - 1, 0, 3).astype(int).tolist()
+    chosen = colour_bands(image.bands) or last_middle_first
     distinct = sorted(set(chosen))
     stack = image.using([image.bands[at] for at in distinct])
     extent = footprint(shown, image.grid)

@@ -109,7 +109,7 @@ def number(
 
 
 def hectare_decimals(total: float) -> int:
-    """How many to show, on a map of so many hectares. A drone's site needs more."""
+    """How many decimals to show on a map of `total` hectares. A drone's site needs more."""
     if total < 2:
         return 3
     return 2 if total < 20 else 1
@@ -156,7 +156,9 @@ def write_page(path: Path, page: Page) -> None:
     made = page.provenance
     title = page.title
     versions = {"Semilabel": version(), "Python": platform.python_version()}
-    versions |= {n: sys.modules[m].__version__ for n, m in _LIBRARIES.items() if m in sys.modules}
+    for library, module in _LIBRARIES.items():
+        if module in sys.modules:
+            versions[library] = sys.modules[module].__version__
     facts = [*made.settings, (tr("Date"), date.today().isoformat()), *versions.items()]
     papers = sorted({PAPERS[paper] for paper in made.papers})
     methods = paragraphs([f"{made.methods} {made.credits}".strip()]) + paragraphs(papers, "note")

@@ -24,7 +24,7 @@ def provenance_of(
     place: str,
     job: str,
 ) -> Provenance:
-    """Without a `job`, the `model` is one that was saved, and is being applied."""
+    """Describes how a map was made. An empty `job` means that a saved `model` was applied."""
     sentences = [
         tr("The map was made with Semilabel {version} from {image}, in pixels of {size}.").format(
             version=version(),
@@ -57,14 +57,14 @@ def provenance_of(
 
 
 def sieving_sentence(smallest_patch: int) -> str:
-    """For the methods of a map whose small patches are gone."""
+    """The sentence that tells, in a map's methods, that its small patches were sieved."""
     sentence = tr("Patches of under {count} pixels were given to their largest neighbour.")
     return sentence.format(count=smallest_patch)
 
 
 def _describe_image(stack: Stack) -> str:
     dates = sorted({str(band.date) for band in stack.bands if band.date})
-    text = tr("{count} bands of “{title}”") if stack.bands[1:] else tr("one band of “{title}”")
+    text = tr("{count} bands of “{title}”") if len(stack.bands) > 1 else tr("one band of “{title}”")
     text = text.format(count=len(stack.bands), title=stack.title)
     if len(dates) > 1:
         span = tr("{text} ({count} dates, from {first} to {last})")
@@ -85,7 +85,9 @@ def _describe_learning(model: Model, labels: SortedLabels | None, job: str) -> l
     sources = []
     if labels:
         source = (
-            tr("{count} labelled features") if labels.labels[1:] else tr("one labelled feature")
+            tr("{count} labelled features")
+            if len(labels.labels) > 1
+            else tr("one labelled feature")
         )
         sources.append(source.format(count=len(labels.labels)))
     if model.old_classes:
@@ -98,7 +100,7 @@ def _describe_learning(model: Model, labels: SortedLabels | None, job: str) -> l
 
 
 def _credits(stacks: Sequence[Stack]) -> str:
-    """A product's name is a part of its acquisitions' titles."""
+    """The credit lines of the products whose names occur in the acquisitions' titles."""
     rows = [row for stack in stacks for each in stack.acquisitions for row in each.data]
     credits = []
     for product in PRODUCTS:
@@ -123,12 +125,12 @@ def _used_settings(
         facts.append(
             (tr("Labels"), f"{labels.name} ({labels.field})" if labels.field else labels.name)
         )
-    idle = set()
+    unused = set()
     if model.settings.get("learner") != "mlp":
-        idle.add("hidden_units")
+        unused.add("hidden_units")
     if model.old_classes:
-        idle.update(("members", "ratio", "threshold"))
+        unused.update(("members", "ratio", "threshold"))
     for name, value in model.settings.items():
-        if name not in idle:
+        if name not in unused:
             facts.append((name.upper(), tr("automatic") if value is None else str(value)))
     return facts

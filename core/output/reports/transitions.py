@@ -22,7 +22,7 @@ def write_report(
     change_title: str,
     warnings: Sequence[str],
 ) -> None:
-    """`maps` are those of before, after and the transitions."""
+    """Writes the page of a comparison. `maps` are those of before, after and the transitions."""
     titles = (tr("Before"), tr("After"), tr("Change"))
     unit = tr("ha") if found.has_area else tr("pixels")
     pictures = [
