@@ -25,7 +25,7 @@ from .styles import class_style, ramp_style
 
 PROBABILITY_NODATA = -1.0
 # Finer than any probability is known, and the zeros after it compress quickly and well.
-_PROBABILITY_STEPS = 2**10
+_PROBABILITY_STEPS = 2**16
 
 _BLOCK = 256
 _OVERVIEWS_ABOVE = 2048  # pixels along the raster's longer side
