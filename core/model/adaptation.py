@@ -135,7 +135,7 @@ def _check_bands(
         )
     pattern = np.array([[0 if band else np.nan] for band in found], np.float32)
     gap_model = model.extractor.gaps if gaps == "fill" else None
-    if gap_model is None or not gap_model.fill(pattern)[1].all():
+    if gap_model is None or not gap_model.impute(pattern)[1].all():
         raise ModelError(
             tr(
                 "“{layer}” lacks bands that the model cannot do without: {names}. "
