@@ -28,6 +28,13 @@ from .settings import DEFAULT_CLUSTER_COUNT, LIMITS, BaggingSettings, BkmSvmSett
 UNLABELLED = -1
 _POOL_ROWS = 3000
 _CLUSTERED_ROWS = 40_000
+# The settings that scikit-learn's users know by another name.
+_PARAMETER_NAMES = {
+    "members": "n_estimators",
+    "cluster_count": "n_clusters",
+    "sample_count": "n_samples",
+    "method": "init",
+}
 
 
 class SemilabeledBaggingClassifier(ClassifierMixin, BaseEstimator):
@@ -174,6 +181,8 @@ class BkmSvm(ClusterMixin, BaseEstimator):
                 raise ValueError(f"X has {distinct} distinct sample(s), too few for n_clusters.")
             windows = []
             if self.image_shape:
+                if np.shape(self.image_shape) != (2,) or np.prod(self.image_shape) != len(X):
+                    raise ValueError(f"image_shape must be (rows, columns) of {len(X)} pixels.")
                 windows.append(
                     (scaled.reshape(-1, *self.image_shape), np.ones(self.image_shape, bool))
                 )
@@ -237,4 +246,5 @@ def _learning() -> Iterator[None]:
         with np.errstate(all="ignore"):
             yield
     except SettingError as error:
-        raise ValueError(str(error)) from None
+        name, _, problem = str(error).partition(" ")
+        raise ValueError(f"{_PARAMETER_NAMES.get(name, name)} {problem}") from None

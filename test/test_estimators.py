@@ -81,3 +81,23 @@ def test_they_need_no_gdal():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.startswith("[5 5 7 7] [0 0 1 1]"), done.stderr
+
+
+def test_three_rows_are_enough():
+    model = SemilabeledBaggingClassifier().fit([[0], [1], [9]], [0, 0, 1])
+    assert model.predict([[0.5], [8]]).tolist() == [0, 1]
+
+
+def test_a_constant_feature_does_not_decide():
+    rng = np.random.default_rng(0)
+    y = np.arange(90) % 3
+    x = y[:, None] + rng.normal(0, 0.1, (90, 4))
+    model = SemilabeledBaggingClassifier(random_state=0).fit(np.c_[x, np.full(90, 0.1)], y)
+    assert model.score(np.c_[x, np.full(90, 0.2)], y) > 0.95
+
+
+def test_a_bad_setting_is_named_as_the_estimator_names_it():
+    with pytest.raises(ValueError, match="n_estimators cannot be 0"):
+        SemilabeledBaggingClassifier(n_estimators=0).fit([[0], [9]], [0, 1])
+    with pytest.raises(ValueError, match="image_shape"):
+        BkmSvm(2, image_shape=(3, 3)).fit([[0], [1], [8], [9]])

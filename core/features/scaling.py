@@ -63,6 +63,7 @@ def standard_scores(pixels: np.ndarray) -> BandScaling:
     low, high = ordinary_range(pixels)
     ordinary = np.clip(pixels, low[:, None], high[:, None]).astype(float)
     spread = ordinary.std(axis=1) * np.sqrt(len(pixels)) / FEATURE_SPREAD
+    spread[high == low] = 0  # rounding gives a constant a tiny spread
     return _scaling(ordinary.mean(axis=1), spread, -20.0, 20.0)
 
 

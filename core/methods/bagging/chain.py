@@ -59,7 +59,7 @@ def train_chain(
     rows = np.empty(0, int)
     for _ in range(settings.members):
         scorer = learn(labelled, prior.joined_to(given))
-        parts = np.array_split(pool.T, _POOL_PARTS, axis=1)
+        parts = np.array_split(pool.T, min(_POOL_PARTS, len(pool)), axis=1)
         pool_scores = np.hstack(list(map_in_order(scorer.scores, parts, threads)))
         link = Link(scorer, rows, given, pool_scores)
         yield link

@@ -145,7 +145,7 @@ class ClusterSvm:
         clusters = winners(scores)
         gaps = np.linalg.norm(x - self.clusterer_.centres[clusters], axis=1)
         sizes = np.bincount(clusters, minlength=len(scores))
-        chosen = []
+        chosen: list[int] = []
         for each, quota in enumerate(apportion(sizes, self.sample_count, 1)):
             own = np.flatnonzero(clusters == each)
             nearest = own[np.argsort(gaps[own])][: math.ceil(self.ellipse_scale * len(own))]
