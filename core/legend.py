@@ -12,9 +12,13 @@ from itertools import count
 import numpy as np
 
 from .runtime.translation import tr
-from .usual_colors import usual_color
+from .usual_colors import UNCHANGED_COLOR, usual_color
 
 MAX_CLASSES = 255
+# The codes on a map of one class.
+FOUND = 1
+REST = 2
+_FOUND_COLOR = "#cc3377"
 # How far a spare colour must be from a taken one, summed over red, green and blue.
 _MIN_COLOR_DISTANCE = 110
 # Only so many taken colours are avoided, or no colour would be far enough from them all.
@@ -112,6 +116,12 @@ def cluster_legend(clusters: int) -> Legend:
     """The legend of that many unnamed clusters."""
     names = [tr("Cluster {number}").format(number=number + 1) for number in range(clusters)]
     return Legend(tuple(map(MapClass, count(1), names, spare_colors())), clusters=True)
+
+
+def one_class_legend(name: str) -> Legend:
+    """The class of that `name`, and the rest, which is drawn clear."""
+    found = MapClass(FOUND, name, _FOUND_COLOR)
+    return Legend((found, MapClass(REST, tr("the rest"), UNCHANGED_COLOR)))
 
 
 def complete_colors(names: Sequence[str], chosen: Sequence[str]) -> list[str]:

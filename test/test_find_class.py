@@ -4,9 +4,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scenery import TRUTH, labels, point, read, write_raster, xy
+from scenery import NAMES, TRUTH, labels, point, read, write_raster, xy
 
-from semilabel.core import Image, MapFiles, SemilabelError, classify_by_bagging, find_class
+from semilabel.core import (
+    Image,
+    MapFiles,
+    SemilabelError,
+    assess_accuracy,
+    classify_by_bagging,
+    find_class,
+)
 
 
 def places(code, count):
@@ -62,3 +69,12 @@ def test_the_toolbox_needs_no_field(toolbox):
     run = toolbox.run("findclass", INPUT=[toolbox.image], PRESENCE=path, **outputs)
     assert "mangrove" in str(run.legend)
     assert (TRUTH[read(run["OUTPUT"]) == 1] == 1).mean() > 0.95
+
+
+def test_other_classes_of_a_reference_count_as_the_rest(find, tmp_path):
+    find(places(1, 10), name="forest")
+    chosen = np.random.default_rng(1).permutation(np.argwhere(TRUTH > 0))[:90]
+    reference = labels([(point(*at), NAMES[TRUTH[tuple(at)]]) for at in chosen])
+    found = assess_accuracy(tmp_path / "map.tif", reference)
+    assert found.confusion.matrix.shape == (2, 2)
+    assert found.overall_accuracy > 0.85

@@ -21,6 +21,7 @@ from ...core.labels.class_list import LabelClass, coded, with_classes_in
 from ...core.labels.class_values import class_key
 from ...core.labels.parcels import Parcels
 from ...core.labels.revisions import LABEL_FIELD, label_key, revised
+from ...core.legend import FOUND
 from ...core.mapping.recipe import (
     BROUGHT,
     EDITS,
@@ -34,7 +35,6 @@ from ...core.mapping.recipe import (
     Recipe,
     Source,
 )
-from ...core.methods.background import FOUND
 from ...core.runtime.errors import LabelError
 from ...core.runtime.redaction import without_secrets
 from ...core.runtime.sources import same_file

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..labels.class_values import class_key
-from ..legend import Legend, MapClass
+from ..legend import Legend, MapClass, one_class_legend
 from ..mapping.class_map import ClassMap
 from ..runtime.dependencies import require
 from ..runtime.errors import LabelError
@@ -73,7 +73,20 @@ def match_classes(
                 "alphabetical order: {pairs}. If yours differ, choose a field of names."
             ).format(pairs=", ".join(numbered))
         )
-    return Matches(matches, matching)
+    return Matches(_with_the_rest(matches, mapped, reference, progress), matching)
+
+
+def _with_the_rest(
+    matches: list[int | None], mapped: Legend, reference: Legend, progress: Progress
+) -> list[int | None]:
+    """On a map of one class, every other class of the reference is “the rest”."""
+    rest = one_class_legend("")[1]
+    if len(mapped) != 2 or mapped[1].name != rest.name or None not in matches:
+        return matches
+    others = [each.name for each, match in zip(reference, matches) if match != 0]
+    note = tr("The map shows only “{found}”, so these count as “{rest}”: {others}.")
+    progress.info(note.format(found=mapped[0].name, rest=rest.name, others=", ".join(others)))
+    return [1 if match is None else match for match in matches]
 
 
 def confusion_matrix(

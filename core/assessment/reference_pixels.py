@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..geometry.ground_area import SQUARE_METRES_PER_HECTARE
 from ..labels.classes import SortedLabels
 from ..labels.rasterised import RasterisedLabels
 from ..mapping.class_map import Census, ClassMap
@@ -13,7 +14,6 @@ from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from .area_estimates import OFF_THE_MAP
-from .assessment import SQUARE_METRES_PER_HECTARE
 
 _TILE = 1024
 

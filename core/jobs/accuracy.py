@@ -18,6 +18,7 @@ from ..output.reports.accuracy import summary, write_report
 from ..output.table_file import TABLE_SUFFIXES, TableFile
 from ..runtime.feedback import Feedback
 from ..runtime.running import running
+from ..runtime.translation import tr
 from ..settings import check_settings, check_type
 
 
@@ -63,4 +64,6 @@ def assess_accuracy(
             # What there is to say of the images was said when they were mapped.
             stacks = [open_image(image, replace(opening, warnings=[])) for image in images]
             write_report(page, assessment, source, census.legend, reference, stacks, reporting)
+        else:
+            progress.info(tr("No report was written. For one, name a file as REPORT."))
     return assessment

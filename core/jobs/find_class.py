@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..inputs import FilePath, Image, LabelFeature, Labels
-from ..legend import MapClass, tidy
-from ..methods.background import FOUND, one_class_legend
+from ..legend import FOUND, MapClass, one_class_legend, tidy
 from ..output.map_files import MapFiles
 from ..runtime.feedback import Feedback
 from ..settings import DEFAULT_SEED, OneClassSettings, check_settings, check_type

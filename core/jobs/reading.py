@@ -13,8 +13,8 @@ from ..labels.classes import SortedLabels, sort_into_classes
 from ..labels.labelled_pixels import LabelledPixels
 from ..labels.old_map import OldMap, in_codes_of
 from ..labels.on_fill import values_shown_to_be_data
+from ..legend import FOUND
 from ..mapping.old_maps import OldMapSource
-from ..methods.background import FOUND
 from ..methods.label_checks import gather_labels, sort_labels
 from ..runtime.errors import LabelError
 from ..runtime.feedback import Progress
@@ -51,7 +51,10 @@ class Inputs:
         """Stops unless the one class that is to be found has a label on a valid pixel."""
         if not (self.pixels and FOUND in self.pixels.legend.codes):
             raise LabelError(
-                tr("No place of the class lies on a valid pixel. Check their layer and its CRS.")
+                tr(
+                    "No presence is left on a valid pixel. Check that their layer has features, in "
+                    "the right CRS, and that no absence lies on them."
+                )
             )
 
     @property

@@ -9,24 +9,13 @@ import numpy as np
 from ..features.extraction import FeatureTile
 from ..features.space import FeatureSpace
 from ..labels.labelled_pixels import LabelledPixels
-from ..legend import Legend, MapClass
+from ..legend import FOUND, REST, Legend, one_class_legend
 from ..runtime.feedback import Progress
-from ..runtime.translation import tr
-from ..usual_colors import UNCHANGED_COLOR
 from .evidence import Prior
 from .prior_map import PriorPixels
 
-FOUND = 1
-REST = 2
-_FOUND_COLOR = "#cc3377"
 _PIXELS = 600
 _WEIGHT = 0.04
-
-
-def one_class_legend(name: str) -> Legend:
-    """The class of that `name`, and the rest, which is drawn clear."""
-    found = MapClass(FOUND, name, _FOUND_COLOR)
-    return Legend((found, MapClass(REST, tr("the rest"), UNCHANGED_COLOR)))
 
 
 @dataclass(frozen=True)

@@ -101,10 +101,7 @@ def describe_views(views: Sequence[View], weights: np.ndarray, grid: Grid) -> li
         else:
             part = tr("{share:.0%} at single pixels")
         parts.append(part.format(share=weight, distance=distance_text(grid, view.reach)))
-    sentence = tr(
-        "Your labels chose how far the classifier looks around each pixel: {parts}. "
-        "To map single pixels only, set CONTEXT to off."
-    )
+    sentence = tr("Your labels chose how far the classifier looks around each pixel: {parts}.")
     return [sentence.format(parts=", ".join(parts))] if len(views) > 1 else []
 
 

@@ -72,7 +72,7 @@ def _describe_evidence(fit: Fit) -> list[str]:
         if not share:
             note = tr("“{name}” is not used, since it does not help to tell your labels apart.")
         notes.append(note.format(name=name, share=share))
-    if first.prior:
+    if first.prior and not first.prior.hides_classes:
         note = tr("Beside your labels, the prior map kept {share:.0%} of its weight.")
         notes.append(note.format(share=first.prior_share))
     corrections = len(np.unique(fit.labelled.groups[fit.is_correction]))
