@@ -199,7 +199,7 @@ class Document:
         if new := [each for each in old if each.code not in self.recipe.old_codes]:
             self._take_classes(with_old_classes(self.classes, new, self._uses_codes))
             self.update(old_codes=(*self.recipe.old_codes, *(each.code for each in new)))
-            self.history = History(self._project)  # undoing must not take them away again
+            self.history.forget()  # undoing must not take them away again
 
     def set_bias(self, old: LabelClass, bias: float) -> None:
         """Gives a class a new `bias`, which maps less or more of it."""
@@ -378,8 +378,14 @@ class Document:
 
     def _take_classes(self, classes: Sequence[LabelClass]) -> None:
         if list(classes) != self.classes:
-            self.update(classes=tuple(classes))
+            self.update(classes=tuple(classes), polygon_codes=self._polygon_codes_among(classes))
             self._restyle()
+
+    def _polygon_codes_among(self, classes: Sequence[LabelClass]) -> tuple[int, ...]:
+        """The codes that the classes chosen as polygons have among the new `classes`."""
+        codes = {each.value: each.code for each in classes}
+        new_codes = {each.code: codes.get(each.value, each.code) for each in self.classes}
+        return tuple(new_codes.get(code, code) for code in self.recipe.polygon_codes)
 
     def _reassigned(self, old: LabelClass, new: LabelClass) -> list[Change]:
         """The changes that move the labels of `old` to `new`.

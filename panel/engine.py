@@ -87,6 +87,7 @@ class Engine(QObject):
     pictured = pyqtSignal(object)
     failed = pyqtSignal(object, str)
     _image_is_ready = pyqtSignal()
+    _was_opened = pyqtSignal(object)
 
     def __init__(
         self, images: Sequence[Image], options: Mapping[str, Any], parent: QObject
@@ -101,6 +102,8 @@ class Engine(QObject):
             images, options, lambda: self.request is None, self._image_is_ready.emit
         )
         self._image_is_ready.connect(self._ask_again)
+        # Passed on from the main thread, so that closing also stops one that is under way.
+        self._was_opened.connect(self.opened)
         self._ranges = np.empty((0, 2))
         self._learned: Answer | None = None
         self._shown: Answer | None = None
@@ -203,7 +206,7 @@ class Engine(QObject):
         if opened:
             self._learned = self._shown = None
             self._ranges = stretch(live.scene.pixels)
-            self.opened.emit(opened)
+            self._was_opened.emit(opened)
         return live
 
     def _describe(self, live: LiveMap, request: PreviewRequest, warnings: list[str]) -> Answer:

@@ -66,18 +66,22 @@ class History:
         self.done.append(self.undone.pop())
         return self.done[-1]
 
+    def forget(self) -> None:
+        """Makes all edits so far final."""
+        self.done.clear()
+        self.undone.clear()
+
     def _apply(self, edit: Edit) -> None:
-        for layer_id in dict.fromkeys(change.layer_id for change in edit.changes):
-            layer = self._project.mapLayer(layer_id)
-            if layer is None:
-                continue
+        layer_ids = dict.fromkeys(change.layer_id for change in edit.changes)
+        layers = [each for each in map(self._project.mapLayer, layer_ids) if each is not None]
+        for layer in layers:  # before any is written, or half of the edit would be saved
             if layer.isEditable():
-                raise LabelError(
-                    tr(
-                        "“{layer}” is being edited in QGIS. Switch off Toggle Editing first."
-                    ).format(layer=layer.name())
-                )
-            if not self._write(layer, [each for each in edit.changes if each.layer_id == layer_id]):
+                problem = tr("“{layer}” is being edited in QGIS. Switch off Toggle Editing first.")
+                raise LabelError(problem.format(layer=layer.name()))
+        for layer in layers:
+            if not self._write(
+                layer, [each for each in edit.changes if each.layer_id == layer.id()]
+            ):
                 raise LabelError(
                     tr("Cannot save the label in “{layer}” ({reason}).").format(
                         layer=layer.name(), reason=layer.dataProvider().lastError()

@@ -10,7 +10,7 @@ from qgis.core import QgsProject
 
 from ..algorithms.layers.recipes import find_layer, open_layer, read_recipe_labels
 from ..core.labels.class_list import LabelClass, checked_name, legend_of, with_classes
-from ..core.legend import MapClass
+from ..core.legend import MapClass, one_class_legend
 from ..core.mapping.recipe import (
     BROUGHT,
     BY_PARCEL,
@@ -19,12 +19,12 @@ from ..core.mapping.recipe import (
     REFERENCE,
     TRAINING,
     UPDATE,
+    Imagery,
     LabelLayer,
     Recipe,
     load_recipe,
     recipe_path,
 )
-from ..core.methods.background import one_class_legend
 from ..core.methods.change.classes import change_legend, means_unchanged, named_unchanged
 from ..core.runtime.errors import LabelError
 from ..core.runtime.sources import same_file
@@ -49,8 +49,8 @@ def new_recipe(
     recipe = replace(
         earlier,
         job=asked.job,
-        image=asked.image,
-        after=asked.after,
+        image=_with_corrections(asked.image, earlier.image),
+        after=asked.after and _with_corrections(asked.after, earlier.after),
         old_map=asked.old_map,
         class_field=field,
         layers=(*layers, *earlier.having(REFERENCE), *asked.layers),
@@ -85,6 +85,16 @@ def _earlier(asked: Recipe, chosen: LabelLayer | None) -> Recipe:
         )
         raise LabelError(problem.format(file=Path(asked.labels_path).name))
     return earlier
+
+
+def _with_corrections(asked: Imagery, earlier: Imagery | None) -> Imagery:
+    """The `asked` imagery, with the band table that was corrected `earlier` for the same files."""
+    if asked.bands_from or earlier is None or len(asked.sources) != len(earlier.sources):
+        return asked
+    pairs = zip(asked.sources, earlier.sources)
+    if all(same_file(new.raster.path, old.raster.path) for new, old in pairs):
+        return replace(asked, bands_from=earlier.bands_from)
+    return asked
 
 
 def _of_one_class(typed: Sequence[MapClass]) -> tuple[LabelClass, ...]:

@@ -14,7 +14,7 @@ from ..core.imagery.table.band_table import BandTable
 from ..core.jobs.open_imagery import band_table_of
 from ..core.jobs.survey_image import ShownDate, shown_dates
 from ..core.legend import Legend
-from ..core.runtime.errors import ImageError, LabelError
+from ..core.runtime.errors import ImageError, LabelError, SemilabelError
 
 
 @dataclass(frozen=True)
@@ -111,9 +111,14 @@ class Opener:
             if not is_draft:
                 self.tables = [band_table_of(each, listener) for each in self._images]
             raise
+        try:
+            dates = shown_dates(live.scene.stack, listener)
+        except SemilabelError:
+            live.close()
+            raise
         opened = Opened(
             live.grid,
-            shown_dates(live.scene.stack, listener),
+            dates,
             listener.log,
             listener.warnings,
             live.encoder_note,

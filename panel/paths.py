@@ -10,8 +10,8 @@ from pathlib import Path
 from qgis.core import QgsProject
 
 from ..algorithms.layers.sources import is_temporary
-from ..core import Raster
-from ..core.mapping.recipe import recipe_path, results_stem
+from ..core import Raster, SemilabelError
+from ..core.mapping.recipe import load_recipe, recipe_path, results_stem
 
 _ENDINGS = {
     "CONFIDENCE": "-confidence.tif",
@@ -29,14 +29,24 @@ def labels_path_for(project: QgsProject, image: Raster, kind: str = "") -> str:
     ending = f"{kind}-labels" if kind else "labels"
     is_kept = file.exists() and not is_temporary(str(file))
     folder = project.homePath() or (file.parent if is_kept else Path.home())
-    if is_kept:
-        return str(Path(folder, f"{file.stem}-{ending}.gpkg"))
-    # A name alone does not tell the image, so labels that are there already may be another's.
-    name = "-".join(re.findall(r"\w+", image.name)) or "semilabel"
-    paths = (str(Path(folder, f"{name}-{ending}{_number(n)}.gpkg")) for n in count(1))
-    return next(
-        each for each in paths if not (Path(each).exists() or Path(recipe_path(each)).exists())
-    )
+    name = file.stem if is_kept else "-".join(re.findall(r"\w+", image.name)) or "semilabel"
+    for number in count(1):
+        path = str(Path(folder, f"{name}-{ending}{_number(number)}.gpkg"))
+        if is_kept and not _is_for_another_image(path, file):
+            break
+        # A name alone does not tell the image, so labels that are there already may be another's.
+        if not (Path(path).exists() or Path(recipe_path(path)).exists()):
+            break
+    return path
+
+
+def _is_for_another_image(labels_path: str, image: Path) -> bool:
+    """Whether the labels' recipe names another file that still exists."""
+    try:
+        earlier = load_recipe(recipe_path(labels_path)).image.sources[0].raster.path
+    except SemilabelError:
+        return False
+    return Path(earlier).exists() and not image.samefile(earlier)
 
 
 def unused_path(project: QgsProject, labels_path: str, ending: str) -> str:

@@ -118,7 +118,7 @@ class Session(QObject):
             signal.disconnect(slot)
         for layer in self.document.layers(BROUGHT, *WRITTEN):
             if layer.id() in self._watched:
-                layer.afterCommitChanges.disconnect(self.labels_changed)
+                layer.afterCommitChanges.disconnect(self._on_edited_in_qgis)
         self._pan_timer.stop()
         self._engine.close()
         self.delivery.runner.cancel()
@@ -157,8 +157,8 @@ class Session(QObject):
     def labels_changed(self) -> None:
         """Reads the labels again, and asks for their preview."""
         for layer in self.document.layers(BROUGHT, *WRITTEN):
-            if layer.id() not in self._watched:  # for edits made with QGIS's own tools
-                layer.afterCommitChanges.connect(self.labels_changed)
+            if layer.id() not in self._watched:
+                layer.afterCommitChanges.connect(self._on_edited_in_qgis)
                 self._watched.add(layer.id())
         self.failed.emit("")
         try:
@@ -166,6 +166,10 @@ class Session(QObject):
         except SemilabelError as error:
             self.failed.emit(str(error))
         self._ask()
+
+    def _on_edited_in_qgis(self) -> None:
+        self.document.history.forget()  # its features may have changed, or have other ids
+        self.labels_changed()
 
     def pick(self, place: int) -> None:
         """Answers a walk's stop with the class at that `place`, or else picks it to draw with."""
@@ -249,6 +253,7 @@ class Session(QObject):
         self._engine.deleteLater()
         self._engine = self._new_engine()
         self.answer = None
+        self.state.map_digest = ""
         self._leave_saved_map()
 
     def show_preview(self, visible: bool) -> None:
@@ -285,7 +290,7 @@ class Session(QObject):
         """Skips the walk's stop, or starts a walk through the suggestions."""
         if self.walk is None:
             self._leave_saved_map()
-            self._start_walk(Mode.SUGGESTIONS, SuggestionWalk(self.document, self._image_crs))
+            self._start_walk(Mode.SUGGESTIONS, SuggestionWalk(self.document))
         elif self.walk.stop:
             self.walk.skip()
         self._ask()
@@ -540,7 +545,7 @@ class Session(QObject):
         lines = [(each.color, curves[each.code]) for each in classes if each.code in curves]
         self.page.plot.show_classes(steps, lines)
         if answer.suggestion and (walk := self._waiting_walk):
-            walk.go_to(answer.suggestion)
+            walk.go_to(answer.suggestion, self._image_crs)
             self._continue_walk()
         news = describe(answer, self.document.recipe, self._labels.warnings)
         if earlier is None:

@@ -48,21 +48,19 @@ class Walk(Protocol):
 class SuggestionWalk:
     """Each stop is the engine's best suggestion, given all the answers before it."""
 
-    def __init__(self, document: Document, crs: QgsCoordinateReferenceSystem) -> None:
+    def __init__(self, document: Document) -> None:
         self._document = document
-        self._crs = crs
         self.passed_over: list[tuple[float, float]] = []
         self.stop: Stop | None = None
 
-    def go_to(self, place: tuple[float, float]) -> None:
+    def go_to(self, place: tuple[float, float], crs: QgsCoordinateReferenceSystem) -> None:
         """Takes the engine's suggestion."""
-        self.stop = Stop(
-            QgsPointXY(*place), self._crs, tr("A label here would help most. What is it?")
-        )
+        self.stop = Stop(QgsPointXY(*place), crs, tr("A label here would help most. What is it?"))
 
     def answer(self, label: LabelClass) -> None:
         if self.stop:
-            self._document.add(TRAINING, QgsGeometry.fromPointXY(self.stop.point), self._crs, label)
+            point = QgsGeometry.fromPointXY(self.stop.point)
+            self._document.add(TRAINING, point, self.stop.crs, label)
             self.stop = None
 
     def skip(self) -> None:
@@ -97,7 +95,9 @@ class SuspectWalk:
 
     def answer(self, label: LabelClass) -> None:
         own = self._suspects[0][0].label
-        self._document.reclass(self._layers[own.layer], own.feature.id, label)
+        layer = self._layers[own.layer]
+        if layer.getFeature(own.feature.id).isValid():  # an undo may have taken it away
+            self._document.reclass(layer, own.feature.id, label)
         self.skip()
 
     def skip(self) -> None:

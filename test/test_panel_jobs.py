@@ -1,9 +1,12 @@
 """The panel's other kinds of map, its steps, and what it hands over."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from osgeo import gdal
 from panel_user import CTRL, answer_the_stop, previewed
-from qgis.core import QgsVectorLayer
+from qgis.core import QgsGeometry, QgsPointXY, QgsRasterLayer, QgsVectorLayer
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication
@@ -16,6 +19,7 @@ from scenery import (
     points,
     read,
     records,
+    write_raster,
     write_vector,
     xy,
 )
@@ -23,9 +27,12 @@ from test_old_map import CODES, OLD
 from test_parcels import TRUE, rows
 from test_workbench import add_raster, saved_map
 
+from semilabel.core import Image, LiveMap, Raster, SemilabelError
 from semilabel.core.labels.class_list import LabelClass, with_old_classes
 from semilabel.core.legend import MapClass
 from semilabel.panel.mode import Mode
+from semilabel.panel.new_recipe import new_recipe
+from semilabel.panel.paths import labels_path_for
 
 
 @pytest.fixture(autouse=True)
@@ -250,3 +257,59 @@ def test_a_new_project_starts_clean(labelled, project):
         "",
         "",
     )
+
+
+def test_an_edit_is_saved_whole_or_not_at_all(labelled):
+    document = labelled.session.document
+    crs = document.layers("training")[0].crs()
+    stroke = QgsGeometry.fromPolylineXY([QgsPointXY(*xy(2, 2)), QgsPointXY(*xy(2, 9))])
+    document.add("training", stroke, crs, document.classes[0])
+    labelled.session.labels_changed()
+    first, second = document.layers("training")
+    before = len(first)
+    second.startEditing()
+    with pytest.raises(SemilabelError, match="Toggle Editing"):
+        document.delete(document.classes[0])
+    assert len(first) == before
+    second.commitChanges()
+    assert not document.history.done
+
+
+def test_the_classes_chosen_as_polygons_follow_a_new_code(labelled):
+    document = labelled.session.document
+    chosen = document.classes[0]
+    document.update(polygon_codes=(chosen.code,))
+    document.recode(chosen, 70)
+    assert document.recipe.polygon_codes == (70,)
+    document.undo()
+    assert document.recipe.polygon_codes == (chosen.code,)
+
+
+def test_another_image_of_the_same_name_gets_labels_of_its_own(labelled, project, tmp_path):
+    project.setPresetHomePath(str(tmp_path))
+    (tmp_path / "east").mkdir()
+    other = Raster(write_raster(tmp_path / "east" / "image.tif"))
+    own = labelled.session.document.recipe.labels_path
+    assert labels_path_for(project, Raster(tmp_path / "image.tif")) == own
+    assert labels_path_for(project, other) == str(tmp_path / "image-labels-2.gpkg")
+
+
+def test_starting_again_keeps_the_corrected_band_table(labelled, project, tmp_path):
+    document = labelled.session.document
+    asked = document.recipe
+    table = str(tmp_path / "bands.csv")
+    document.update(image=replace(asked.image, bands_from=table))
+    assert new_recipe(project, replace(asked, layers=()), None).image.bands_from == table
+
+
+def test_a_draft_gives_way_to_the_image_itself(user, project, tmp_path, monkeypatch):
+    monkeypatch.setattr("semilabel.core.imagery.reading.readers._is_worth_an_overview", bool)
+    monkeypatch.setattr("semilabel.core.imagery.reading.readers._DRAFT_OVERVIEW", 0)
+    path = write_raster(tmp_path / "slow.tif")
+    gdal.Open(str(path), gdal.GA_Update).BuildOverviews("NEAREST", [2])
+    user.start(project.addMapLayer(QgsRasterLayer(str(path), "slow")), "forest, urban, water")
+    user.settle()
+    assert user.session.opened.grid.window.shape == TRUTH.shape
+    with LiveMap(Image([path]), draft=True) as draft:
+        assert draft.is_draft
+        assert draft.grid.window.shape == (30, 36)

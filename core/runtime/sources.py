@@ -55,7 +55,7 @@ def is_remote(source: str) -> bool:
     return bool(_REMOTE.search(source))
 
 
-def same_file(first: str | Path, second: str | Path) -> bool:
+def same_file(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bool:
     """Whether both name one file that exists, whatever their case, slashes or links."""
     return os.path.exists(first) and os.path.exists(second) and os.path.samefile(first, second)
 
