@@ -130,5 +130,7 @@ def run_on_parcels(
         threads=thread_count(),
     )
     source = output.finish(found.table)
-    style_areas(request.context, source, f"{prefix}code", found.legend, f"{prefix}flagged")
+    style_areas(
+        request.context, source, found.table, found.legend, f"{prefix}code", f"{prefix}flagged"
+    )
     return source

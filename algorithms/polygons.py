@@ -54,7 +54,7 @@ class Polygons(Entry):
             "MINIMUM_AREA",
             tr("Minimum area, in square metres"),
             0.0,
-            tr("A smaller patch joins its largest neighbour, and a smaller hole is filled."),
+            tr("A smaller patch joins its largest neighbour. Nodata stays empty."),
         )
         output = p.polygon_output(
             "OUTPUT", tr("Polygons"), tr("With the fields code, name, area_m2 and confidence.")
@@ -81,7 +81,7 @@ class Polygons(Entry):
                 feedback=feedback,
             )
             source = output.finish(found.table)
-            style_areas(request.context, source, "code", found.legend)
+            style_areas(request.context, source, found.table, found.legend, "code")
             return {"OUTPUT": source}
 
         return work

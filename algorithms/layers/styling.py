@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Callable
 
 from qgis.core import (
@@ -90,12 +89,22 @@ def style_by_code(context: QgsProcessingContext, source: str | None, legend: Leg
 def style_areas(
     context: QgsProcessingContext,
     source: str | None,
-    field: str,
+    table: Table,
     legend: Legend,
+    field: str,
     flag_field: str = "",
 ) -> None:
-    """Colours a result's polygons as they load. A GeoPackage also keeps the style."""
-    apply = partial(color_areas, field=field, legend=legend, flag_field=flag_field)
+    """Colours the polygons of a `table` as they load. A GeoPackage also keeps the style."""
+
+    def stored_name(layer: QgsVectorLayer, name: str) -> str:
+        # A format may shorten the names, and put fields of its own first.
+        from_the_end = list(table.fields).index(name) - len(table.fields)
+        return str(layer.fields().names()[from_the_end])
+
+    def apply(layer: QgsVectorLayer) -> None:
+        flags = stored_name(layer, flag_field) if flag_field else ""
+        color_areas(layer, stored_name(layer, field), legend, flags)
+
     when_loaded(context, source, apply, visible=True)
     if source and source.partition("|")[0].lower().endswith(".gpkg"):
         layer = QgsVectorLayer(source, "", "ogr")

@@ -92,6 +92,9 @@ def make_polygons(
         means = np.full(len(traced.classes), np.nan)
         if read_confidence:
             means = patch_means(traced, read_confidence, grid, averaging)
+            if (means > 1).any():
+                problem = tr("CONFIDENCE has values over 1. Choose the map's confidence raster.")
+                raise ImageError(problem)
         areas = shaped.areas if ground.known else np.full(len(shaped.areas), np.nan)
         rows = _Rows(census.legend, traced.classes[shaped.numbers], areas, means[shaped.numbers])
         _describe(rows, chosen, len(traced.classes), progress)

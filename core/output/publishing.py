@@ -40,7 +40,7 @@ class Outputs:
 
     def __init__(self, inputs: Iterable[FilePath], progress: Progress) -> None:
         self._inputs = [os.fspath(source) for source in inputs]
-        self._progress = progress
+        self.progress = progress
         self._staged: dict[Path, Path] = {}
         self._insertions: dict[Path, Callable[[], None]] = {}
 
@@ -52,9 +52,9 @@ class Outputs:
     ) -> None:
         try:
             if error is None:
-                self._progress.check()
+                self.progress.check()
                 replaced = [p for p in self._staged if p.exists() and p not in self._insertions]
-                with self._progress.feedback.released(replaced):
+                with self.progress.feedback.released(replaced):
                     self._publish()
         finally:
             for staged in self._staged.values():
@@ -71,10 +71,10 @@ class Outputs:
         existing = [*filter(Path.exists, [target, *_side_files(target)])]
         for old in existing:
             if self.is_input(old) or (old == target and is_read_through(self._inputs, old)):
-                raise also_an_input(old)
+                raise _also_an_input(old)
             if old.is_dir() or not os.access(old, os.W_OK):
                 raise unwritable(old, tr("it is a folder or is read-only"))
-        with self._progress.feedback.released(existing):
+        with self.progress.feedback.released(existing):
             for old in existing:
                 try:
                     os.replace(old, old)  # fails on Windows if another program has it open
@@ -147,7 +147,7 @@ class Outputs:
         style = target.with_suffix(".qml")
         if style in new and self._styles_another_layer(style):
             del new[style]
-            self._progress.warn(
+            self.progress.warn(
                 tr(
                     "“{style}” belongs to another layer of the same name and was left alone. "
                     "Give the output a name of its own to save its style too."
@@ -190,7 +190,7 @@ def unwritable(path: FilePath, reason: str | None) -> OutputError:
     )
 
 
-def also_an_input(path: FilePath) -> OutputError:
+def _also_an_input(path: FilePath) -> OutputError:
     """The error for an output that would replace what the run reads."""
     return OutputError(
         tr("“{path}” is also an input. Choose another name for the output.").format(path=path)

@@ -17,7 +17,7 @@ from ..runtime.gdal_closing import close, closing
 from ..runtime.gdal_errors import gdal_failures, raising
 from ..runtime.translation import tr
 from ..table import Table
-from .publishing import Outputs, also_an_input, unwritable
+from .publishing import Outputs, unwritable
 
 POINT_SUFFIXES = (".gpkg", ".shp", ".geojson", ".csv", ".fgb", ".kml", ".gml", ".sqlite")
 TABLE_SUFFIXES = (".gpkg", ".csv", ".xlsx", ".ods", ".geojson", ".sqlite")
@@ -31,13 +31,18 @@ _FORMATS = {
     ".shp": ("ESRI Shapefile", ["ENCODING=UTF-8"]),
     ".geojson": ("GeoJSON", []),
     ".csv": ("CSV", ["GEOMETRY=AS_XY"]),
-    ".fgb": ("FlatGeobuf", []),
+    ".fgb": ("FlatGeobuf", ["SPATIAL_INDEX=NO"]),  # an index allows no row without a geometry
     ".kml": ("KML", []),
     ".gml": ("GML", []),
     ".xlsx": ("XLSX", []),
     ".ods": ("ODS", []),
 }
-_DATABASES = (".gpkg", ".sqlite")
+# For each database, the options that name its own two columns, and their usual names.
+_OWN_COLUMNS = {
+    ".gpkg": {"FID": "fid", "GEOMETRY_NAME": "geom"},
+    ".sqlite": {"FID": "OGC_FID", "GEOMETRY_NAME": "GEOMETRY"},
+}
+_LONGEST_SHAPEFILE_TEXT = 254
 _UNFINISHED_LAYER = "semilabel_unfinished"
 # Text that a spreadsheet would run as a formula.
 _FORMULAS = {".csv": r"[=+@-](?!\d+$)", ".ods": r"of:="}
@@ -61,9 +66,11 @@ class TableFile:
         self._suffix = Path(path).suffix.lower()
         self._layer = layer or self._path.stem
         self._staged: Path | None = None
+        self._stored_names: list[str] = []
+        self._progress = outputs.progress
         if not path:
             return
-        if self._suffix in _DATABASES and self._path.is_file() and self._path.stat().st_size:
+        if self._suffix in _OWN_COLUMNS and self._path.is_file() and self._path.stat().st_size:
             self._check_database(outputs)
             self._staged = outputs.stage_insertion(path, suffixes, self._insert)
             return
@@ -92,6 +99,22 @@ class TableFile:
         # Closing may fail without a word.
         if table.rows and len(table.rows) not in layer_sizes(self._staged).values():
             raise self._failure(tr("the file is incomplete"))
+        self._warn_of_shortening(table)
+
+    def _warn_of_shortening(self, table: Table) -> None:
+        names = zip(table.fields, self._stored_names)
+        renamed = [f"{name} → {stored}" for name, stored in names if name != stored]
+        if renamed:
+            warning = tr(
+                "“{path}” has other names for some fields: {names}. A GeoPackage keeps them."
+            )
+            self._progress.warn(warning.format(path=self._path.name, names=", ".join(renamed)))
+        if self._suffix != ".shp":
+            return
+        texts = (value for row in table.rows for value in row if isinstance(value, str))
+        if any(len(text.encode()) > _LONGEST_SHAPEFILE_TEXT for text in texts):
+            warning = tr("A shapefile cuts text at {count} bytes. A GeoPackage keeps it whole.")
+            self._progress.warn(warning.format(count=_LONGEST_SHAPEFILE_TEXT))
 
     def _check_database(self, outputs: Outputs) -> None:
         if not os.access(self._path, os.W_OK):
@@ -101,7 +124,11 @@ class TableFile:
             taken = self._layer.lower() in [row.GetField(0).lower() for row in query]
             dataset.ReleaseResultSet(query)
         if taken and outputs.is_input(self._path):
-            raise also_an_input(f"{self._path} ({self._layer})")
+            problem = tr(
+                "“{path}” is also an input, so its layer “{layer}” is not replaced. "
+                "Choose another name for the output."
+            )
+            raise OutputError(problem.format(path=self._path, layer=self._layer))
         is_table = self._layer.lower() in map(str.lower, layer_sizes(self._path))
         if taken and not is_table and self._suffix == ".gpkg":
             raise OutputError(
@@ -144,7 +171,7 @@ class TableFile:
             raise
 
     def _commit_layer(self, dataset: gdal.Dataset, name: str) -> None:
-        if self._suffix not in _DATABASES:
+        if self._suffix not in _OWN_COLUMNS:
             self._add_layer(dataset, name)
             return
         try:
@@ -164,12 +191,15 @@ class TableFile:
             options = (*_FORMATS[self._suffix][1], *options)
         if table.points is not None and self._suffix == ".gpkg":
             options = ("SPATIAL_INDEX=NO", *options)
+        if self._suffix in _OWN_COLUMNS:
+            options = (*_own_column_options(table, self._suffix), *options)
         reference = spatial_reference(table.crs) if table.crs else None
         layer = dataset.CreateLayer(name, reference, table.geometry_type, list(options))
         if layer is None:  # the failure is on record
             return
         columns = [_new_column(layer, field, kind) for field, kind in table.fields.items()]
         definition = layer.GetLayerDefn()
+        self._stored_names = [definition.GetFieldDefn(at).GetName() for at in columns if at >= 0]
         for row, wkb in zip(table.rows, table.geometries()):
             feature = ogr.Feature(definition)
             for column, value in zip(columns, row):
@@ -198,6 +228,17 @@ class TableFile:
 
     def _failure(self, reason: str) -> OutputError:
         return unwritable(self._path, reason)
+
+
+def _own_column_options(table: Table, suffix: str) -> list[str]:
+    """Names a database's key and geometry columns so that no field of the `table` is one."""
+    taken = {name.lower() for name in table.fields}
+    options = []
+    for option, name in _OWN_COLUMNS[suffix].items():
+        while name.lower() in taken:
+            name += "_"
+        options.append(f"{option}={name}")
+    return options
 
 
 def _new_column(layer: ogr.Layer, name: str, kind: type) -> int:
