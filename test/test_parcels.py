@@ -1,5 +1,7 @@
 """Every parcel comes back with its own attributes, and a class or the reason why it has none."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from osgeo import gdal, ogr
@@ -71,6 +73,7 @@ def test_a_wrong_declaration_stays_and_is_flagged(classify):
     assert [each["flagged"] for each in found] == [1] + [0] * 35
     assert (found[0]["name"], found[0]["runner_up"]) == ("water", "forest")
     assert found[0]["confidence"] < 0.2
+    assert found[0]["agreement"] < 0.2
     assert "Check first: feature(s) 1." in classify.heard.log
 
 
@@ -113,7 +116,7 @@ BOW_TIE = "POLYGON ((499000 5e6, 499100 5000100, 499100 5e6, 499000 5000100, 499
     ("parcels", "options", "words"),
     [
         ([*rows(), (BOW_TIE, "", "")], {}, "no valid polygons: 37"),
-        ([(point(5, 5), "a", ""), (point(9, 9), "b", "")], {}, "no valid polygons"),
+        ([(point(5, 5), "a", ""), (point(9, 9), "b", "")], {}, "Choose a layer of polygons"),
         (rows(), {"fields": ("crop", "Name")}, "has the field.s. Name already"),
         (rows(["forest"] + [""] * 35), {}, "Find one class"),
         (rows([""] * 36), {}, "No parcel has a class"),
@@ -183,3 +186,36 @@ def test_the_toolbox_keeps_the_attributes(toolbox, output):
         assert [found[name] for name in names] == [given[name] for name in names]
     if output == "out.gpkg":
         assert [each.label() for each in layer.renderer().categories()][:3] == [*NAMES.values()]
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".sqlite", ".fgb"])
+def test_fields_may_have_the_names_of_a_format_s_own_columns(tmp_path, suffix):
+    parcels = read_parcels(write_vector(tmp_path / "in.gpkg", rows(), ("crop", "owner")), "crop")
+    own = {"fid": float, "geom": str, "geometry": int}
+    table = replace(parcels.table, fields=own, rows=[(1.0, "text", 7)] * len(CORNERS))
+    table = replace(table, polygons=[*table.polygons[:-1], None])
+    output = tmp_path / f"out{suffix}"
+    classify_parcels(
+        Image([write_raster(tmp_path / "i.tif")]), replace(parcels, table=table), output
+    )
+    assert [(each["fid"], each["geom"], each["geometry"]) for each in records(output)] == table.rows
+
+
+def test_a_shapefile_says_what_it_shortens(tmp_path):
+    parcels = write_vector(tmp_path / "in.gpkg", rows(), ("crop", "owner"))
+    image = Image([write_raster(tmp_path / "i.tif")])
+    heard = Listener()
+    found = classify_parcels(
+        image,
+        read_parcels(parcels, "crop"),
+        tmp_path / "o.shp",
+        field_prefix="map_",
+        feedback=heard,
+    )
+    assert "map_flagged → map_flagge" in heard.log
+    assert [each["map_name"] for each in found.table.records()] == TRUE
+
+
+def test_a_zero_in_every_unknown_parcel_is_pointed_out(classify):
+    classify(rows([str(TRUTH[at]) if n in GIVEN else "0" for n, at in enumerate(CORNERS)]))
+    assert "If 0 stands for unknown" in classify.heard.log

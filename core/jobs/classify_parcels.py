@@ -11,7 +11,7 @@ import numpy as np
 from ..geometry.grid import Window
 from ..imagery.table.band_table import grouped
 from ..inputs import FilePath, Image, Labels, sources_of
-from ..labels.classes import sort_into_classes
+from ..labels.classes import SortedLabels, sort_into_classes
 from ..labels.parcels import Parcels
 from ..labels.placed_parcels import PlacedParcels
 from ..legend import Legend
@@ -89,6 +89,7 @@ def classify_parcels(
         if not known.labels:
             problem = tr("No parcel has a class. Fill in the class field of a few, or give labels.")
             raise LabelError(problem)
+        _describe_given(parcels, known, progress)
         scene = read_inputs([image], None, None, threads, reading).scene
         placed = PlacedParcels(parcels, scene.stack.grid, scene.stack.title, placing)
         prepared = prepare(scene, settings, preparing)
@@ -124,6 +125,19 @@ def _joined_fields(parcels: Parcels, prefix: str) -> dict[str, type]:
     return {**parcels.table.fields, **new}
 
 
+def _describe_given(parcels: Parcels, known: SortedLabels, progress: Progress) -> None:
+    counts = np.bincount(known.classes)
+    classes = ", ".join(f"{each.name} ({count})" for each, count in zip(known.legend, counts))
+    progress.info(tr("Given classes: {classes}.").format(classes=classes))
+    lowest = known.legend[0]
+    if lowest.code <= 0 and len(parcels.labels.features) == len(parcels.ids):
+        warning = tr(
+            "{code} is taken for a class, so every parcel has one, and they are only checked. "
+            "If {code} stands for unknown, empty those values."
+        )
+        progress.warn(warning.format(code=lowest.code))
+
+
 def _statuses(
     parcels: Parcels, placed: PlacedParcels, measured: Measured, extent: Window
 ) -> list[str]:
@@ -134,7 +148,7 @@ def _statuses(
     statuses[measured.valid_pixels < placed.areas / 2 - 2] = "partly hidden"
     statuses[(measured.valid_pixels == 0) | (placed.areas < 1)] = "smaller than a pixel"
     for number in np.flatnonzero(~measured.is_seen).tolist():
-        if not parcels.outlines.geometries[number]:
+        if not placed.has_geometry(number):
             statuses[number] = "no geometry"
         elif placed.lies_in(number, extent):
             statuses[number] = "cloud or no data"

@@ -65,7 +65,10 @@ class PlacedParcels:
                 shape = self._shape(number)
                 if shape is None or shape.IsEmpty():
                     continue
-                if shape.GetDimension() != 2 or not shape.IsValid():
+                if shape.GetDimension() != 2:
+                    problem = tr("“{layer}” holds points or lines. Choose a layer of polygons.")
+                    raise LabelError(problem.format(layer=name))
+                if not shape.IsValid():
                     invalid.append(number)
                     continue
                 if to_grid is not None:
@@ -107,6 +110,11 @@ class PlacedParcels:
     def near(self, window: Window) -> np.ndarray:
         """The numbers of the parcels that may lie in `window`."""
         return np.flatnonzero(window.touches(self._boxes))
+
+    def has_geometry(self, number: int) -> bool:
+        """Whether the parcel `number` has an outline that is not empty."""
+        shape = self._shape(number)
+        return shape is not None and not shape.IsEmpty()
 
     def lies_in(self, number: int, window: Window) -> bool:
         """Whether any part of the parcel `number` lies in `window`."""

@@ -69,15 +69,20 @@ def judge_parcels(
         image, Examples(means, examples.places[seen], own, examples.steps[seen]), progress
     )
     learned_legend = replace(legend, classes=tuple(legend[at] for at in learned))
-    model = with_class_bias(image.model_of(found, learned_legend, None), class_bias, legend)
+    unbiased = image.model_of(found, learned_legend, None)
+    model = with_class_bias(unbiased, class_bias, legend)
 
     scores = model.ensemble.vote(means.T).scores
     probabilities = _probabilities(model, means.T)
     left_out = leave_out(found.labelled.seen_in(found.first.view))
     tested = trained[left_out.rows]
-    scores[:, tested] = left_out.scores
+    # What each parcel's own label adds to its scores, and so to those of its pixels.
+    own_effect = np.zeros((len(learned), len(examples.classes)))
+    fitted = unbiased.ensemble.vote(means[tested].T).scores
+    own_effect[:, seen[tested]] = fitted - left_out.scores
+    scores -= own_effect[:, seen]
     temperature = model.calibration.temperature if model.calibration else 1
-    probabilities[:, tested] = softmax(left_out.scores / temperature)
+    probabilities[:, tested] = softmax(scores[:, tested] / temperature)
 
     best = np.where(own == UNKNOWN, scores.argmax(axis=0), own)
     is_best = best == np.arange(len(learned))[:, None]
@@ -92,7 +97,7 @@ def judge_parcels(
         classes=for_parcels(learned[best], examples.classes),
         runners_up=for_parcels(learned[runners_up], UNKNOWN),
         confidence=for_parcels((probabilities * is_best).sum(axis=0), np.nan),
-        agreement=_agreement(model, measured, for_parcels(best, UNKNOWN)),
+        agreement=_agreement(model, measured, for_parcels(best, UNKNOWN), own_effect),
         is_flagged=for_parcels((own != UNKNOWN) & is_contradicted(scores, best), False),
     )
 
@@ -146,11 +151,14 @@ def _probabilities(model: Model, channels: np.ndarray) -> np.ndarray:
     return model.probabilities(FeatureTile(channels, whole))[:, 0]
 
 
-def _agreement(model: Model, measured: Measured, classes: np.ndarray) -> np.ndarray:
+def _agreement(
+    model: Model, measured: Measured, classes: np.ndarray, own_effect: np.ndarray
+) -> np.ndarray:
     agreeing = np.zeros(len(classes))
     weights = np.zeros(len(classes))
     for pixels in measured.kept:
-        agrees = model.ensemble.vote(pixels.channels).classes() == classes[pixels.owners]
+        scores = model.ensemble.vote(pixels.channels).scores - own_effect[:, pixels.owners]
+        agrees = scores.argmax(axis=0) == classes[pixels.owners]
         agreeing += np.bincount(pixels.owners, pixels.weights * agrees, len(classes))
         weights += np.bincount(pixels.owners, pixels.weights, len(classes))
     return agreeing / np.where(weights > 0, weights, np.nan)
