@@ -19,14 +19,22 @@ _LARGEST_FILE = 2**28
 
 
 def save_model(model: Model, path: FilePath) -> None:
-    """Writes `model` to the JSON file `path`, in the newest version of the format."""
+    """Writes `model` to the JSON file `path`, in the newest version of the format.
+
+    Example:
+        save_model(load_model("model.json"), "upgraded.json")
+    """
     document = {"format": FORMAT, "version": VERSION, **write_model(model)}
     text = json.dumps(document, ensure_ascii=False, allow_nan=False)
     Path(path).write_text(text + "\n", encoding="utf-8")
 
 
 def load_model(path: FilePath) -> Model:
-    """Reads a model of this or any earlier version. Raises a `ModelError` if it cannot."""
+    """Reads a model of this or any earlier version. Raises a `ModelError` if it cannot.
+
+    Example:
+        load_model("model.json").legend.codes
+    """
     try:
         check(Path(path).stat().st_size <= _LARGEST_FILE, "size")
         document = json.loads(Path(path).read_bytes())

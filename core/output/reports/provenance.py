@@ -9,7 +9,9 @@ from ...imagery.mappable import Mappable
 from ...imagery.products.known import PRODUCTS
 from ...imagery.reading.stack import Stack
 from ...labels.classes import SortedLabels
+from ...labels.labelled_pixels import LabelledPixels
 from ...legend import Provenance
+from ...model.adapted import AdaptedStack
 from ...model.model import Model
 from ...runtime.translation import tr
 from ...runtime.version import version
@@ -19,7 +21,7 @@ from ..postprocessing import Postprocessing
 def provenance_of(
     model: Model,
     image: Mappable,
-    labels: SortedLabels | None,
+    pixels: LabelledPixels | None,
     postprocessing: Postprocessing,
     place: str,
     job: str,
@@ -31,8 +33,10 @@ def provenance_of(
             image=tr(" and ").join(map(_describe_image, image.parts)),
             size=distance_text(image.grid, 1),
         ),
-        *_describe_learning(model, labels, job),
+        *_describe_learning(model, pixels, job),
     ]
+    if isinstance(image, AdaptedStack) and image.correction:
+        sentences.append(tr("The image's brightness was first matched to the model's."))
     papers = [model.method]
     if model.extractor.encoder:
         sentences.append(tr("Its features included those of DINOv2-small (Oquab et al. 2023)."))
@@ -52,7 +56,7 @@ def provenance_of(
         " ".join(sentences),
         _credits(image.parts),
         papers,
-        _used_settings(model, image, labels),
+        _used_settings(model, image, pixels.labels if pixels else None),
     )
 
 
@@ -72,31 +76,35 @@ def _describe_image(stack: Stack) -> str:
     return f"{text} ({dates[0]})" if dates and dates[0] not in stack.title else text
 
 
-def _describe_learning(model: Model, labels: SortedLabels | None, job: str) -> list[str]:
+def _describe_learning(model: Model, pixels: LabelledPixels | None, job: str) -> list[str]:
     method = tr("semilabeled bagging (Chi and Bruzzone 2005)")
-    if model.method != "bagging":
+    if model.method == "bkmsvm":
         method = tr("BKM-SVM (Bian et al. 2011)")
+    if model.settings.get("method") == "kmeans":
+        method = tr("a variant of {method} that starts from plain k-means").format(method=method)
     if not job:
-        return [
-            tr("The classifier was a saved model, trained earlier by {method}.").format(
-                method=method
-            )
-        ]
-    sources = []
-    if labels:
-        source = (
-            tr("{count} labelled features")
-            if len(labels.labels) > 1
-            else tr("one labelled feature")
-        )
-        sources.append(source.format(count=len(labels.labels)))
+        sentence = tr("The classifier was a saved model, trained earlier by {method}.")
+        return [sentence.format(method=method)]
+    count = len(set(pixels.features.tolist())) if pixels else 0
+    labels = tr("{count} labelled features") if count > 1 else tr("one labelled feature")
+    labels = labels.format(count=count)
+    if model.method == "bkmsvm":
+        sentences = [tr("The image was clustered by {method}.").format(method=method)]
+        if pixels:
+            sentences.append(tr("The clusters were named from {labels}.").format(labels=labels))
+        return sentences
+    sources = [labels] if pixels else []
     if model.old_classes:
-        sources.append(tr("an earlier map, whose classes were kept where the image allowed"))
+        sources.append(tr("an earlier map"))
     if model.pair:
         sources.append(tr("a comparison of the two dates"))
-    sources.append(tr("the image's unlabelled pixels"))
+    if model.settings.get("ratio") != 0 and model.settings.get("members") != 1:
+        sources.append(tr("the image's unlabelled pixels"))
     sentence = tr("The classifier was trained by {method}, on {sources}.")
-    return [sentence.format(method=method, sources=tr(" and ").join(sources))]
+    sentences = [sentence.format(method=method, sources=tr(" and ").join(sources))]
+    if model.old_classes:
+        sentences.append(tr("Ground kept its earlier class unless another was clearly likelier."))
+    return sentences
 
 
 def _credits(stacks: Sequence[Stack]) -> str:
