@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from qgis.core import QgsRasterLayer, QgsVectorLayer
+from scenery import points, write_vector
 from stac_service import EXTENT
 from test_loaded_layers import drawn
 
@@ -26,6 +27,9 @@ def test_a_loaded_map(toolbox, project):
     path = toolbox.path("map.tif")
     layer = project.addMapLayer(QgsRasterLayer(toolbox.bagging(OUTPUT=path)["OUTPUT"]))
     shown = drawn(layer)
+    swapped = points({1: "water", 2: "forest", 3: "urban"})
+    toolbox.bagging(OUTPUT=path, TRAINING=write_vector(toolbox.path("b.gpkg"), swapped))
+    assert drawn(layer) != shown
     toolbox.bagging(OUTPUT=path)
     assert drawn(layer) == shown
 
