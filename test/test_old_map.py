@@ -96,3 +96,21 @@ def test_polygons_that_cover_the_ground_train_by_their_area(tmp_path):
     assert (read(tmp_path / "map.tif") == TRUTH).mean() > 0.95
     assert "drawn by area" in heard.log
     assert "gave no pixel" not in heard.log
+
+
+def test_a_rare_class_is_held_more_firmly_and_its_loss_is_told(tmp_path):
+    old = CODES[TRUTH]
+    old[4:10, 4:10] = 99  # looks just like the ground around it
+    heard = Listener()
+    model = classify_by_bagging(
+        Image([write_raster(tmp_path / "image.tif")]),
+        None,
+        tmp_path / "map.tif",
+        old_map=write_raster(tmp_path / "old.tif", old, 0),
+        feedback=heard,
+    ).model
+    *common, rare = model.old_classes.leads
+    assert rare > max(common) + 2
+    kept = (read(tmp_path / "map.tif")[old == 99] == 99).mean()
+    assert f"99 {kept:.0%}" in heard.log
+    assert "looks like another class: 99." in heard.log

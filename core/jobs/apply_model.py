@@ -44,8 +44,8 @@ def apply_model(
     files = as_map_files(files)
     check_type("image", image, Image)
     check_settings(threads=threads, adapt="off" if isinstance(adapt, Correction) else adapt)
-    if files.clusters or files.samples or files.suspects or files.difference:
-        raise SettingError(tr("Only training writes clusters, samples, suspects or a difference."))
+    if files.clusters or files.samples or files.suspects:
+        raise SettingError(tr("Only training writes clusters, samples or suspects."))
     if not files.map:
         raise SettingError(tr("Name a file for the map."))
     sources = sources_of(image, None if isinstance(model, Model) else model, edits)

@@ -73,7 +73,7 @@ def classify_by_bagging(
     postprocessing = Postprocessing(edits, smallest_patch, classes)
     sources = sources_of(image, labels, old_map, validation, edits)
     with running(feedback) as progress, Outputs(sources, progress) as outputs:
-        staged = StagedFiles(files, outputs)
+        staged = StagedFiles(files, outputs, has_old_map=old is not None)
         if chain.hidden_units and chain.learner != "mlp":
             progress.warn(tr("HIDDEN_UNITS has no effect. To use it, set LEARNER to mlp."))
         reading, working = progress.split(1, 12)

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from ..assessment.validation import validate
 from ..imagery.description import describe_rare_fill
 from ..imagery.mappable import Mappable
 from ..inputs import Raster
 from ..legend import Legend, Provenance
+from ..mapping.class_counts import describe_counts
 from ..mapping.class_map import ClassMap
 from ..methods.fitted import Fitted
 from ..methods.label_checks import label_counts
@@ -23,7 +22,6 @@ from ..output.rasters import write_rasters
 from ..output.reports import classification as report
 from ..output.reports.bands import bands_section
 from ..output.reports.provenance import provenance_of
-from ..runtime.errors import SettingError
 from ..runtime.feedback import Progress
 from ..runtime.translation import tr
 from ..table import Table
@@ -74,8 +72,6 @@ def write_classification(
     confusions = {}
     if held_out:
         confusions = validate(fitted, scene, held_out.pixels, bool(files.report), validating)
-    if files.difference and not model.old_classes:
-        raise SettingError(tr("Only the update of an old map writes a difference."))
     if files.clusters and fitted.cluster_model:
         write_rasters(
             fitted.cluster_model,
@@ -97,9 +93,8 @@ def write_classification(
             *sections,
             report.validation_section(confusions, held_out.trained_on) if held_out else "",
         ]
-    labels = pixels.labels if pixels else None
     job = job or (tr("Change") if model.pair else tr("Land cover"))
-    made = provenance_of(model, scene.stack, labels, postprocessing, files.place, job)
+    made = provenance_of(model, scene.stack, pixels, postprocessing, files.place, job)
     write_map_files(
         model, scene.stack, made, sections, files, postprocessing, scene.threads, mapping
     )
@@ -130,10 +125,7 @@ def write_map_files(
             mapping,
         )
         describe_rare_fill(stack, progress)
-        for absent in np.flatnonzero(counts == 0).tolist():
-            progress.warn(
-                tr("No pixel was mapped as “{name}”.").format(name=model.legend[absent].name)
-            )
+        describe_counts(counts, model.legend, progress)
     if files.model:
         save_model(model, files.model)
     if files.report and files.map:

@@ -25,7 +25,7 @@ _WEIGHT = 0.35
 _ACCURACY = 0.85
 # A class with fewer pixels in the sample gets more, so that it is not forgotten.
 _FEWEST_PIXELS = 5
-# The lead in log odds that another class needs, for a pixel to lose its old one.
+# The lead in log odds that another class needs, for a pixel to lose a common old one.
 _LEAD = 2.0
 
 
@@ -67,7 +67,14 @@ class OldMapPrior:
         overruled = np.empty(0, int)
         if labelled:
             overruled = labelled.rows * self.old.numbers.shape[1] + labelled.columns
-        return OldClasses(self.old.numbers, positions, overruled, _LEAD)
+        return OldClasses(self.old.numbers, positions, overruled, self._leads(legend))
+
+    def _leads(self, legend: Legend) -> np.ndarray:
+        """By Bayes' rule, a class that the old map seldom names is the stronger evidence."""
+        counts = np.array([np.sum(self.pixels.prior.classes == code) for code in legend.codes])
+        usual_count = counts.sum() / len(self.old.codes)
+        rarity = usual_count / np.maximum(counts, 1)
+        return _LEAD + np.log(np.maximum(rarity, 1))
 
 
 def sample_old_map(

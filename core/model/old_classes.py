@@ -18,13 +18,13 @@ class OldClasses:
         numbers: (rows, columns), the old map's class numbers on the image's grid.
         positions: for each number, the class's place in the model's legend, or -1 for none.
         labelled: the flat indices of labelled pixels, where the old class gains nothing.
-        lead: what the old class gains in its score.
+        leads: for each class of the legend, what its score gains where it is the old class.
     """
 
     numbers: np.ndarray
     positions: np.ndarray
     labelled: np.ndarray
-    lead: float
+    leads: np.ndarray
 
     def within(self, window: Window) -> np.ndarray:
         """(rows, columns): the place of each pixel's old class, or -1."""
@@ -38,4 +38,4 @@ class OldClasses:
         rows, columns = tile.places
         is_labelled = np.isin(rows * self.numbers.shape[1] + columns, self.labelled).ravel()
         pixels = np.flatnonzero((old >= 0) & ~is_labelled)
-        scores[old[pixels], pixels] += self.lead
+        scores[old[pixels], pixels] += self.leads[old[pixels]]

@@ -47,7 +47,9 @@ class RasterPaths(NamedTuple):
 class StagedFiles:
     """Where to write each of `files` until `outputs` publishes them. None if it is not wanted."""
 
-    def __init__(self, files: MapFiles, outputs: Outputs) -> None:
+    def __init__(self, files: MapFiles, outputs: Outputs, has_old_map: bool = False) -> None:
+        if files.difference and not has_old_map:
+            raise SettingError(tr("A DIFFERENCE needs an OLD_MAP. Give one, or skip that output."))
         if files.report and not files.map:
             raise SettingError(tr("A report shows the map. Name a file for the map too."))
         self.place = tidy(files.place)

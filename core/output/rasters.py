@@ -11,6 +11,7 @@ from ..features.reading import Pending, read_features
 from ..geometry.grid import Window
 from ..imagery.mappable import Learnable, Mappable
 from ..imagery.sampling.survey import no_valid_pixel
+from ..mapping.class_counts import count_classes
 from ..mapping.codes import code_table
 from ..model.model import Model
 from ..runtime.feedback import Progress
@@ -32,7 +33,7 @@ def write_rasters(
 ) -> np.ndarray:
     """Maps the stack's extent to those `paths` that are given.
 
-    Returns how many pixels the model gave each of its classes.
+    Returns the `count_classes` of the whole extent.
     """
     legend = model.legend
     extent = stack.extent
@@ -63,12 +64,12 @@ def write_rasters(
             layers["difference"] = np.where(is_same, np.float32(0), surest)
         return layers
 
-    def predict(task: tuple[Window, Pending]) -> tuple[dict[str, np.ndarray], list[int]]:
+    def predict(task: tuple[Window, Pending]) -> tuple[dict[str, np.ndarray], np.ndarray]:
         window, features = task
         found = model.classify(features(), with_probabilities=any(paths[1:]))
         shares = None if found.probabilities is None else stored_probabilities(found.probabilities)
-        # Far quicker than bincount, which would first widen every byte.
-        counts = [int(np.count_nonzero(found.classes == at)) for at in range(len(legend))]
+        old = model.old_classes.within(window) if model.old_classes else None
+        counts = count_classes(found.classes, old, len(legend))
         return layers_of(window, codes.take(found.classes), shares), counts
 
     band_names = {
@@ -79,7 +80,7 @@ def write_rasters(
     }
     is_sieved = "map" in wanted and postprocessing.smallest_patch > 1
     mapping, sieving, closing = progress.split(12, 6 if is_sieved else 0, 1)
-    pixel_counts = np.zeros(len(legend), np.int64)
+    pixel_counts = np.zeros((3, len(legend)), np.int64)
     with ExitStack() as files:
         writers = {}
         for name, path in wanted.items():
