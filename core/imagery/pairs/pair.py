@@ -161,9 +161,11 @@ class Pair:
         values = self.dates.read(around).values
         valid = ~np.isnan(values[0])
         values[:, ~valid] = 0
-        values = np.vstack([values, self.comparison.layers(values, valid)])
-        values[:, ~valid] = np.nan
-        return Tile(values[([band.index for band in self.bands], *window.slices_in(around))])
+        layers = [*values, *self.comparison.layers(values, valid)]
+        inner = window.slices_in(around)
+        chosen = np.stack([layers[band.index][inner] for band in self.bands])
+        chosen[:, ~valid[inner]] = np.nan
+        return Tile(chosen)
 
 
 def pair_bands(before: Sequence[Band], after: Sequence[Band]) -> tuple[Band, ...]:
