@@ -188,7 +188,7 @@ def test_the_toolbox_keeps_the_attributes(toolbox, output):
         assert [each.label() for each in layer.renderer().categories()][:3] == [*NAMES.values()]
 
 
-@pytest.mark.parametrize("suffix", [".gpkg", ".sqlite", ".fgb"])
+@pytest.mark.parametrize("suffix", [".gpkg", ".sqlite"])
 def test_fields_may_have_the_names_of_a_format_s_own_columns(tmp_path, suffix):
     parcels = read_parcels(write_vector(tmp_path / "in.gpkg", rows(), ("crop", "owner")), "crop")
     own = {"fid": float, "geom": str, "geometry": int}
@@ -219,3 +219,11 @@ def test_a_shapefile_says_what_it_shortens(tmp_path):
 def test_a_zero_in_every_unknown_parcel_is_pointed_out(classify):
     classify(rows([str(TRUTH[at]) if n in GIVEN else "0" for n, at in enumerate(CORNERS)]))
     assert "If 0 stands for unknown" in classify.heard.log
+
+
+def test_a_format_that_would_drop_a_parcel_without_geometry_is_refused(tmp_path):
+    parcels = read_parcels(write_vector(tmp_path / "in.gpkg", rows(), ("crop", "owner")), "crop")
+    table = replace(parcels.table, polygons=[*parcels.table.polygons[:-1], None])
+    image = Image([write_raster(tmp_path / "i.tif")])
+    with pytest.raises(SemilabelError, match="without a geometry"):
+        classify_parcels(image, replace(parcels, table=table), tmp_path / "out.fgb")

@@ -31,7 +31,7 @@ _FORMATS = {
     ".shp": ("ESRI Shapefile", ["ENCODING=UTF-8"]),
     ".geojson": ("GeoJSON", []),
     ".csv": ("CSV", ["GEOMETRY=AS_XY"]),
-    ".fgb": ("FlatGeobuf", ["SPATIAL_INDEX=NO"]),  # an index allows no row without a geometry
+    ".fgb": ("FlatGeobuf", []),
     ".kml": ("KML", []),
     ".gml": ("GML", []),
     ".xlsx": ("XLSX", []),
@@ -87,6 +87,9 @@ class TableFile:
         """Writes `table` in the staging folder."""
         if self._staged is None:
             return
+        if self._suffix == ".fgb" and not all(table.geometries()):
+            problem = tr("“{path}” cannot hold features without a geometry. Choose a GeoPackage.")
+            raise OutputError(problem.format(path=self._path))
         self._table = table
         with raising(self._failure):
             driver = ogr.GetDriverByName(_FORMATS[self._suffix][0])
