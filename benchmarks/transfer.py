@@ -27,8 +27,10 @@ def trial(folder, seed):
         labels = scene.per_class(5, rng).labels
         model = classify_by_bagging(Image([image]), labels, MapFiles(), threads=1).model
 
-        def classes(changed, band_names=names):
-            write(image, changed, band_names, scene.geotransform)
+        def classes(changed, band_names=names, row=0, column=0):
+            placed = list(scene.geotransform)
+            placed[0], placed[3] = gdal.ApplyGeoTransform(placed, int(column), int(row))
+            write(image, changed, band_names, placed)
             try:
                 apply_model(Image([image]), model, output, threads=1)
             except SemilabelError:
@@ -47,7 +49,9 @@ def trial(folder, seed):
         crops = []
         for _ in range(CROPS):
             part, inner = crop(scene.valid, model.halo, rng)
-            crops.append(agreement(classes(values[:, part[0], part[1]]), inner, part))
+            rows, columns = part
+            found = classes(values[:, rows, columns], row=rows.start, column=columns.start)
+            crops.append(agreement(found, inner, part))
         return {
             "Offset": agreement(classes(values + np.median(high - low) / 3)),
             "Other units": agreement(classes(values * 1e-4)),
