@@ -124,7 +124,12 @@ def test_each_block_is_decoded_once_where_the_disk_has_room(
 def test_opening_jpeg_2000_decodes_only_a_few_of_its_blocks(tmp_path, monkeypatch):
     image, decoded = Image([jpeg_2000(tmp_path, np.tile(VALUES, (1, 21, 17)))]), []
     real = block_reading.read_window
-    monkeypatch.setattr(block_reading, "read_window", lambda *at: decoded.append(real(*at)))
+
+    def recording(*at):
+        decoded.append(real(*at))
+        return decoded[-1]
+
+    monkeypatch.setattr(block_reading, "read_window", recording)
     monkeypatch.setattr(block_reading, "_SIDE", 128)
     monkeypatch.setattr(pixel_checks, "_PROBED_VALUES", 2**15)
     open_stack(image)

@@ -28,7 +28,6 @@ from scenery import (
 )
 from test_band_table import part
 
-from semilabel.core import LiveMap
 from semilabel.panel.bands_dialog import BandsDialog
 
 NAMES = ("blue", "green", "red", "nir")
@@ -355,16 +354,15 @@ def test_a_label_does_not_draw_the_image_again(labelled):
     assert repaints
 
 
-def test_a_hidden_panel_computes_nothing(labelled, monkeypatch):
-    calls, codes = [], LiveMap.codes
-    monkeypatch.setattr(LiveMap, "codes", lambda *call: calls.append(1) or codes(*call))
+def test_a_hidden_panel_computes_nothing(labelled):
     labelled.dock.hide()
+    last = labelled.session.answer
     labelled.canvas.zoomByFactor(0.5)
     labelled.settle()
-    assert not calls
+    assert labelled.session.answer is last
     labelled.dock.show()
     labelled.settle()
-    assert calls
+    assert labelled.session.answer.grid.window.size < last.grid.window.size
 
 
 def test_a_closed_session_is_freed_with_its_files(labelled, project, tmp_path):
