@@ -97,9 +97,10 @@ def style_areas(
     """Colours the polygons of a `table` as they load. A GeoPackage also keeps the style."""
 
     def stored_name(layer: QgsVectorLayer, name: str) -> str:
-        # A format may shorten the names, and put fields of its own first.
-        from_the_end = list(table.fields).index(name) - len(table.fields)
-        return str(layer.fields().names()[from_the_end])
+        stored = layer.fields().names()
+        if name in stored or len(stored) != len(table.fields):
+            return name
+        return str(stored[list(table.fields).index(name)])  # a shapefile has shortened it
 
     def apply(layer: QgsVectorLayer) -> None:
         flags = stored_name(layer, flag_field) if flag_field else ""

@@ -106,7 +106,7 @@ class TableFile:
 
     def _warn_of_shortening(self, table: Table) -> None:
         names = zip(table.fields, self._stored_names)
-        renamed = [f"{name} → {stored}" for name, stored in names if name != stored]
+        renamed = [f"{name} → {stored}" for name, stored in names if name.lower() != stored.lower()]
         if renamed:
             warning = tr(
                 "“{path}” has other names for some fields: {names}. A GeoPackage keeps them."
