@@ -12,6 +12,7 @@ from qgis.core import QgsProject
 from ..algorithms.layers.sources import is_temporary
 from ..core import Raster, SemilabelError
 from ..core.mapping.recipe import load_recipe, recipe_path, results_stem
+from ..core.runtime.sources import same_file
 
 _ENDINGS = {
     "CONFIDENCE": "-confidence.tif",
@@ -46,7 +47,7 @@ def _is_for_another_image(labels_path: str, image: Path) -> bool:
         earlier = load_recipe(recipe_path(labels_path)).image.sources[0].raster.path
     except SemilabelError:
         return False
-    return Path(earlier).exists() and not image.samefile(earlier)
+    return Path(earlier).exists() and not same_file(image, earlier)
 
 
 def unused_path(project: QgsProject, labels_path: str, ending: str) -> str:

@@ -124,7 +124,7 @@ def write_magnitude(pair: Learnable, path: Path, progress: Progress) -> None:
     extent = pair.extent
     size = pair.tile_size()
     windows = pair.tiles_to_map(size)
-    (reading, finishing) = progress.split(12, 1)
+    reading, finishing = progress.split(12, 1)
     grid = pair.grid.cropped(extent)
     names = [tr("magnitude of change")]
     with ramp_writer(path, grid, names, size, HIGHEST_MAGNITUDE) as writer:

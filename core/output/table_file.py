@@ -42,6 +42,7 @@ _OWN_COLUMNS = {
     ".gpkg": {"FID": "fid", "GEOMETRY_NAME": "geom"},
     ".sqlite": {"FID": "OGC_FID", "GEOMETRY_NAME": "GEOMETRY"},
 }
+_DATABASES = tuple(_OWN_COLUMNS)
 _LONGEST_SHAPEFILE_TEXT = 254
 _UNFINISHED_LAYER = "semilabel_unfinished"
 # Text that a spreadsheet would run as a formula.
@@ -70,7 +71,7 @@ class TableFile:
         self._progress = outputs.progress
         if not path:
             return
-        if self._suffix in _OWN_COLUMNS and self._path.is_file() and self._path.stat().st_size:
+        if self._suffix in _DATABASES and self._path.is_file() and self._path.stat().st_size:
             self._check_database(outputs)
             self._staged = outputs.stage_insertion(path, suffixes, self._insert)
             return
@@ -174,7 +175,7 @@ class TableFile:
             raise
 
     def _commit_layer(self, dataset: gdal.Dataset, name: str) -> None:
-        if self._suffix not in _OWN_COLUMNS:
+        if self._suffix not in _DATABASES:
             self._add_layer(dataset, name)
             return
         try:
@@ -194,7 +195,7 @@ class TableFile:
             options = (*_FORMATS[self._suffix][1], *options)
         if table.points is not None and self._suffix == ".gpkg":
             options = ("SPATIAL_INDEX=NO", *options)
-        if self._suffix in _OWN_COLUMNS:
+        if self._suffix in _DATABASES:
             options = (*_own_column_options(table, self._suffix), *options)
         reference = spatial_reference(table.crs) if table.crs else None
         layer = dataset.CreateLayer(name, reference, table.geometry_type, list(options))
