@@ -7,7 +7,7 @@ further than its step, so results cannot depend on how the image is tiled.
 
 from __future__ import annotations
 
-_PIECE = 49152
+_PIECE = 98304
 
 
 def pairs(count: int, step: int) -> list[tuple[slice, slice]]:

@@ -15,6 +15,8 @@ Result = TypeVar("Result")
 
 # One thread reads, so more workers than this would only hold more tiles in memory.
 MAX_WORKERS = 8
+# Items that wait their turn, so that no worker idles while this thread reads or writes.
+_READ_AHEAD = 2
 # Just under the most that glibc lets its mmap threshold grow to. See mallopt(3).
 _LARGE_BLOCK_BYTES = 31 * 2**20
 
@@ -39,7 +41,7 @@ def map_in_order(
         pending: deque[Future[Result]] = deque()
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > workers:
+            if len(pending) > workers + _READ_AHEAD:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
