@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
 
@@ -20,6 +21,7 @@ from ..runtime.feedback import Progress
 from ..runtime.gdal_closing import close, closing
 from ..runtime.gdal_errors import gdal_failures, raising
 from ..runtime.translation import tr
+from .overviews import Overviews
 from .publishing import unwritable
 from .styles import class_style, ramp_style
 
@@ -28,8 +30,6 @@ PROBABILITY_NODATA = -1.0
 _PROBABILITY_STEPS = 2**16
 
 _BLOCK = 256
-_OVERVIEWS_ABOVE = 2048  # pixels along the raster's longer side
-_SMALLEST_OVERVIEW = 512  # pixels along the overview's longer side
 
 
 def stored_probabilities(probabilities: np.ndarray) -> np.ndarray:
@@ -50,7 +50,9 @@ class RasterWriter:
         self.path = path
         self.dtype = dtype
         self.nodata = nodata
-        self._written: list[tuple[int, int, int, int]] = []
+        self._written: list[Window] = []
+        self._written_by_gdal: list[Window] = []
+        self._overviews = Overviews(grid.window, dtype, nodata, path.parent)
         block = math.gcd(tile_size, _BLOCK)  # a block that is written twice takes its room twice
         options = ["TILED=YES", f"BLOCKXSIZE={block}", f"BLOCKYSIZE={block}", "INTERLEAVE=BAND"]
         options += ["COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"]
@@ -80,21 +82,21 @@ class RasterWriter:
     ) -> None:
         with gdal_failures():
             self._close()
+        self._overviews.close()
 
     def write(self, window: Window, layers: np.ndarray) -> None:
         """Writes (bands, rows, columns) `layers` to `window`. What is never written is nodata."""
-        self._written.append(window.box)
-        with raising(self._failure):
+        self._written.append(window)
+        with self._writing():
             for number, layer in enumerate(layers, 1):
                 band = self.dataset.GetRasterBand(number)
                 band.WriteArray(layer, window.column, window.row)
                 band.FlushCache()  # or GDAL would hold the whole map in its cache
+            self._overviews.collect(window, layers)
 
     def overwrite(self, window: Window, layers: np.ndarray, where: np.ndarray) -> None:
         """Writes `layers` to the pixels of `window` at which `where` is true."""
-        with raising(self._failure):
-            stored = self.dataset.ReadAsArray(*window.box).reshape(-1, *window.shape)
-        self.write(window, np.where(where, layers, stored).astype(self.dtype))
+        self.write(window, np.where(where, layers, self._read(window)).astype(self.dtype))
 
     def write_sieved(
         self,
@@ -105,6 +107,7 @@ class RasterWriter:
     ) -> None:
         """Writes all of `source`, with each patch under `minimum_pixels` given to a neighbour."""
         self._written += source._written
+        self._written_by_gdal += source._written
         band = source.dataset.GetRasterBand(1)
         target = self.dataset.GetRasterBand(1)
         try:
@@ -122,46 +125,33 @@ class RasterWriter:
 
     def finish(self, progress: Progress) -> None:
         """Adds overviews to a large raster, closes it, and checks that all is on the disk."""
-        longest = max(self.dataset.RasterXSize, self.dataset.RasterYSize)
-        # A half-size overview would cost three times all the others, and hardly speed up drawing.
-        factors = [2**level for level in range(2, 31) if longest >> level >= _SMALLEST_OVERVIEW]
-        if longest <= _OVERVIEWS_ABOVE:
-            factors = []
         has_legend = self.dataset.GetRasterBand(1).GetDefaultRAT() is not None
-        with raising(self._failure):
-            if factors:
-                self._add_overviews(factors, progress)
+        with self._writing():
+            for window in self._written_by_gdal:
+                progress.check()
+                self._overviews.collect(window, self._read(window))
+                self.dataset.GetRasterBand(1).FlushCache()
+            self._overviews.add_to(self.dataset, progress)
             self.dataset.FlushCache()
             self._close()
-        written = np.array(self._written).reshape(-1, 4)
+        factors = self._overviews.factors
+        written = np.array([window.box for window in self._written]).reshape(-1, 4)
         with raising(self._failure), closing(gdal.Open(str(self.path))) as stored:
             if not _is_whole(stored, self.path.stat().st_size, factors, has_legend, written):
                 raise self._failure(tr("the file is incomplete"))
         progress.advance(1)
 
-    def _add_overviews(self, factors: Sequence[int], progress: Progress) -> None:
-        """Builds overviews by hand: GDAL's resampling would draw the raster through its cache."""
-        self.dataset.BuildOverviews("NONE", factors)
-        scales = [1, *factors]
-        for number, share in enumerate(progress.split(*[1] * self.dataset.RasterCount), 1):
-            band = self.dataset.GetRasterBand(number)
-            levels = [band, *map(band.GetOverview, range(band.GetOverviewCount()))]
-            parts = share.split(*(1 / scale**2 for scale in scales[:-1]))
-            for level, part in enumerate(parts):
-                finer, coarser = levels[level : level + 2]
-                step = scales[level + 1] // scales[level]
-                written = np.array(self._written).reshape(-1, 4) / scales[level]
-                windows = Window(0, 0, finer.YSize, finer.XSize).tiles(4 * _BLOCK)
-                windows = [window for window in windows if window.touches(written).any()]
-                for done, window in enumerate(windows):
-                    part.advance(done / len(windows))
-                    values = finer.ReadAsArray(*window.box)
-                    if values is None:  # the failure is on record
-                        return
-                    corner = window.column // step, window.row // step
-                    coarser.WriteArray(values[::step, ::step], *corner)
-                    finer.FlushCache()
-                    coarser.FlushCache()
+    def _read(self, window: Window) -> np.ndarray:
+        with raising(self._failure):
+            return self.dataset.ReadAsArray(*window.box).reshape(-1, *window.shape)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with raising(self._failure):
+                yield
+        except OSError as error:
+            raise self._failure(error.strerror or "") from error
 
     def _close(self) -> None:
         dataset = self.dataset
