@@ -45,10 +45,13 @@ def write_rasters(
 
     wanted = {name: path for name, path in paths._asdict().items() if path}
 
+    def old_classes_in(window: Window) -> np.ndarray | None:
+        return model.old_classes.within(window) if model.old_classes else None
+
     def layers_of(
-        window: Window, found: np.ndarray, shares: np.ndarray | None
+        found: np.ndarray, shares: np.ndarray | None, old: np.ndarray | None
     ) -> dict[str, np.ndarray]:
-        """The (bands, rows, columns) values of each output in `window`, by its name."""
+        """The (bands, rows, columns) values of each output in a tile, by its name."""
         if shares is None:
             return {"map": found[None]}
         surest = shares.max(axis=0, keepdims=True)
@@ -58,8 +61,7 @@ def write_rasters(
             "probabilities": shares,
             "likeness": shares[:1],
         }
-        if model.old_classes and paths.difference:
-            old = model.old_classes.within(window)
+        if old is not None and paths.difference:
             is_same = (surest >= 0) & ((old < 0) | (codes[old] == found))
             layers["difference"] = np.where(is_same, np.float32(0), surest)
         return layers
@@ -68,9 +70,9 @@ def write_rasters(
         window, features = task
         found = model.classify(features(), with_probabilities=any(paths[1:]))
         shares = None if found.probabilities is None else stored_probabilities(found.probabilities)
-        old = model.old_classes.within(window) if model.old_classes else None
+        old = old_classes_in(window)
         counts = count_classes(found.classes, old, len(legend))
-        return layers_of(window, codes.take(found.classes), shares), counts
+        return layers_of(codes.take(found.classes), shares, old), counts
 
     band_names = {
         "confidence": [tr("confidence")],
@@ -107,7 +109,8 @@ def write_rasters(
         for window in edits.touching(extent.tiles(size)):
             closing.check()
             is_edited, own = edits.read(window)
-            layers = layers_of(window, own, np.ones((len(legend), *window.shape), np.float32))
+            certain = np.ones((len(legend), *window.shape), np.float32)
+            layers = layers_of(own, certain, old_classes_in(window))
             # An edit is certain, even where its class is none of the model's.
             layers["probabilities"] = own == np.reshape(legend.codes, (-1, 1, 1))
             layers["likeness"] = layers["probabilities"][:1]
