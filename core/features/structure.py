@@ -64,8 +64,9 @@ def _neighbours(valid: np.ndarray, steps: tuple[int, ...]) -> np.ndarray:
 def _window_sum(values: np.ndarray, width: int) -> np.ndarray:
     for distance in _WINDOW_DISTANCES:
         for step in (distance, distance * width):
-            summed = values.copy()
-            summed[step:] += values[:-step]
+            summed = np.empty_like(values)
+            summed[:step] = values[:step]
+            np.add(values[step:], values[:-step], out=summed[step:])
             summed[:-step] += values[step:]
             values = summed
     return values
