@@ -14,7 +14,7 @@ from sklearn.utils import check_random_state, validation
 from sklearn.utils.multiclass import check_classification_targets
 
 from .features.scaling import standard_scores, unit_range
-from .features.views import View
+from .features.views import View, ViewedPixels
 from .legend import MAX_CLASSES
 from .methods.bagging.fit import fit
 from .methods.bkm_svm.bkm import NearestCentre
@@ -115,8 +115,8 @@ class SemilabeledBaggingClassifier(ClassifierMixin, BaseEstimator):
         """(samples, classes) probabilities. A row unlike every label gets nearly even odds."""
         channels = _channels(self, X)
         with _learning():
-            vote = self.ensemble_.vote(channels)
-            shares = calibrated(vote, channels, self.ensemble_, self.calibration_)
+            rows = ViewedPixels(self.ensemble_.views, channels)
+            shares = calibrated(self.ensemble_.vote_on(rows), rows, self.calibration_)
         return (shares / shares.sum(axis=0)).T
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

@@ -37,6 +37,24 @@ class View:
         return np.eye(channels, channels + 1) if self.projection is None else self.projection
 
 
+class ViewedPixels:
+    """(channels, pixels) as each of the `views` sees them. Each is projected once, if asked for."""
+
+    def __init__(self, views: Sequence[View], channels: np.ndarray) -> None:
+        self._views = views
+        self._channels = channels
+        self._features: dict[int, np.ndarray] = {}
+
+    def __len__(self) -> int:
+        return self._channels.shape[1]
+
+    def in_view(self, number: int) -> np.ndarray:
+        """The (features, pixels) in the view of that `number`."""
+        if number not in self._features:
+            self._features[number] = self._views[number].of(self._channels)
+        return self._features[number]
+
+
 def joined_view(views: Sequence[View], weights: np.ndarray, *samples: np.ndarray) -> View:
     """All `views` side by side, each with its share of the variance.
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..features.views import View
+from ..features.views import ViewedPixels
 from .kernel import kernel
 
 if TYPE_CHECKING:  # the estimators reach this file, and must not need GDAL
@@ -44,17 +44,17 @@ class Anchors:
         rows, columns = places[((places >= 0) & (places < tile.valid.shape)).all(axis=1)].T
         return rows.astype(int), columns.astype(int)
 
-    def add_to(self, scores: np.ndarray, view: View, tile: FeatureTile) -> None:
+    def add_to(self, scores: np.ndarray, viewed: ViewedPixels, tile: FeatureTile) -> None:
         """Corrects the (classes, pixels) `scores` of a `tile`, in place."""
         if tile.places is None:
             return
-        rows, columns = (np.broadcast_to(each, tile.valid.shape).ravel() for each in tile.places)
+        rows, columns = (each.ravel() for each in np.broadcast_arrays(*tile.places))
         for pixels, near in blocks(*tile.places, self.places, self.reach):
             squared = squared_gaps(self.places[near], rows[pixels], columns[pixels])
             anchor, pixel = np.nonzero(squared == 0)
             weights = nearness(squared, self.reach)
             weights[anchor, pixel] += self.own_shares[near[anchor]]
-            weights *= kernel(self.features[near], view.of(tile.channels[:, pixels]).T)
+            weights *= kernel(self.features[near], viewed.in_view(self.view)[:, pixels].T)
             scores[:, pixels] += self.scores[:, near] @ weights
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..features.views import ViewedPixels
 from ..runtime.arrays import affine, clip_below, piece_size, squared_length
-from .ensemble import Ensemble, Vote
+from .ensemble import Vote
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,7 @@ class Calibration:
 
 def calibrated(
     vote: Vote,
-    channels: np.ndarray,
-    ensemble: Ensemble,
+    pixels: ViewedPixels,
     calibration: Calibration | None,
     completeness: np.ndarray | float = 1.0,
 ) -> np.ndarray:
@@ -49,5 +49,8 @@ def calibrated(
     trust = completeness
     if calibration:
         vote = Vote(vote.scores / np.float32(calibration.temperature), None)
-        trust = trust * calibration.familiarity(ensemble.views[calibration.view].of(channels))
-    return vote.probabilities() * trust + (1 - trust) / len(vote.scores)
+        trust = trust * calibration.familiarity(pixels.in_view(calibration.view))
+    probabilities = vote.probabilities()
+    probabilities *= trust
+    probabilities += (1 - trust) / len(probabilities)
+    return probabilities

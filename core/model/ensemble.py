@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..features.views import View
+from ..features.views import View, ViewedPixels
 from ..runtime.arrays import piece_size, softmax, winners
 
 
@@ -67,15 +67,19 @@ class Ensemble:
 
     def vote(self, channels: np.ndarray) -> Vote:
         """The members' vote on (channels, pixels)."""
-        step = piece_size(max(len(channels), *(member.scorer.width for member in self.members)))
-        seen = {member.view for member in self.members}
+        return self.vote_on(ViewedPixels(self.views, channels))
+
+    def vote_on(self, pixels: ViewedPixels) -> Vote:
+        """The members' vote on `pixels`, which are seen through its views."""
+        inputs = [pixels.in_view(member.view) for member in self.members]
+        widths = [member.scorer.width for member in self.members]
+        step = piece_size(max(*widths, *map(len, inputs)))
         totals = []
         counts = []
-        for start in range(0, channels.shape[1], step):
-            inputs = {at: self.views[at].of(channels[:, start : start + step]) for at in seen}
+        for start in range(0, len(pixels), step):
             total = count = None
-            for member in self.members:
-                scores = member.scorer.scores(inputs[member.view])
+            for member, features in zip(self.members, inputs):
+                scores = member.scorer.scores(features[:, start : start + step])
                 if self.voting == "majority":
                     is_winner = winners(scores) == np.arange(len(scores))[:, None]
                     count = _added(count, is_winner.astype(np.float32))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..features.extraction import Extractor, FeatureTile
+from ..features.views import ViewedPixels
 from ..imagery.band import Band
 from ..imagery.pairs.transform import PairTransform
 from ..legend import Legend
@@ -86,24 +87,23 @@ class Model:
         if not valid.any():
             nothing = np.full(shape, np.nan, np.float32) if with_probabilities else None
             return Prediction(np.full(valid.shape, UNMAPPED, np.uint8), nothing)
+        pixels = ViewedPixels(self.ensemble.views, features.channels)
         if self.blur and whole.rim:
             vote = Vote(self._blurred_scores(whole, features), None)
         else:
-            vote = self.ensemble.vote(features.channels)
+            vote = self.ensemble.vote_on(pixels)
         if self.objects:
             vote = Vote(vote.scores + self.objects.scores(whole), None)
         if self.old_classes:
             self.old_classes.add_to(vote.scores, features)
         if self.anchors:
-            self.anchors.add_to(vote.scores, self.ensemble.views[self.anchors.view], features)
+            self.anchors.add_to(vote.scores, pixels, features)
         classes = vote.classes().reshape(valid.shape)
         classes[~valid] = UNMAPPED
         if not with_probabilities:
             return Prediction(classes, None)
         completeness = np.where(valid, features.completeness, np.float32(np.nan)).ravel()
-        probabilities = calibrated(
-            vote, features.channels, self.ensemble, self.calibration, completeness
-        )
+        probabilities = calibrated(vote, pixels, self.calibration, completeness)
         return Prediction(classes, probabilities.reshape(shape))
 
     def _blurred_scores(self, whole: FeatureTile, inner: FeatureTile) -> np.ndarray:
