@@ -51,7 +51,8 @@ class Anchors:
         rows, columns = (each.ravel() for each in np.broadcast_arrays(*tile.places))
         for pixels, near in blocks(*tile.places, self.places, self.reach):
             squared = squared_gaps(self.places[near], rows[pixels], columns[pixels])
-            anchor, pixel = np.nonzero(squared == 0)
+            # In two dimensions, nonzero is ten times slower.
+            anchor, pixel = np.divmod(np.flatnonzero(squared == 0), len(pixels))
             weights = nearness(squared, self.reach)
             weights[anchor, pixel] += self.own_shares[near[anchor]]
             weights *= kernel(self.features[near], viewed.in_view(self.view)[:, pixels].T)
