@@ -74,7 +74,7 @@ def solve(likeness: np.ndarray, noise: np.ndarray, targets: np.ndarray) -> np.nd
 def left_out_scores(labelled: Samples, prior: Semilabeled | None = None) -> np.ndarray:
     """(classes, samples): each label's scores from a regression that never saw its group."""
     x, noise, targets = _hybrid_set(labelled, prior or Semilabeled.none(labelled))
-    inverse = np.linalg.inv(mutual_kernel(x) + 1 + noise)[: len(labelled.x)]
+    inverse = _inverse(mutual_kernel(x) + 1 + noise)[: len(labelled.x)]
     scores = labelled.targets.T.copy()
     dual = inverse @ targets.T
     is_alone = group_sizes(labelled.groups) == 1
@@ -84,6 +84,17 @@ def left_out_scores(labelled: Samples, prior: Semilabeled | None = None) -> np.n
         # The block form of the line above.
         scores[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
     return SHARPNESS * scores.T
+
+
+def _inverse(covariance: np.ndarray) -> np.ndarray:
+    """The inverse of a positive definite matrix, in half the time of a general one's."""
+    from scipy.linalg import cholesky, lapack
+
+    factor = cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
+    lower, _ = lapack.dpotri(factor, lower=True, overwrite_c=True)
+    inverse = lower + lower.T
+    np.fill_diagonal(inverse, np.diag(lower))
+    return inverse
 
 
 def fair_choice(classes: np.ndarray, groups: np.ndarray, most: int = MOST_LABELS) -> np.ndarray:
