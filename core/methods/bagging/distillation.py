@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -70,8 +69,9 @@ def _choose_columns(
     promised = posteriors.max(axis=0) @ weights
     chosen = []
     # In single precision, rounding picks other columns with each BLAS, and so gives other maps.
-    steps = _forward_selection(columns.astype(float), targets.astype(float), kept + 1)
-    for column, fit in islice(steps, kept // 2 + _MOST_UNITS + 2 * len(targets)):
+    most = kept // 2 + _MOST_UNITS + 2 * len(targets)
+    steps = _forward_selection(columns.astype(float), targets.astype(float), kept + 1, most)
+    for column, fit in steps:
         chosen.append(column)
         if len(chosen) > _LEAST_UNITS and column >= kept:
             achieved = posteriors[winners(fit), samples] @ weights
@@ -81,36 +81,49 @@ def _choose_columns(
 
 
 def _forward_selection(
-    columns: np.ndarray, targets: np.ndarray, forced: int
+    columns: np.ndarray, targets: np.ndarray, forced: int, most: int
 ) -> Iterator[tuple[int, np.ndarray]]:
     """Orthogonal least squares (Chen et al. 1991), which starts with the first `forced` columns.
 
-    Yields the column that lessens the squared error most, and the fit so far, while any is new.
+    Yields the column that lessens the squared error most, and the fit so far, while any is new,
+    up to the `most` columns in all.
     """
     unexplained = np.einsum("ij,ij->i", columns, columns)
     rounding = 1e-5 * unexplained
-    taken, basis = _orthonormal(columns[:forced], rounding[:forced])
-    overlaps = columns @ basis.T
-    steps = targets @ basis.T
-    unexplained -= np.square(overlaps).sum(axis=1)
-    unexplained[:forced] = 0
-    gains = columns @ targets.T - overlaps @ steps.T
-    fitted = steps @ basis
-    for column in taken.tolist():
+    taken, forced_basis = _orthonormal(columns[:forced], rounding[:forced])
+    steps = targets @ forced_basis.T
+    fitted = steps @ forced_basis
+    for column in taken[:most].tolist():
         yield column, fitted
-    while (unexplained > rounding).any():
-        merit = np.square(gains).sum(axis=1) / (np.abs(unexplained) + rounding)
-        best = int(np.where(unexplained > rounding, merit, -1).argmax())
-        direction = columns[best] - (basis @ columns[best]) @ basis
+    if len(taken) >= most:
+        return
+
+    free = columns[forced:]
+    unexplained = unexplained[forced:]
+    rounding = rounding[forced:]
+    # Each direction so far, and its overlap with each free column.
+    basis = np.empty((most, columns.shape[1]))
+    overlaps = np.empty((most, len(free)))
+    basis[: len(taken)] = forced_basis
+    overlaps[: len(taken)] = forced_basis @ free.T
+    unexplained -= np.square(overlaps[: len(taken)]).sum(axis=0)
+    gains = targets @ free.T - steps @ overlaps[: len(taken)]
+    for count in range(len(taken), most):
+        is_new = unexplained > rounding
+        if not is_new.any():
+            return
+        merit = np.square(gains).sum(axis=0) / (np.abs(unexplained) + rounding)
+        best = int(np.where(is_new, merit, -1).argmax())
+        direction = free[best] - overlaps[:count, best] @ basis[:count]
         direction /= np.linalg.norm(direction)
-        basis = np.vstack([basis, direction])
-        overlaps = columns @ direction
+        basis[count] = direction
+        overlaps[count] = free @ direction
         step = targets @ direction
         fitted = fitted + np.outer(step, direction)
-        gains -= np.outer(overlaps, step)
-        unexplained -= overlaps**2
+        gains -= np.outer(step, overlaps[count])
+        unexplained -= overlaps[count] ** 2
         unexplained[best] = 0
-        yield best, fitted
+        yield forced + best, fitted
 
 
 def _orthonormal(rows: np.ndarray, rounding: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
