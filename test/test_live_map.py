@@ -1,4 +1,5 @@
 import os
+import tempfile
 
 import numpy as np
 import pytest
@@ -15,6 +16,8 @@ from semilabel.core import (
     classify_by_bagging,
 )
 from semilabel.core.imagery.reading.bounded_cache import BoundedCache
+from semilabel.core.mapping import feature_cache
+from semilabel.core.runtime.scratch_ring import ScratchRing
 
 # Large enough for several of the live map's cells.
 WIDE = np.tile(TRUTH, (5, 8))
@@ -90,3 +93,32 @@ def test_a_file_that_is_replaced_is_read_anew(tmp_path):
         assert (live.read(16, 28, 4, 4) == 1).all()
         os.replace(write_raster(tmp_path / "new.tif", paint(later)), tmp_path / "image.tif")
         assert (live.read(16, 28, 4, 4) == 3).all()
+
+
+@given(st.lists(st.integers(0, 9), max_size=30))
+def test_a_scratch_ring_gives_back_each_entry_that_it_holds(lengths):
+    ring = ScratchRing()
+    ring.size = 200
+    entries = [(np.full((n, 2), key, np.float32), np.array([key])) for key, n in enumerate(lengths)]
+    for newest, arrays in enumerate(entries):
+        ring.put(newest, *arrays)
+        assert newest in ring
+        for key in filter(ring.__contains__, range(newest + 1)):
+            assert all(map(np.array_equal, ring.get(key), entries[key]))
+
+
+def test_panning_past_the_room_for_features_gives_the_same_map(image, whole, monkeypatch):
+    monkeypatch.setattr(feature_cache, "_CELL", 64)
+    with LiveMap(image) as live:
+        live.update(labels(ROWS))
+        for column in [*range(0, 520, 32), 440, 0, 200]:
+            expected = whole[0][200:240, column : column + 40]
+            assert np.array_equal(live.read(200, column, 40, 40), expected)
+
+
+def test_a_live_map_needs_no_room_on_the_disk(image, whole, monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    with LiveMap(image) as live:
+        live.update(labels(ROWS))
+        for _ in range(2):
+            assert np.array_equal(live.read(0, 0, *WIDE.shape), whole[0])

@@ -36,11 +36,6 @@ class FeatureTile:
         """(rows, columns): the pixels that can be classified."""
         return self.completeness > 0
 
-    @property
-    def nbytes(self) -> int:
-        """The memory that the tile takes, in bytes."""
-        return self.channels.nbytes + self.completeness.nbytes
-
     def inside(self, margin: int) -> FeatureTile:
         """The tile without `margin` pixels on each side."""
         inner = np.s_[..., margin:-margin, margin:-margin]

@@ -15,20 +15,20 @@ from ..features.reading import Pending, read_features
 from ..features.space import FeatureSpace
 from ..geometry.grid import Window
 from ..imagery.mappable import Learnable
-from ..imagery.reading.bounded_cache import BoundedCache
 from ..imagery.reading.tile import Tile
 from ..imagery.sampling.scene import Scene
 from ..runtime.arrays import affine
 from ..runtime.feedback import Progress
+from ..runtime.scratch_ring import ScratchRing
 from ..runtime.threads import map_in_order
 
 _CELL = 256
-_EXACT_BYTES = 192 * 2**20
-_SKETCH_BYTES = 80 * 2**20
+# There is room for so many of the largest view yet, so that the user can pan away and back.
+_KEPT_VIEWS = 4
 
 
 class FeatureCache:
-    """An image's features, kept by cell in bounded memory.
+    """An image's features, kept by cell in scratch files, since a view's take 150 MB or more.
 
     A `step` above 1 gives a sketch: the features of an image of every `step`th pixel.
     """
@@ -38,10 +38,14 @@ class FeatureCache:
         self._scene = scene
         self._space = space
         self._rim = rim
-        self._exact: BoundedCache[FeatureTile] = BoundedCache(
-            _EXACT_BYTES * (2 if space.extractor.encoder else 1)
-        )
-        self._sketched: BoundedCache[FeatureTile] = BoundedCache(_SKETCH_BYTES)
+        # Apart, so that panning does not push out the sketch of the whole image.
+        self._exact = ScratchRing()
+        self._sketched = ScratchRing()
+
+    def close(self) -> None:
+        """Frees the scratch files."""
+        self._exact.clear()
+        self._sketched.clear()
 
     def missing_pixels(self, window: Window) -> int:
         """How many pixels of the cells under `window` have no exact features yet."""
@@ -57,15 +61,15 @@ class FeatureCache:
         """Each cell under `window`, in pixels of `step`, and what `compute` makes of it."""
         cache = self._exact if step == 1 else self._sketched
         under = self._under(window, step)
-        # What is kept goes first, before new cells can push it out.
-        kept = {}
-        for cell in under:
-            cached = cache.get((cell, step))
-            if cached:
-                kept[cell] = cached
-        new = [cell for cell in under if cell not in kept]
+        pixels = sum(cell.grown(self._rim).size for cell in under)
+        layers = self._space.extractor.channel_count + 1
+        cache.size = max(cache.size, _KEPT_VIEWS * pixels * layers * np.float32().itemsize)
+        # What is kept goes first, and is done with before a new cell can overwrite it.
+        kept = [cell for cell in under if (cell, step) in cache]
+        new = [cell for cell in under if (cell, step) not in cache]
         sources: Iterable[FeatureTile | Pending] = chain(
-            kept.values(), self._read(new, step, progress)
+            (_from_arrays(*cache.get((cell, step))) for cell in kept),
+            self._read(new, step, progress),
         )
 
         def work(source: FeatureTile | Pending) -> tuple[FeatureTile, np.ndarray]:
@@ -74,8 +78,8 @@ class FeatureCache:
 
         results = map_in_order(work, sources, self._scene.threads)
         for done, (cell, (features, values)) in enumerate(zip([*kept, *new], results), 1):
-            if cell not in kept:
-                cache.put((cell, step), features, features.nbytes)
+            if done > len(kept):
+                cache.put((cell, step), *_as_arrays(features))
             yield cell, values
             progress.advance(done / len(under))
 
@@ -123,6 +127,20 @@ class _Thinned:
             pixels = self.stack.read(part.scaled(self.step)).values
             values[(..., *part.slices_in(window))] = pixels[:, :: self.step, :: self.step]
         return Tile(values)
+
+
+def _as_arrays(tile: FeatureTile) -> list[np.ndarray]:
+    return [tile.channels, tile.completeness, np.array([tile.rim]), *(tile.places or ())]
+
+
+def _from_arrays(
+    channels: np.ndarray,
+    completeness: np.ndarray,
+    rim: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+) -> FeatureTile:
+    return FeatureTile(channels, completeness, (rows, columns), int(rim[0]))
 
 
 def _with_image_places(step: int, pending: Pending) -> FeatureTile:

@@ -58,7 +58,7 @@ class LiveMap:
     """Semilabeled bagging for any part of an image, retrained in a moment when the labels change.
 
     It gives the pixels that `classify_by_bagging` would or, with `after`, `detect_change`. It keeps
-    the image's features between calls in bounded memory, until it is closed. Use it from one thread
+    the image's features between calls in scratch files, until it is closed. Use it from one thread
     at a time. A call that is cancelled through its `feedback`, or that fails, leaves it as it was.
 
     Attributes:
@@ -140,6 +140,8 @@ class LiveMap:
     def close(self) -> None:
         """Closes the image's files, and frees its features."""
         self._opened.close()
+        if self._kept:
+            self._kept.features.close()
         self._kept = None
         self._learned = Learned()
 

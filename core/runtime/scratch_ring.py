@@ -74,14 +74,20 @@ class ScratchRing:
         return key in self._entries
 
     def get(self, key: Hashable) -> list[np.ndarray]:
-        """The arrays of a `key` that is kept. They are read-only."""
-        return [self._read(each) for each in self._entries[key]]
+        """The arrays of a `key` that is kept, as read-only views of the file. `put` spoils them."""
+        entry = self._entries[key]
+        start = entry[0].start
+        end = entry[-1].start + math.prod(entry[-1].shape) * entry[-1].dtype.itemsize
+        mapped = np.memmap(self._file, np.uint8, "r", start, (end - start,))
+        return [np.ndarray(each.shape, each.dtype, mapped, each.start - start) for each in entry]
 
     def rows(self, key: Hashable, rows: slice) -> np.ndarray:
-        """Some `rows`, along the first axis, of the one array of a `key` that is kept."""
+        """A copy of some `rows`, along the first axis, of the one array of a `key` that is kept."""
         ((start, (_, *row_shape), dtype),) = self._entries[key]
-        start += rows.start * math.prod(row_shape) * dtype.itemsize
-        return self._read(_Stored(start, (rows.stop - rows.start, *row_shape), dtype))
+        row_bytes = math.prod(row_shape) * dtype.itemsize
+        self._file.seek(start + rows.start * row_bytes)
+        stored = self._file.read((rows.stop - rows.start) * row_bytes)
+        return np.frombuffer(stored, dtype).reshape(-1, *row_shape)
 
     def clear(self) -> None:
         """Forgets every entry, and gives the disk's room back."""
@@ -90,11 +96,6 @@ class ScratchRing:
         self._place = 0
         if file := vars(self).pop("_file", None):
             file.close()
-
-    def _read(self, array: _Stored) -> np.ndarray:
-        self._file.seek(array.start)
-        stored = self._file.read(math.prod(array.shape) * array.dtype.itemsize)
-        return np.frombuffer(stored, array.dtype).reshape(array.shape)
 
     def _forget_up_to(self, end: int) -> None:
         while self._ahead and self._entries[self._ahead[0]][0].start < end:
