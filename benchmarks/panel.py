@@ -42,6 +42,14 @@ def has_a_map(user):
     return user.session.answer and user.session.answer.codes is not None
 
 
+def wait_for_the_encoder(user):
+    """Returns once a map has been made with the encoder."""
+    wait(lambda: user.session.opened.uses_encoder)
+    # A draft's answers all come before the news of the map that replaces it.
+    earlier = user.session.answer
+    wait(lambda: user.session.answer is not earlier)
+
+
 def look(user, image, column, row):
     box, size = image.extent(), image.rasterUnitsPerPixelX()
     west, north = box.xMinimum() + column * size, box.yMaximum() - row * size
@@ -59,7 +67,7 @@ def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
 
 
-def trial(image_path, labels_path, field, folder):
+def trial(image_path, labels_path, field, folder, with_encoder):
     project, rng = QgsProject.instance(), np.random.default_rng(0)
     window, canvas, dock = new_window(project)
     canvas.setCachingEnabled(True)  # both as QGIS's own window has them
@@ -82,7 +90,10 @@ def trial(image_path, labels_path, field, folder):
     look(user, image, 0, 0)
     first_peak = peak_megabytes()
     opening = seconds(lambda: user.press(form.start), lambda: wait(lambda: has_a_map(user)))
-    exact = opening + seconds(lambda: wait(lambda: user.session.is_idle, 300), user.settle)
+    encoded = opening
+    if with_encoder and not user.session.opened.uses_encoder:
+        encoded += seconds(partial(wait_for_the_encoder, user), lambda: None)
+    exact = encoded + seconds(lambda: wait(lambda: user.session.is_idle, 300), user.settle)
     clicks = []
     for column, row in rng.integers(50, 400, (CLICKS, 2)):
         size, box = image.rasterUnitsPerPixelX(), image.extent()
@@ -102,6 +113,7 @@ def trial(image_path, labels_path, field, folder):
     project.clear()
     return {
         "First map": opening,
+        "With the encoder": encoded if with_encoder else np.nan,
         "Exact map": exact,
         "Click, median": np.median(clicks),
         "Click, slowest": max(clicks),
@@ -123,7 +135,7 @@ def in_new_qgis(files, with_encoder):
         os.environ["SEMILABEL_ENCODER"] = folder
         if with_encoder:
             download_encoder(weights)
-        figures = trial(*files, folder)
+        figures = trial(*files, folder, with_encoder)
     plugin.unload()
     return figures
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Callable
 
 from ..core import CanceledError, Feedback, Image, LiveMap
@@ -85,9 +86,9 @@ class Opener:
         return None
 
     def go_past_the_draft(self) -> None:
-        """Starts to open the image itself, unless that is open or under way."""
+        """Starts to open a closer draft or the image itself, unless that is open or under way."""
         if self.live and self.live.is_draft and self._coming is None:
-            self._coming = self._background.submit(self._open, False)
+            self._coming = self._background.submit(self._described, self.live.refined)
             self._coming.add_done_callback(lambda _: self._on_ready())
 
     def close(self) -> None:
@@ -102,15 +103,21 @@ class Opener:
             return self._open(is_draft=False)
 
     def _open(self, is_draft: bool) -> tuple[LiveMap, Opened]:
-        listener = Listener(self._is_paused)
         image, *later = self._images
         after = later[0] if later else None
         try:
-            live = LiveMap(image, after=after, draft=is_draft, feedback=listener, **self._options)
+            return self._described(
+                partial(LiveMap, image, after=after, draft=is_draft, **self._options)
+            )
         except ImageError:
             if not is_draft:
+                listener = Listener(self._is_paused)
                 self.tables = [band_table_of(each, listener) for each in self._images]
             raise
+
+    def _described(self, open_map: Callable[..., LiveMap]) -> tuple[LiveMap, Opened]:
+        listener = Listener(self._is_paused)
+        live = open_map(feedback=listener)
         try:
             dates = shown_dates(live.scene.stack, listener)
         except SemilabelError:

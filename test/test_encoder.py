@@ -27,6 +27,8 @@ from semilabel.core.features.encoder.features import Cells, EncoderFeatures
 from semilabel.core.features.encoder.picture import fit_picture, paint
 from semilabel.core.geometry.grid import Window
 from semilabel.core.imagery.band import Band
+from semilabel.core.imagery.sampling import sampled_windows
+from semilabel.core.mapping import drafts
 
 FINE = (500000, 0.1, 0, 5000000, 0, -0.1)
 PHOTO = read(SAMPLES / "aerial.tif")[:, :300, 150:480].clip(1)
@@ -190,3 +192,28 @@ def test_clusters_and_suggestions_use_it_too(first, encoded_windows, tmp_path):
     assert len(suggest_labels(first[0], LABELS, 3, feedback=listener).points) == 3
     assert "dinov2-small is used" in listener.log
     assert not encoded_windows
+
+
+def test_drafts_come_ever_closer_and_end_in_the_exact_map(with_encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr(drafts, "_QUICKLY_ENCODED_PIXELS", 0)
+    monkeypatch.setattr(drafts, "_DRAFT_WINDOWS", 3)
+    monkeypatch.setattr(sampled_windows, "_SAMPLE_PIXELS", 40_000)
+    image = photo(tmp_path / "photo.tif")
+    rough = LiveMap(image, draft=True)
+    rough.update(LABELS)
+    close = rough.refined()
+    exact = close.refined()
+    assert [each.is_draft for each in (rough, close, exact)] == [True, True, False]
+    assert [each.uses_encoder for each in (rough, close, exact)] == [False, True, True]
+    assert len(close.scene.sample.windows) == 3 < len(exact.scene.sample.windows)
+    assert close.model is None
+
+    close.update(LABELS)
+    exact.update(LABELS)
+    expected = classify(image, tmp_path)[0]
+    assert np.array_equal(exact.read(0, 0, 300, 330), expected)
+    agreements = [np.mean(each.read(0, 0, 300, 330) == expected) for each in (rough, close)]
+    assert agreements[0] < agreements[1]
+    # The same colours give the same tokens, so that no window is encoded twice.
+    pictures = [each.model.extractor.encoder.pictures for each in (close, exact)]
+    assert np.array_equal(*pictures)

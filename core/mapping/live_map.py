@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Callable
 
@@ -13,7 +14,6 @@ from ..features.encoder.weights import is_installed
 from ..features.extraction import FeatureTile
 from ..geometry.grid import Grid, Window
 from ..imagery.opened_image import OpenedImage
-from ..imagery.reading.stack import Stack
 from ..imagery.sampling.scene import Scene
 from ..inputs import FilePath, Image, Labels, Raster
 from ..labels.edits import Edits, place_edits
@@ -34,12 +34,12 @@ from ..runtime.running import running
 from ..runtime.translation import tr
 from ..settings import BaggingSettings, ChangeSettings, OneClassSettings, check_type
 from .codes import class_storage, code_table
+from .drafts import Draft, first_draft
 from .feature_cache import FeatureCache
 from .old_maps import old_map_source
 from .patches import sieved, sieving_window
 
 _LABEL_TILE_BYTES = 32 * 2**20
-_QUICKLY_ENCODED_PIXELS = 2**21
 
 
 @dataclass
@@ -63,8 +63,6 @@ class LiveMap:
 
     Attributes:
         grid: the image's grid.
-        is_draft: whether it has cut a corner to open quickly, which `draft` allows. It then reads
-            a large JPEG 2000 file coarsely, or leaves the encoder out on a large image.
 
     Example:
         with LiveMap(Image(["scene.tif"])) as live:
@@ -88,36 +86,51 @@ class LiveMap:
         kinds = [ChangeSettings] if after else [BaggingSettings, OneClassSettings]
         check_type("settings", self._settings, *kinds)
         self._old_map = old_map_source(old_map, shown_legend, self._settings)
-        self._class_bias: ClassBias = {}
         require("scipy")
         if self._settings.chain.learner == "svm":
             require("scikit-learn")
         self._pair = self._settings if isinstance(self._settings, ChangeSettings) else None
         self._images = [image, after] if after else [image]
         self._threads = threads
+        self._start(None if draft else Draft.NONE, feedback)
+
+    def _start(self, draft: Draft | None, feedback: Feedback | None) -> None:
+        """Opens the image with no labels. Without a `draft`, it takes the one that it needs."""
         self._labels: Labels | Sequence[Labels] = ()
         self._edits: Labels | None = None
-        self._may_be_draft = draft
+        self._class_bias: ClassBias = {}
+        self._asked_draft = draft
         self._open(feedback)
 
     def _open(self, feedback: Feedback | None) -> None:
         with running(feedback) as progress:
             opening, preparing = progress.split(1, 3)
-            opened = OpenedImage(
-                self._images, self._pair, self._threads, opening, self._may_be_draft
-            )
-            self.is_draft = any(stack.readers.has_overviews_open for stack in opened.stacks)
-            if self._may_be_draft and _is_slow_to_encode(opened.stacks[0], self._settings):
-                self._settings = replace(self._settings, encoder="off")
-                self.is_draft = True
+            may_be_coarse = self._asked_draft is None
+            opened = OpenedImage(self._images, self._pair, self._threads, opening, may_be_coarse)
+            draft = self._asked_draft or first_draft(opened, self._settings)
             stamps = opened.stamp_files()
-            kept = self._prepare(opened, [[] for _ in opened.stacks], preparing)
+            kept = self._prepare(opened, draft, [[] for _ in opened.stacks], preparing)
+        self._draft = draft
         self._opened = opened
         self._stamps = stamps
         self._kept: _KeptImage | None = kept
         self._learned = Learned()
         self._placed_edits: Edits | None = None
         self.grid: Grid = self.scene.stack.grid
+
+    @property
+    def is_draft(self) -> bool:
+        """Whether it has cut a corner to open a slow image quickly, which `draft` allows."""
+        return self._draft is not Draft.NONE
+
+    def refined(self, *, feedback: Feedback | None = None) -> LiveMap:
+        """A new live map, with no labels, that cuts fewer corners than this draft, or none.
+
+        Another thread may call this while the draft is in use.
+        """
+        other = copy(self)
+        other._start(self._draft.following, feedback)
+        return other
 
     @property
     def is_stale(self) -> bool:
@@ -221,7 +234,7 @@ class LiveMap:
             earlier = self._learned
             real = [values_shown_to_be_data(each, known, preparing) for each in self._opened.stacks]
             if real != image.real_values:
-                image = self._prepare(self._opened, real, preparing)
+                image = self._prepare(self._opened, self._draft, real, preparing)
                 earlier = Learned()
             if image.old_map:
                 known = in_codes_of(image.old_map, known)
@@ -344,12 +357,12 @@ class LiveMap:
         return place_edits(edits, model.legend, self.grid, progress) if model else None
 
     def _prepare(
-        self, opened: OpenedImage, real_values: list[list[float]], progress: Progress
+        self, opened: OpenedImage, draft: Draft, real_values: list[list[float]], progress: Progress
     ) -> _KeptImage:
         sampling, laying, fitting = progress.split(len(opened.stacks), 1 if self._old_map else 0, 2)
-        scene = opened.scene(real_values, sampling)
+        scene, settings = draft.inputs_for(opened.scene(real_values, sampling), self._settings)
         old_map = self._old_map.laid_on(scene.stack, laying) if self._old_map else None
-        prepared = prepare(scene, self._settings, fitting, old_map)
+        prepared = prepare(scene, settings, fitting, old_map)
         progress.info(prepared.space.encoder_note)
         stack = scene.stack.remembering(_LABEL_TILE_BYTES)
         is_soft = self._settings.chain.voting == "soft"
@@ -370,8 +383,3 @@ class LiveMap:
             for cell, values in self._image.features.map(compute, window, step, progress):
                 shared = cell.intersection(window)
                 target[shared.slices_in(window)] = values[shared.slices_in(cell)]
-
-
-def _is_slow_to_encode(stack: Stack, settings: Settings) -> bool:
-    is_used = settings.encoder == "on" or (settings.encoder == "auto" and is_fine(stack))
-    return is_used and is_installed() and stack.extent.size > _QUICKLY_ENCODED_PIXELS

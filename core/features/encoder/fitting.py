@@ -106,7 +106,8 @@ def _reason_against(stack: Learnable, setting: str, context: str) -> str:
 
 def _fit_pictures(scene: Scene) -> tuple[np.ndarray, str]:
     """The colour mixing of the image, or of each date of a pair, and a phrase that describes it."""
-    pixels = scene.sample.draw(_STRETCHED_PIXELS).values
+    # A draft shows the network the same colours, so that its tokens serve the exact map too.
+    pixels = (scene.whole_sample or scene.sample).draw(_STRETCHED_PIXELS).values
     parts = scene.stack.parts
     pictures = np.zeros((len(parts), 3, len(pixels) + 1), np.float32)
     phrases = []

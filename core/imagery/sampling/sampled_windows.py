@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...geometry.grid import Window
+from ...runtime.arrays import distances
 from ...runtime.feedback import Progress
 from ..mappable import Sampled
 from ..reading.masks import Mask
@@ -28,6 +29,24 @@ class ImageSample:
     windows: Sequence[Window]
     values: Sequence[np.ndarray]  # (bands, rows, columns) for each window
     valid: Sequence[np.ndarray]
+
+    def thinned(self, most: int) -> ImageSample:
+        """At most so many of its windows, each as unlike in colour to those before as can be."""
+        means = np.array(
+            [each[:, valid].mean(axis=1) for each, valid in zip(self.values, self.valid)]
+        )
+        scores = (means - means.mean(axis=0)) / (means.std(axis=0) + 1e-12)
+        chosen = [int(np.square(scores).sum(axis=1).argmin())]
+        while len(chosen) < min(most, len(scores)):
+            gaps = distances(scores, scores[chosen]).min(axis=1)
+            gaps[chosen] = -1
+            chosen.append(int(gaps.argmax()))
+        chosen.sort()
+        return ImageSample(
+            [self.windows[at] for at in chosen],
+            [self.values[at] for at in chosen],
+            [self.valid[at] for at in chosen],
+        )
 
     def draw(self, count: int, seed: int = 0) -> PixelSample:
         """Up to `count` different valid pixels, each as likely as any other."""

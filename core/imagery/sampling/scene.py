@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class Scene:
         sample: windows from all over the image, imputed.
         pixels: (bands, pixels) from those windows, with NaN for gaps.
         threads: how many may work on it.
+        whole_sample: the sample before it was `thinned`, if it was.
     """
 
     stack: Learnable
@@ -36,6 +37,11 @@ class Scene:
     sample: ImageSample
     pixels: np.ndarray
     threads: int | None
+    whole_sample: ImageSample | None = None
+
+    def thinned(self, windows: int) -> Scene:
+        """The same scene, with at most so many `windows` in its sample."""
+        return replace(self, sample=self.sample.thinned(windows), whole_sample=self.sample)
 
     def can_map(self, row: int, column: int) -> bool:
         """Whether that pixel has enough bands."""
