@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...runtime.arrays import affine, clip_below, squared_length
+from ...runtime.arrays import affine, clip_below, piece_size, squared_length
 from ..sampling.sampled_windows import ImageSample
 from .smoothing import smoothed
 from .unchanged import Finding, SampledDates, canonical_pairs, find_unchanged
@@ -50,11 +50,18 @@ class Comparison:
     def layers(self, values: np.ndarray, valid: np.ndarray) -> np.ndarray:
         """The residuals and then the magnitude of change, from finite (bands, rows, columns)."""
         pixels = values.reshape(len(values), -1)
-        plain = affine(self.variates, pixels)
-        logged = affine(self.log_variates, _logarithms(pixels, self.darkest, self.margins))
-        lengths = np.sqrt(np.sqrt(_mean_square(plain) * _mean_square(logged)))
-        magnitude = smoothed(lengths.reshape(1, *valid.shape), valid)
-        return np.vstack([affine(self.residuals, pixels).reshape(-1, *valid.shape), magnitude])
+        layers = np.empty((len(self.residuals) + 1, valid.size), np.float32)
+        step = piece_size(2 * len(pixels))
+        for start in range(0, valid.size, step):
+            piece = slice(start, start + step)
+            own = pixels[:, piece]
+            layers[:-1, piece] = affine(self.residuals, own)
+            plain = affine(self.variates, own)
+            logged = affine(self.log_variates, _logarithms(own, self.darkest, self.margins))
+            layers[-1, piece] = np.sqrt(np.sqrt(_mean_square(plain) * _mean_square(logged)))
+        shaped = layers.reshape(-1, *valid.shape)
+        shaped[-1:] = smoothed(shaped[-1:], valid)
+        return shaped
 
 
 def fit_comparison(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -85,12 +86,16 @@ class Dates:
 
     def read(self, window: Window) -> Tile:
         """Both dates' bands in `window`, all NaN where either date cannot be mapped."""
-        values = np.vstack([self.before.read(window), self.after.read(window)])
-        valid = ~np.isnan(values[0] + values[-1])
-        if self.frame.mask:
-            valid &= self.frame.mask.read(window)
-        values[:, ~valid] = np.nan
-        return Tile(values)
+        dates = [self.before.read(window), self.after.read(window)]
+        inside = self.frame.mask.read(window) if self.frame.mask else True
+
+        def joined() -> np.ndarray:
+            values = np.vstack(dates)
+            valid = ~np.isnan(values[0] + values[-1]) & inside
+            values[:, ~valid] = np.nan
+            return values
+
+        return Tile(joined)
 
 
 @dataclass(frozen=True)
@@ -157,15 +162,18 @@ class Pair:
         return read_through(self.recent, window, self._read)
 
     def _read(self, window: Window) -> Tile:
-        around = window.grown(REACH)
-        values = self.dates.read(around).values
+        return Tile(partial(self._compared, self.dates.read(window.grown(REACH))))
+
+    def _compared(self, dates: Tile) -> np.ndarray:
+        """Its bands, inside a margin of REACH around a tile of the `dates`."""
+        values = dates.values
         valid = ~np.isnan(values[0])
         values[:, ~valid] = 0
         layers = [*values, *self.comparison.layers(values, valid)]
-        inner = window.slices_in(around)
+        inner = np.s_[REACH:-REACH, REACH:-REACH]
         chosen = np.stack([layers[band.index][inner] for band in self.bands])
         chosen[:, ~valid[inner]] = np.nan
-        return Tile(chosen)
+        return chosen
 
 
 def pair_bands(before: Sequence[Band], after: Sequence[Band]) -> tuple[Band, ...]:

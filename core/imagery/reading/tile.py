@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Callable
 
 import numpy as np
@@ -12,11 +11,22 @@ from ..sampling.gaps import GapModel
 from .bounded_cache import BoundedCache
 
 
-@dataclass(frozen=True)
 class Tile:
-    """`values` is float32 (bands, rows, columns), with NaN where a band has no data."""
+    """Pixels that have been read.
 
-    values: np.ndarray
+    In place of the values, it takes a function that computes them from what was read. That runs on
+    the thread that first asks, and so spares the one thread that reads.
+    """
+
+    def __init__(self, values: np.ndarray | Callable[[], np.ndarray]) -> None:
+        self._values = values
+
+    @property
+    def values(self) -> np.ndarray:
+        """Float32 (bands, rows, columns), with NaN where a band has no data."""
+        if not isinstance(self._values, np.ndarray):
+            self._values = self._values()
+        return self._values
 
     @property
     def known(self) -> np.ndarray:
