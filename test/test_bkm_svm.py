@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 from scenery import TRUTH, VALUES, pixel, points, read, write_raster, write_vector
 from sklearn.svm import SVC
 
+from semilabel.core.features.views import View
 from semilabel.core.methods.bkm_svm.bkm import bipartition, initial_centres
 from semilabel.core.methods.bkm_svm.confident_regions import confident_samples, describe_patch
+from semilabel.core.methods.bkm_svm.fit import narrowed
 from semilabel.core.methods.svm_learner import SvmLearner, search_parameters
 from semilabel.core.runtime.arrays import ignore_progress
 
@@ -33,6 +35,19 @@ def test_matrix_products_give_scikit_learns_classes(seed, classes):
     assert wins_every_duel.mean() > 0.8
     expected = SVC(C=4, gamma=2).fit(x, y).predict(pixels)
     assert np.array_equal(scores.argmax(axis=0)[wins_every_duel], expected[wins_every_duel])
+
+
+@given(st.integers(0, 2**31), st.integers(1, 6), st.integers(1, 12))
+def test_a_narrowed_machine_gives_the_same_scores(seed, channel_count, feature_count):
+    rng = np.random.default_rng(seed)
+    view = View(rng.normal(0, 0.5, (feature_count, channel_count + 1)).astype(np.float32))
+    trained, pixels = rng.random((2, channel_count, 60), np.float32)
+    machine = SvmLearner(4, 2).fit(view.of(trained).T, np.arange(60) % 3, np.ones(60)).scorer_
+    narrow_view, narrow_machine = narrowed(view, machine)
+    features = narrow_view.of(pixels)
+    assert len(features) == min(channel_count, feature_count)
+    expected = machine.scores(view.of(pixels))
+    assert narrow_machine.scores(features) == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ from ...imagery.sampling.scene import Scene
 from ...labels.labelled_pixels import LabelledPixels
 from ...legend import Legend, cluster_legend
 from ...model.ensemble import Ensemble
+from ...model.svm import SupportVectorMachine
 from ...runtime.errors import SettingError
 from ...runtime.feedback import Progress
 from ...runtime.translation import tr
@@ -76,14 +77,9 @@ def fit_bkm_svm(
 
     clusters = cluster_legend(len(method.cluster_classes_))
     legend = pixels.legend if pixels else clusters
-    model = model_of(
-        scene,
-        "bkmsvm",
-        asdict(settings),
-        extractor,
-        Ensemble.of_equals(view, [method.scorer_]),
-        legend,
-    )
+    narrow_view, machine = narrowed(view, method.scorer_)
+    ensemble = Ensemble.of_equals(narrow_view, [machine])
+    model = model_of(scene, "bkmsvm", asdict(settings), extractor, ensemble, legend)
     notes = [space.encoder_note, tr("Found {count} clusters.").format(count=len(clusters))]
     if pixels:
         notes += _describe_names(legend, method.cluster_classes_)
@@ -98,6 +94,19 @@ def fit_bkm_svm(
         ),
     )
     return fitted, method
+
+
+def narrowed(view: View, machine: SupportVectorMachine) -> tuple[View, SupportVectorMachine]:
+    """A view and a machine that give the same scores, from no more features than channels.
+
+    Both kinds of component are mixtures of the same few channels. Rotating them into that span
+    keeps every distance between pixels, which is all that the kernel sees.
+    """
+    if view.projection is None:
+        return view, machine
+    axes, _ = np.linalg.qr(view.projection[:, :-1])
+    rotated = replace(view, projection=axes.T @ view.projection)
+    return rotated, replace(machine, vectors=machine.vectors @ axes)
 
 
 def _clustering_space(
