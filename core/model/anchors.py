@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..features.views import ViewedPixels
+from ..runtime.arrays import clip_below
 from .kernel import kernel
 
 if TYPE_CHECKING:  # the estimators reach this file, and must not need GDAL
@@ -55,8 +56,11 @@ class Anchors:
             anchor, pixel = np.divmod(np.flatnonzero(squared == 0), len(pixels))
             weights = nearness(squared, self.reach)
             weights[anchor, pixel] += self.own_shares[near[anchor]]
-            weights *= kernel(self.features[near], viewed.in_view(self.view)[:, pixels].T)
-            scores[:, pixels] += self.scores[:, near] @ weights
+            features = viewed.in_view(self.view).take(pixels, axis=1)
+            weights *= kernel(self.features[near], features.T)
+            # Class by class, since numpy is slow to index two dimensions.
+            for own_scores, gains in zip(scores, self.scores[:, near] @ weights):
+                own_scores[pixels] += gains
 
 
 def squared_gaps(places: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -73,10 +77,9 @@ def nearness(squared: np.ndarray, reach: int) -> np.ndarray:
     This is Askey's function, which is a covariance.
     """
     np.sqrt(squared, out=squared)
-    np.minimum(squared, reach, out=squared)
     squared *= np.float32(-1 / reach)
     squared += 1
-    return np.square(squared, out=squared)
+    return np.square(clip_below(squared, 0), out=squared)
 
 
 def blocks(
