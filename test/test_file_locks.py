@@ -53,5 +53,7 @@ def test_a_loaded_median_composite(toolbox, project, stac):
     parameters |= {"CATALOG": stac.url, "COMPOSITE": "median", "OUTPUT": toolbox.path("site.vrt")}
     layer = project.addMapLayer(QgsRasterLayer(toolbox.run("fetchimagery", **parameters)["OUTPUT"]))
     shown = drawn(layer)
-    toolbox.run("fetchimagery", **parameters)
-    assert drawn(layer) == shown
+    for day in ("2024-07-01", "2024-08-01", "2024-09-01"):
+        stac.sentinel(day, brighter=0.03)
+    rerun = QgsRasterLayer(toolbox.run("fetchimagery", **parameters)["OUTPUT"])
+    assert drawn(layer) == drawn(rerun) != shown
