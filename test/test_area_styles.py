@@ -1,5 +1,6 @@
-"""A result's polygons are styled by the right field, whatever the format makes of its name."""
+"""A result keeps its fields, and is styled by the right one, whatever a format does to names."""
 
+import numpy as np
 import pytest
 from osgeo import ogr
 from qgis.core import QgsProcessingContext, QgsVectorLayer
@@ -37,3 +38,15 @@ def test_the_style_finds_its_field_in_any_format(project, tmp_path, name, stored
     renderer = layer.renderer()
     assert (renderer.classAttribute() if renderer else None) == styled
     assert ("other names" in heard.log) == name.endswith(".shp")
+
+
+@pytest.mark.parametrize("suffix", [".kml", ".gml"])
+@pytest.mark.parametrize("field", ['R"D', "R&D", "R<D"])
+def test_markup_in_a_fields_name_is_replaced_and_said(tmp_path, suffix, field):
+    table = Table({field: str}, [["kept"]], np.array([[500000.0, 5000000.0]]), "EPSG:32633")
+    path = str(tmp_path / f"out{suffix}")
+    heard = Listener()
+    with Outputs([], Progress(heard)) as outputs:
+        TableFile(outputs, path).write(table)
+    assert [feature["R_D"] for feature in QgsVectorLayer(path).getFeatures()] == ["kept"]
+    assert f"{field} → R_D" in heard.log

@@ -201,7 +201,10 @@ class TableFile:
         layer = dataset.CreateLayer(name, reference, table.geometry_type, list(options))
         if layer is None:  # the failure is on record
             return
-        columns = [_new_column(layer, field, kind) for field, kind in table.fields.items()]
+        columns = [
+            _new_column(layer, _safe_name(field, self._suffix), kind)
+            for field, kind in table.fields.items()
+        ]
         definition = layer.GetLayerDefn()
         self._stored_names = [definition.GetFieldDefn(at).GetName() for at in columns if at >= 0]
         for row, wkb in zip(table.rows, table.geometries()):
@@ -243,6 +246,11 @@ def _own_column_options(table: Table, suffix: str) -> list[str]:
             name += "_"
         options.append(f"{option}={name}")
     return options
+
+
+def _safe_name(field: str, suffix: str) -> str:
+    """GDAL writes a field's name into KML as it is, where these characters would be markup."""
+    return re.sub('["<&]', "_", field) if suffix == ".kml" else field
 
 
 def _new_column(layer: ogr.Layer, name: str, kind: type) -> int:
