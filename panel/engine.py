@@ -157,6 +157,12 @@ class Engine(QObject):
         if request is not self.request:
             return
         live = self._newest_live_map()
+        try:
+            self._answer(live, request)
+        finally:  # also if it was canceled, or a busy user would never get past the draft
+            self._opener.go_past_the_draft()
+
+    def _answer(self, live: LiveMap, request: PreviewRequest) -> None:
         feedback = Listener(lambda: request is not self.request)
         learned = self._learned
         if learned is None or request.labels != learned.request.labels:
@@ -185,7 +191,6 @@ class Engine(QObject):
                 self.answered.emit(replace(each, is_final=False, is_draft=True))
             else:
                 self.answered.emit(each)
-        self._opener.go_past_the_draft()
 
     def _effects(
         self, live: LiveMap, request: PreviewRequest, earlier: Answer | None

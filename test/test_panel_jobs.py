@@ -27,7 +27,7 @@ from test_old_map import CODES, OLD
 from test_parcels import TRUE, rows
 from test_workbench import add_raster, saved_map
 
-from semilabel.core import Image, LiveMap, Raster, SemilabelError
+from semilabel.core import CanceledError, Image, LiveMap, Raster, SemilabelError
 from semilabel.core.labels.class_list import LabelClass, with_old_classes
 from semilabel.core.legend import MapClass
 from semilabel.panel.mode import Mode
@@ -302,11 +302,33 @@ def test_starting_again_keeps_the_corrected_band_table(labelled, project, tmp_pa
     assert new_recipe(project, replace(asked, layers=()), None).image.bands_from == table
 
 
-def test_a_draft_gives_way_to_the_image_itself(user, project, tmp_path, monkeypatch):
+def slow_image(tmp_path, monkeypatch):
     monkeypatch.setattr("semilabel.core.imagery.reading.readers._is_worth_an_overview", bool)
     monkeypatch.setattr("semilabel.core.imagery.reading.readers._DRAFT_OVERVIEW", 0)
     path = write_raster(tmp_path / "slow.tif")
     gdal.Open(str(path), gdal.GA_Update).BuildOverviews("NEAREST", [2])
+    return path
+
+
+def test_a_draft_gives_way_though_the_user_never_lets_it_finish(
+    user, project, tmp_path, monkeypatch
+):
+    update = LiveMap.update
+
+    def overtaken_on_a_draft(live, *arguments, **options):
+        if live.is_draft:
+            raise CanceledError("the user has clicked again")
+        return update(live, *arguments, **options)
+
+    monkeypatch.setattr(LiveMap, "update", overtaken_on_a_draft)
+    path = slow_image(tmp_path, monkeypatch)
+    user.start(project.addMapLayer(QgsRasterLayer(str(path), "slow")), "forest, urban, water")
+    user.settle()
+    assert user.session.opened.grid.window.shape == TRUTH.shape
+
+
+def test_a_draft_gives_way_to_the_image_itself(user, project, tmp_path, monkeypatch):
+    path = slow_image(tmp_path, monkeypatch)
     user.start(project.addMapLayer(QgsRasterLayer(str(path), "slow")), "forest, urban, water")
     user.settle()
     assert user.session.opened.grid.window.shape == TRUTH.shape
