@@ -1,6 +1,7 @@
 """A large raster's overviews show its own pixels, however it was written."""
 
 import resource
+from contextlib import contextmanager
 from unittest.mock import patch
 
 import numpy as np
@@ -34,16 +35,17 @@ def assert_overviews_show_the_raster(path):
 
 
 @settings(max_examples=25)
-@given(st.lists(WINDOWS, max_size=5))
-def test_overviews_follow_any_order_of_writes(tmp_path_factory, windows):
+@given(st.lists(st.tuples(WINDOWS, st.booleans()), max_size=5))
+def test_overviews_follow_any_order_of_writes(tmp_path_factory, writes):
     path = tmp_path_factory.mktemp("overviews") / "raster.tif"
     rng = np.random.default_rng(0)
     with (
         patch.multiple(overviews, **SMALL_LIMITS),
         RasterWriter(path, GRID, 2, np.float32, -1, 64) as writer,
     ):
-        for window in windows:
-            writer.write(window, rng.random((2, *window.shape), np.float32))
+        for window, is_empty in writes:
+            values = rng.random((2, *window.shape), np.float32)
+            writer.write(window, np.full_like(values, -1) if is_empty else values)
         writer.finish(Progress(Feedback()))
     assert_overviews_show_the_raster(path)
     assert [each.name for each in path.parent.iterdir()] == ["raster.tif"]
@@ -67,17 +69,30 @@ def test_overviews_show_the_sieved_map_and_its_edits(tmp_path):
     )
 
 
-def test_no_room_for_the_overviews_is_an_error_that_names_the_file(tmp_path):
-    grid = Grid(NO_GEOREFERENCE, 2304, 2304, "")
-    # Zeros compress to little, so it is the overviews' scratch file that meets the limit.
-    zeros = np.zeros((1, 2304, 2304), np.uint8)
+@contextmanager
+def files_of_at_most(size):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
-        with (
-            pytest.raises(OutputError, match=r"map\.tif"),
-            RasterWriter(tmp_path / "map.tif", grid, 1, np.uint8, 255, 256) as writer,
-        ):
-            writer.write(grid.window, zeros)
+        yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def write_zeros(path, nodata):
+    """Zeros compress to little, so only the overviews' scratch file could meet the limit."""
+    grid = Grid(NO_GEOREFERENCE, 2304, 2304, "")
+    with files_of_at_most(200_000), RasterWriter(path, grid, 1, np.uint8, nodata, 256) as writer:
+        writer.write(grid.window, np.zeros((1, 2304, 2304), np.uint8))
+        writer.finish(Progress(Feedback()))
+
+
+def test_no_room_for_the_overviews_is_an_error_that_names_the_file(tmp_path):
+    with pytest.raises(OutputError, match=r"map\.tif"):
+        write_zeros(tmp_path / "map.tif", nodata=255)
+
+
+def test_nodata_needs_no_room_for_its_overviews(tmp_path):
+    write_zeros(tmp_path / "map.tif", nodata=0)
+    dataset = gdal.Open(str(tmp_path / "map.tif"))
+    assert dataset.GetRasterBand(1).GetOverviewCount() == 1

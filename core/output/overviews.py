@@ -36,8 +36,9 @@ class Overviews:
         self._dtype: np.dtype = np.dtype(dtype)
         self._nodata = nodata
         self._folder = folder
-        # Each piece's window in the first overview, and where it starts in the file.
-        self._pieces: list[tuple[Window, int]] = []
+        # Each piece's window in the first overview, and where it starts in the file. A piece of
+        # nothing but nodata has no start, so that the empty part of a mosaic takes no room.
+        self._pieces: list[tuple[Window, int | None]] = []
         self.factors: list[int] = []
         longest = max(whole.shape)
         factor = _FIRST_FACTOR
@@ -47,10 +48,15 @@ class Overviews:
 
     def collect(self, window: Window, layers: np.ndarray) -> None:
         """Puts aside what it needs of (bands, rows, columns) `layers`. Later pixels win."""
-        if self.factors:
-            place, values = _thinned(window, layers, _FIRST_FACTOR)
+        if not self.factors:
+            return
+        place, thinned = _thinned(window, layers, _FIRST_FACTOR)
+        values = thinned.astype(self._dtype)
+        if (values == self._nodata).all():
+            self._pieces.append((place, None))
+        else:
             self._pieces.append((place, self._file.tell()))
-            self._file.write(values.astype(self._dtype).tobytes())
+            self._file.write(values.tobytes())
 
     def add_to(self, dataset: gdal.Dataset, progress: Progress) -> None:
         """Writes the overviews of every band of `dataset`."""
@@ -88,6 +94,8 @@ class Overviews:
 
     def _read(self, number: int, band: int) -> tuple[Window, np.ndarray]:
         place, start = self._pieces[number]
+        if start is None:
+            return place, np.full(place.shape, self._nodata, self._dtype)
         band_bytes = place.size * self._dtype.itemsize
         self._file.seek(start + band * band_bytes)
         return place, np.frombuffer(self._file.read(band_bytes), self._dtype).reshape(place.shape)
