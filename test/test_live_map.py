@@ -109,6 +109,7 @@ def test_a_scratch_ring_gives_back_each_entry_that_it_holds(lengths):
 
 def test_panning_past_the_room_for_features_gives_the_same_map(image, whole, monkeypatch):
     monkeypatch.setattr(feature_cache, "_CELL", 64)
+    monkeypatch.setattr(feature_cache, "_LEAST_BYTES", 0)
     with LiveMap(image) as live:
         live.update(labels(ROWS))
         for column in [*range(0, 520, 32), 440, 0, 200]:

@@ -25,6 +25,8 @@ from ..runtime.threads import map_in_order
 _CELL = 256
 # There is room for so many of the largest view yet, so that the user can pan away and back.
 _KEPT_VIEWS = 4
+# However far the user zooms in, there is room for this much.
+_LEAST_BYTES = 200 * 10**6
 
 
 class FeatureCache:
@@ -63,7 +65,8 @@ class FeatureCache:
         under = self._under(window, step)
         pixels = sum(cell.grown(self._rim).size for cell in under)
         layers = self._space.extractor.channel_count + 1
-        cache.size = max(cache.size, _KEPT_VIEWS * pixels * layers * np.float32().itemsize)
+        view_bytes = pixels * layers * np.float32().itemsize
+        cache.size = max(cache.size, _KEPT_VIEWS * view_bytes, _LEAST_BYTES)
         # What is kept goes first, and is done with before a new cell can overwrite it.
         kept = [cell for cell in under if (cell, step) in cache]
         new = [cell for cell in under if (cell, step) not in cache]
