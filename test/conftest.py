@@ -222,7 +222,7 @@ def user(project, image_layer, monkeypatch):
     from panel_user import User, new_window, wait
     from qgis.core import QgsApplication
     from qgis.PyQt import sip
-    from qgis.PyQt.QtCore import QEvent
+    from qgis.PyQt.QtCore import QEvent, QThreadPool
 
     raised = []
     monkeypatch.setattr("sys.excepthook", lambda *error: raised.append(error[1]))
@@ -232,8 +232,11 @@ def user(project, image_layer, monkeypatch):
     yield user
     dock.shut_down()
     wait(lambda: not QgsApplication.taskManager().countActiveTasks())
+    canvas.freeze()
     canvas.stopRendering()
-    canvas.waitWhileRendering()
+    # A render that was stopped holds its files until it has ended, and its signal has arrived.
+    QThreadPool.globalInstance().waitForDone()
+    QgsApplication.processEvents()
     QgsApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     sip.delete(window)  # or it would outlive QGIS, and crash as Python ends
     gc.collect()
