@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from osgeo import gdal
 
@@ -35,6 +35,7 @@ def assert_overviews_show_the_raster(path):
 
 
 @settings(max_examples=25)
+@example(writes=[(Window(0, 25, 1, 1), False)])  # too narrow to hold a pixel of any overview
 @given(st.lists(st.tuples(WINDOWS, st.booleans()), max_size=5))
 def test_overviews_follow_any_order_of_writes(tmp_path_factory, writes):
     path = tmp_path_factory.mktemp("overviews") / "raster.tif"

@@ -36,6 +36,7 @@ class Overviews:
         self._dtype: np.dtype = np.dtype(dtype)
         self._nodata = nodata
         self._folder = folder
+        self._written: list[Window] = []
         # Each piece's window in the first overview, and where it starts in the file. A piece of
         # nothing but nodata has no start, so that the empty part of a mosaic takes no room.
         self._pieces: list[tuple[Window, int | None]] = []
@@ -50,6 +51,7 @@ class Overviews:
         """Puts aside what it needs of (bands, rows, columns) `layers`. Later pixels win."""
         if not self.factors:
             return
+        self._written.append(window)
         place, thinned = _thinned(window, layers, _FIRST_FACTOR)
         values = thinned.astype(self._dtype)
         if (values == self._nodata).all():
@@ -67,7 +69,7 @@ class Overviews:
             parts = share.split(*(1 / factor for factor in self.factors))
             for level, (factor, part) in enumerate(zip(self.factors, parts)):
                 overview = dataset.GetRasterBand(band + 1).GetOverview(level)
-                self._fill(overview, band, factor // _FIRST_FACTOR, part)
+                self._fill(overview, band, factor, part)
 
     def close(self) -> None:
         """Frees the scratch file."""
@@ -75,13 +77,14 @@ class Overviews:
             with suppress(OSError):  # what a full disk did not take is needed no more
                 file.close()
 
-    def _fill(self, overview: gdal.Band, band: int, step: int, progress: Progress) -> None:
-        """Writes every `step`th of the collected pixels of a `band` to its `overview`."""
-        boxes = np.array([place.box for place, _ in self._pieces]).reshape(-1, 4)
+    def _fill(self, overview: gdal.Band, band: int, factor: int, progress: Progress) -> None:
+        """Writes every tile of a `band`'s `overview` under which anything was written."""
+        step = factor // _FIRST_FACTOR
+        boxes = np.array([window.box for window in self._written]).reshape(-1, 4)
         tiles = Window(0, 0, overview.YSize, overview.XSize).tiles(_TILE)
         for done, tile in enumerate(tiles):
             progress.advance(done / len(tiles))
-            touched = np.flatnonzero(tile.scaled(step).touches(boxes)).tolist()
+            touched = np.flatnonzero(tile.scaled(factor).touches(boxes)).tolist()
             if not touched:
                 continue
             values = np.full(tile.shape, self._nodata, self._dtype)
