@@ -10,7 +10,7 @@ import tempfile
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 from osgeo import gdal
@@ -25,6 +25,20 @@ _FIRST_FACTOR = 4
 _TILE = 1024
 
 
+class _Piece(NamedTuple):
+    """What was put aside of one write.
+
+    Attributes:
+        written: its window in the raster.
+        place: its window in the first overview, which is empty for a sliver.
+        start: where it starts in the scratch file. Nodata alone has none, and takes no room.
+    """
+
+    written: Window
+    place: Window
+    start: int | None
+
+
 class Overviews:
     """Keeps every fourth row and column in a scratch file in `folder`, until it is closed.
 
@@ -36,10 +50,7 @@ class Overviews:
         self._dtype: np.dtype = np.dtype(dtype)
         self._nodata = nodata
         self._folder = folder
-        self._written: list[Window] = []
-        # Each piece's window in the first overview, and where it starts in the file. A piece of
-        # nothing but nodata has no start, so that the empty part of a mosaic takes no room.
-        self._pieces: list[tuple[Window, int | None]] = []
+        self._pieces: list[_Piece] = []
         self.factors: list[int] = []
         longest = max(whole.shape)
         factor = _FIRST_FACTOR
@@ -51,13 +62,12 @@ class Overviews:
         """Puts aside what it needs of (bands, rows, columns) `layers`. Later pixels win."""
         if not self.factors:
             return
-        self._written.append(window)
         place, thinned = _thinned(window, layers, _FIRST_FACTOR)
         values = thinned.astype(self._dtype)
         if (values == self._nodata).all():
-            self._pieces.append((place, None))
+            self._pieces.append(_Piece(window, place, None))
         else:
-            self._pieces.append((place, self._file.tell()))
+            self._pieces.append(_Piece(window, place, self._file.tell()))
             self._file.write(values.tobytes())
 
     def add_to(self, dataset: gdal.Dataset, progress: Progress) -> None:
@@ -80,7 +90,7 @@ class Overviews:
     def _fill(self, overview: gdal.Band, band: int, factor: int, progress: Progress) -> None:
         """Writes every tile of a `band`'s `overview` under which anything was written."""
         step = factor // _FIRST_FACTOR
-        boxes = np.array([window.box for window in self._written]).reshape(-1, 4)
+        boxes = np.array([piece.written.box for piece in self._pieces]).reshape(-1, 4)
         tiles = Window(0, 0, overview.YSize, overview.XSize).tiles(_TILE)
         for done, tile in enumerate(tiles):
             progress.advance(done / len(tiles))
@@ -89,19 +99,19 @@ class Overviews:
                 continue
             values = np.full(tile.shape, self._nodata, self._dtype)
             for number in touched:
-                place, piece = _thinned(*self._read(number, band), step)
+                piece = self._pieces[number]
+                place, kept = _thinned(piece.place, self._read(piece, band), step)
                 shared = place.intersection(tile)
-                values[shared.slices_in(tile)] = piece[shared.slices_in(place)]
+                values[shared.slices_in(tile)] = kept[shared.slices_in(place)]
             overview.WriteArray(values, tile.column, tile.row)
             overview.FlushCache()
 
-    def _read(self, number: int, band: int) -> tuple[Window, np.ndarray]:
-        place, start = self._pieces[number]
-        if start is None:
-            return place, np.full(place.shape, self._nodata, self._dtype)
-        band_bytes = place.size * self._dtype.itemsize
-        self._file.seek(start + band * band_bytes)
-        return place, np.frombuffer(self._file.read(band_bytes), self._dtype).reshape(place.shape)
+    def _read(self, piece: _Piece, band: int) -> np.ndarray:
+        if piece.start is None:
+            return np.full(piece.place.shape, self._nodata, self._dtype)
+        band_bytes = piece.place.size * self._dtype.itemsize
+        self._file.seek(piece.start + band * band_bytes)
+        return np.frombuffer(self._file.read(band_bytes), self._dtype).reshape(piece.place.shape)
 
     @cached_property
     def _file(self) -> IO[bytes]:
