@@ -15,6 +15,10 @@ ROOT = Path(__file__).resolve().parents[1]
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("QGIS_CUSTOM_CONFIG_PATH", tempfile.mkdtemp())
+# scripts/run must still find its environments once the home folder has changed.
+os.environ.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))
+# The panel proposes files in the home folder, where runs side by side would take the same name.
+os.environ["HOME"] = os.environ["USERPROFILE"] = tempfile.mkdtemp()
 # Whatever this user has installed, a test has the encoder only if it asks for it.
 WEIGHTS = Path(os.environ.get("SEMILABEL_ENCODER", ""), "dinov2-small.safetensors")
 os.environ["SEMILABEL_ENCODER"] = tempfile.mkdtemp()
