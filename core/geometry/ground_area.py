@@ -43,8 +43,8 @@ class GroundArea:
             return np.broadcast_to(self._nominal, window.shape)
         rows = (window.row + np.arange(window.rows)) / max(self._grid.rows - 1, 1)
         columns = (window.column + np.arange(window.columns)) / max(self._grid.columns - 1, 1)
-        last = len(self._nodes) - 1
-        return interpolate(self._nodes, rows * last, columns * last)
+        down, across = self._nodes.shape
+        return interpolate(self._nodes, rows * (down - 1), columns * (across - 1))
 
     def at(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The areas of the pixels at these `rows` and `columns`."""
@@ -53,7 +53,7 @@ class GroundArea:
         from scipy.ndimage import map_coordinates
 
         shares = rows / max(self._grid.rows - 1, 1), columns / max(self._grid.columns - 1, 1)
-        places = np.array(shares) * (len(self._nodes) - 1)
+        places = [share * (count - 1) for share, count in zip(shares, self._nodes.shape)]
         return map_coordinates(self._nodes, places, order=1, mode="nearest")
 
     @property
@@ -62,12 +62,20 @@ class GroundArea:
         return self._nominal if self._nodes is None else float(self._nodes.min())
 
 
+def _node_centres(grid: Grid, most: int) -> np.ndarray:
+    """(rows, columns, 2) pixel coordinates. A short side needs only a node for each pixel."""
+    down, across = (
+        np.linspace(0.5, pixels - 0.5, min(max(pixels, 2), most)) for pixels in grid.window.shape
+    )
+    return np.stack(np.meshgrid(across, down), axis=-1)
+
+
 def _on_ellipsoid(grid: Grid, nodes: int) -> np.ndarray:
     """Areas on a lattice from the first pixel to the last, as cross products of their sides."""
     geographic = spatial_reference(grid.crs).CloneGeogCS()
     to_angles = transformation(grid.crs, geographic.ExportToWkt())
     major, minor = geographic.GetSemiMajor(), geographic.GetSemiMinor()
-    centres = Window(0, 0, grid.rows - 1, grid.columns - 1).lattice(nodes) + 0.5
+    centres = _node_centres(grid, nodes)
 
     def geocentric(offset: np.ndarray) -> np.ndarray:
         angles = reproject(grid.to_map(centres + offset), to_angles) * geographic.GetAngularUnits()
