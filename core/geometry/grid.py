@@ -121,9 +121,9 @@ class Window:
             for row, column in corners
         ]
 
-    def lattice(self, nodes: int) -> np.ndarray:
-        """(nodes, nodes, 2) pixel coordinates, evenly spread from edge to edge."""
-        across = np.linspace(self.column, self.column + self.columns, nodes)
+    def lattice(self, nodes: int, nodes_across: int | None = None) -> np.ndarray:
+        """(nodes, nodes_across or nodes, 2) pixel coordinates, evenly spread from edge to edge."""
+        across = np.linspace(self.column, self.column + self.columns, nodes_across or nodes)
         down = np.linspace(self.row, self.row + self.rows, nodes)
         return np.stack(np.meshgrid(across, down), axis=-1)
 

@@ -41,10 +41,9 @@ class GroundArea:
         """(rows, columns): the area of each pixel in `window`."""
         if self._nodes is None:
             return np.broadcast_to(self._nominal, window.shape)
-        rows = (window.row + np.arange(window.rows)) / max(self._grid.rows - 1, 1)
-        columns = (window.column + np.arange(window.columns)) / max(self._grid.columns - 1, 1)
-        down, across = self._nodes.shape
-        return interpolate(self._nodes, rows * (down - 1), columns * (across - 1))
+        rows = window.row + np.arange(window.rows)
+        columns = window.column + np.arange(window.columns)
+        return interpolate(self._nodes, *self._among(self._nodes, rows, columns))
 
     def at(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The areas of the pixels at these `rows` and `columns`."""
@@ -52,8 +51,7 @@ class GroundArea:
             return np.full(len(rows), self._nominal)
         from scipy.ndimage import map_coordinates
 
-        shares = rows / max(self._grid.rows - 1, 1), columns / max(self._grid.columns - 1, 1)
-        places = [share * (count - 1) for share, count in zip(shares, self._nodes.shape)]
+        places = self._among(self._nodes, rows, columns)
         return map_coordinates(self._nodes, places, order=1, mode="nearest")
 
     @property
@@ -61,13 +59,13 @@ class GroundArea:
         """The area of the smallest pixel."""
         return self._nominal if self._nodes is None else float(self._nodes.min())
 
-
-def _node_centres(grid: Grid, most: int) -> np.ndarray:
-    """(rows, columns, 2) pixel coordinates. A short side needs only a node for each pixel."""
-    down, across = (
-        np.linspace(0.5, pixels - 0.5, min(max(pixels, 2), most)) for pixels in grid.window.shape
-    )
-    return np.stack(np.meshgrid(across, down), axis=-1)
+    def _among(
+        self, nodes: np.ndarray, rows: np.ndarray, columns: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The grid's `rows` and `columns` as fractional indices of its `nodes`."""
+        down = rows / max(self._grid.rows - 1, 1) * (nodes.shape[0] - 1)
+        across = columns / max(self._grid.columns - 1, 1) * (nodes.shape[1] - 1)
+        return down, across
 
 
 def _on_ellipsoid(grid: Grid, nodes: int) -> np.ndarray:
@@ -75,7 +73,9 @@ def _on_ellipsoid(grid: Grid, nodes: int) -> np.ndarray:
     geographic = spatial_reference(grid.crs).CloneGeogCS()
     to_angles = transformation(grid.crs, geographic.ExportToWkt())
     major, minor = geographic.GetSemiMajor(), geographic.GetSemiMinor()
-    centres = _node_centres(grid, nodes)
+    # A short side needs only a node for each pixel, but interpolation needs two.
+    counts = np.clip(grid.window.shape, 2, nodes)
+    centres = Window(0, 0, grid.rows - 1, grid.columns - 1).lattice(*counts) + 0.5
 
     def geocentric(offset: np.ndarray) -> np.ndarray:
         angles = reproject(grid.to_map(centres + offset), to_angles) * geographic.GetAngularUnits()
